@@ -21,6 +21,10 @@ GROUPS = (
     "idle",
     "sync",
     "review",
+    "plans",
+    "importing",
+    "mcp_server",
+    "web_server",
     "long_simulation",
 )
 

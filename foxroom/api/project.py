@@ -24,6 +24,7 @@ if TYPE_CHECKING:
     from foxroom.api.mailbox import Mailbox
     from foxroom.api.mux import Mux
     from foxroom.api.results import Identity, RoomInfo
+    from foxroom.api.tokens import Tokens
     from foxroom.api.workers import Workers
     from foxroom.core.durations import Duration
     from foxroom.exchange.commit import Committed
@@ -103,6 +104,12 @@ class Project:
         from foxroom.api.workers import Workers
 
         return Workers(self._store, MAIL, self._actor, self._home)
+
+    @property
+    def tokens(self) -> Tokens:
+        from foxroom.api.tokens import Tokens
+
+        return Tokens(self._store, self._actor)
 
     def setup(self, agent: str, *, remove: bool = False, dry_run: bool = False) -> list[FileChange]:
         """Adds Foxroom's hooks and rules to the project's files for claude, codex or gemini, or takes them out."""

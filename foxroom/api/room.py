@@ -16,9 +16,11 @@ from foxroom.features.rooms.model import PERSON
 from foxroom.features.rooms.queries import get_member, get_room
 
 if TYPE_CHECKING:
+    from foxroom.api.imports import Imports
     from foxroom.api.reminders import Reminders
     from foxroom.api.reservations import Reservations
     from foxroom.api.results import RoomInfo
+    from foxroom.api.shifts import Shifts
     from foxroom.api.tasks import Tasks
     from foxroom.api.turns import Turns
     from foxroom.core.durations import Duration
@@ -54,6 +56,18 @@ class Room(Talk):
         from foxroom.api.reminders import Reminders
 
         return self._as(Reminders)
+
+    @property
+    def imports(self) -> Imports:
+        from foxroom.api.imports import Imports
+
+        return self._as(Imports)
+
+    @property
+    def shifts(self) -> Shifts:
+        from foxroom.api.shifts import Shifts
+
+        return self._as(Shifts)
 
     def reservations(self, folder: str | None = None) -> Reservations:
         """Patterns are relative to `folder`; by default, to the checkout's root."""

@@ -113,6 +113,13 @@ mux = LazyGroup(
 )
 pane = LazyGroup("pane", {"Commands": _in("serving", "serve")}, help="Run a program so that messages can reach it.")
 run = LazyGroup("run", {"Commands": _in("mail", "mailbox")}, help="Use the mailbox with a JSON request.")
+imports = LazyGroup(
+    "import", {"Commands": _in("imports", "beads backlog github")}, help="Bring in the tasks of another tracker."
+)
+shift = LazyGroup(
+    "shift", {"Commands": _in("shifts", "start show end")}, help="Let agents work on their own, within a budget."
+)
+token = LazyGroup("token", {"Commands": _in("tokens", "add list revoke")}, help="Say who may use `foxroom serve`.")
 hooks = LazyGroup(
     "hooks",
     {"Commands": _in("repository", "install uninstall"), "": _in("repository", "run")},
@@ -123,7 +130,7 @@ foxroom = LazyGroup(
     {
         "Agents": _in("team", "up down")
         | _in("agent_setup", "setup prime")
-        | _in("commands", "agent")
+        | _in("commands", "agent shift")
         | _in("agents", "restore"),
         "Talk": _in("sending", "send")
         | _in("messages", "read inbox")
@@ -132,7 +139,7 @@ foxroom = LazyGroup(
         | _in("commands", "remind")
         | _in("running", "subscribe"),
         "Look": _in("status", "status") | _in("catchup", "catchup") | _in("finding", "search minutes export"),
-        "Work": _in("commands", "task") | _in("reservations", "reserve release"),
+        "Work": _in("commands", "task import") | _in("reservations", "reserve release"),
         "Rooms": _in("rooms", "create ls info patch close reopen") | _in("commands", "coordinator"),
         "Members": _in("members", "join leave kick whoami peers people presence"),
         "Turns": _in("turns", "mode invoke skip mute unmute"),
@@ -140,6 +147,7 @@ foxroom = LazyGroup(
         | _in("running", "relay")
         | _in("members", "rebind")
         | _in("commands", "mux pane run"),
+        "Interfaces": _in("mcp_server", "mcp") | _in("web_server", "serve") | _in("commands", "token"),
         "Git": _in("repository", "init commit")
         | _in("exchange", "sync review why trust reconcile")
         | _in("commands", "hooks"),

@@ -11,7 +11,18 @@ from foxroom.features.tasks import links as tasks
 from foxroom.store.redactions import REDACTED, REDACTION, any_hidden, scrubbed
 from foxroom.store.session import Session
 
-_SELF_DESCRIBING = ("resolved", "nudge", "escalation", "followup", "pulse", "reminder", "reservation", "turn", "idle")
+_SELF_DESCRIBING = (
+    "resolved",
+    "nudge",
+    "escalation",
+    "followup",
+    "pulse",
+    "reminder",
+    "reservation",
+    "turn",
+    "idle",
+    "shift",
+)
 _LONGEST_QUOTE = 200
 
 

@@ -25,6 +25,8 @@ def entity_of(event: Event) -> str | None:
             return rooms.entity_of(event)
         case "reservation":
             return f"reservation:{event.ref('reservation') or event.id}"
+        case "shift":
+            return f"shift:{event.ref('shift') or event.id}"
         case "turn":
             return f"call:{event.ref('turn') or event.id}"
         case "pulse":
@@ -70,6 +72,10 @@ def _fold_own(entity: str, events: list[Event]) -> Folded:
             from foxroom.features.reservations.model import fold_reservation
 
             return fold_reservation(events)
+        case "shift":
+            from foxroom.features.shifts.model import fold_shift
+
+            return fold_shift(events)
         case "call" if to := events[-1].text("to"):  # a turn or a pulse: the latest makes the others pointless
             return Folded(notices=[Notice(to, rooms.UNREAD, events[-1])])
     return Folded()
