@@ -1,0 +1,61 @@
+"""Markdown as data, from which the page builds its nodes. No HTML is ever made of users' text."""
+
+import re
+from collections.abc import Iterator
+from typing import Any
+
+from markdown_it import MarkdownIt
+from markdown_it.token import Token
+
+Tree = list[Any]  # of texts and of elements, which are [tag, attributes, *children]
+
+_MOST_NESTED, _MOST_TOKENS = 16, 10_000
+# A reference's definition would vanish from the page, and HTML stays text.
+_PARSER = MarkdownIt("commonmark", {"html": False}).enable(["table", "strikethrough"]).disable("reference")
+_MAY_BE_MARKUP = re.compile(r"[*_`~\[<|\\]|^[ \t]*(?:[-+#>=]|\d+[.)])|^(?: {4}|\t)", re.MULTILINE)
+
+
+def tree_of(text: str) -> Tree | None:
+    """None where the text is best shown as written: it has no markup, or more than a page should hold."""
+    if not _MAY_BE_MARKUP.search(text):
+        return None
+    tokens = list(_flat(_PARSER.parse(text)))
+    if len(tokens) > _MOST_TOKENS:
+        return None
+    parents: list[Tree] = [[]]
+    for token in tokens:
+        if token.nesting < 0:
+            parents.pop()
+            continue
+        parents[-1].append(node := _node(token))
+        if token.nesting > 0 and isinstance(node, list):
+            parents.append(node)
+        if len(parents) > _MOST_NESTED:  # a little deeper, the parser drops text
+            return None
+    return parents[0]
+
+
+def _flat(tokens: list[Token]) -> Iterator[Token]:
+    for token in tokens:
+        if token.type == "inline":
+            yield from token.children or ()
+        elif not token.hidden:  # as the paragraphs of a tight list are
+            yield token
+
+
+def _node(token: Token) -> Tree | str:
+    match token.type:
+        case "text":
+            return token.content
+        case "softbreak" | "hardbreak":
+            return "\n"
+        case "code_inline":
+            return ["code", {}, token.content]
+        case "fence" | "code_block":
+            return ["pre", {"language": token.info.strip()}, token.content.removesuffix("\n")]
+        case "image":  # loading it would tell its host who reads the room
+            return ["a", {"href": token.attrs["src"]}, f"image: {token.content or token.attrs['src']}"]
+        case "th_open" | "td_open":
+            return [token.tag, {"align": str(token.attrs.get("style", "")).removeprefix("text-align:")}]
+        case _:
+            return [token.tag, dict(token.attrs)]
