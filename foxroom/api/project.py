@@ -219,7 +219,7 @@ class Project:
     def commit(self, message: str | None = None, *, everything: bool = False) -> Committed:
         """Commits `.foxroom/` alone. With `everything`, also all that this clone knows and this branch lacks."""
         from foxroom.exchange.commit import commit_rooms
-        from foxroom.features.tasks.files import VIEW_RULES
+        from foxroom.features.filing.files import VIEW_RULES
 
         return commit_rooms(self._store, VIEW_RULES, message, everything)
 
@@ -238,7 +238,7 @@ class Project:
     def reconcile(self) -> list[Settled]:
         """Settles task files that have conflict markers, and stages those of a merge under way."""
         from foxroom.exchange.reconcile import reconcile
-        from foxroom.features.tasks.files import VIEW_RULES
+        from foxroom.features.filing.files import VIEW_RULES
 
         return reconcile(self._store, VIEW_RULES)
 
@@ -300,7 +300,7 @@ class Project:
     def before_commit(self) -> list[str]:
         """Stages what `commit` would commit, and returns the paths. The pre-commit hook calls this."""
         from foxroom.exchange.commit import stage_rooms
-        from foxroom.features.tasks.files import VIEW_RULES
+        from foxroom.features.filing.files import VIEW_RULES
 
         return stage_rooms(self._store, VIEW_RULES)
 
@@ -332,6 +332,6 @@ class Project:
     def merge_file(self, base: str, ours: str, theirs: str, path: str) -> None:
         """Merges three versions of the task file `path` into the file `ours`. The merge driver calls this."""
         from foxroom.exchange.merge import merge_files
-        from foxroom.features.tasks.files import VIEW_RULES
+        from foxroom.features.filing.files import VIEW_RULES
 
         merge_files(self._store, VIEW_RULES, base, ours, theirs, path)

@@ -200,9 +200,9 @@ class Room(Talk):
         **settings: object,
     ) -> RoomInfo:
         """For the coordinator. It takes any of the `SETTINGS` by name. `members` replaces everyone else."""
+        from foxroom.features.filing.files import update_files
         from foxroom.features.membership import replace_members
         from foxroom.features.rooms.operations import patch, set_role
-        from foxroom.features.tasks.files import update_files
 
         wanted = None if members is None else [self._named(name) for name in members]
 
@@ -247,7 +247,7 @@ class Room(Talk):
         return self.info()
 
     def _gone(self, left: Left) -> Left:
-        from foxroom.features.tasks.files import update_files
+        from foxroom.features.filing.files import update_files
 
         update_files(self._store, left.released)
         return left

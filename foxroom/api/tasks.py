@@ -33,7 +33,7 @@ class Tasks(RoomClient):
         return tasks
 
     def add(self, title: str, *, description: str | None = None) -> Task:
-        from foxroom.features.tasks.files import update_files
+        from foxroom.features.filing.files import update_files
         from foxroom.features.tasks.operations import add
 
         self._refuse_secrets(title, description)
@@ -90,8 +90,8 @@ class Tasks(RoomClient):
 
         By default, that is up to the room and then to the repository's config.
         """
+        from foxroom.features.filing.files import update_files
         from foxroom.features.tasks.claims import claim_with_remote, needs_remote
-        from foxroom.features.tasks.files import update_files
         from foxroom.git.refs import current_branch
 
         given = {"notes": notes, "branch": current_branch(self._store.checkout)}
@@ -136,7 +136,7 @@ class Tasks(RoomClient):
         return self._act("comment", id, notes=text)
 
     def _act(self, action: str, id: str, **given: str | None) -> Task:
-        from foxroom.features.tasks.files import update_files
+        from foxroom.features.filing.files import update_files
         from foxroom.features.tasks.operations import act
 
         self._refuse_secrets(*(text for name, text in given.items() if name != "branch"))

@@ -16,7 +16,7 @@ def observe(session: Session, with_changed_views: Sequence[Changes]) -> None:
     if session.leaves_out_rooms:
         _read_rooms_from_head(session)
     for changes in with_changed_views:
-        from foxroom.features.tasks.examine import examine_checkout
+        from foxroom.features.filing.examine import examine_checkout
 
         examine_checkout(session, changes)
     if os.path.isdir(session.checkout.root):  # a loop may outlive the worktree that it was started in

@@ -9,10 +9,10 @@ from foxroom.core.names import same_name
 from foxroom.exchange.erase import erase, git_has
 from foxroom.exchange.history import with_history
 from foxroom.exchange.sync import catch_up_with_last_fetch
+from foxroom.features.filing.files import update_files
 from foxroom.features.folds import HIDEABLE, hides
 from foxroom.features.rooms.model import PERSON, Member, Room
 from foxroom.features.rooms.queries import get_event, require_coordinator
-from foxroom.features.tasks.files import update_files
 from foxroom.features.tasks.links import ADDED, task_id_of
 from foxroom.features.tasks.model import Task, effects
 from foxroom.features.tasks.queries import find_task

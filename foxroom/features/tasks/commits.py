@@ -6,10 +6,10 @@ from typing import NamedTuple
 from foxroom.core import clock, ids
 from foxroom.core.errors import BadInput
 from foxroom.core.event import Event
+from foxroom.core.names import as_member_name
 from foxroom.features.rooms.enlisting import enlist
 from foxroom.features.rooms.identity import Actor
 from foxroom.features.rooms.queries import get_room, the_one
-from foxroom.features.tasks.authors import author_of
 from foxroom.features.tasks.model import ACTIONS, OPEN, Task
 from foxroom.features.tasks.queries import get_task, task_events, tasks_with_prefix
 from foxroom.features.tasks.replay import Replay, second_of
@@ -29,6 +29,10 @@ class Closing(NamedTuple):
     prefixes: list[str]
     branch: str | None
     just_authored: bool  # not an amended copy of an older commit
+
+
+def author_of(commit: Commit) -> str:
+    return as_member_name(commit.author_email or commit.author_name) or "someone"
 
 
 def closing_at_head(checkout: Checkout) -> Closing | None:

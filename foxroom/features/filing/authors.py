@@ -6,7 +6,8 @@ from itertools import takewhile
 from typing import NamedTuple
 
 from foxroom.core.names import as_member_name
-from foxroom.features.tasks.reading import Said
+from foxroom.features.filing.reading import Said
+from foxroom.features.tasks.commits import author_of
 from foxroom.git.checkout import Checkout
 from foxroom.git.log import Commit, log
 from foxroom.git.trees import read_blobs
@@ -18,10 +19,6 @@ _MOST_VERSIONS = 20
 class Author(NamedTuple):
     name: str
     at_ms: int | None  # None for what is not committed yet
-
-
-def author_of(commit: Commit) -> str:
-    return as_member_name(commit.author_email or commit.author_name) or "someone"
 
 
 class Authors:

@@ -5,17 +5,17 @@ from collections.abc import Mapping
 from typing import TYPE_CHECKING
 
 from foxroom.core.names import is_room_name
+from foxroom.features.filing.reading import Unreadable, agrees_at_a_glance
 from foxroom.features.tasks.links import task_entity
 from foxroom.features.tasks.model import task_id_in
 from foxroom.features.tasks.queries import find_task
-from foxroom.features.tasks.reading import Unreadable, agrees_at_a_glance
 from foxroom.git.checkout import Checkout
 from foxroom.store import layout, scan
 from foxroom.store.intake import read_changed
 from foxroom.store.session import Session
 
 if TYPE_CHECKING:
-    from foxroom.features.tasks.edits import TaskFile
+    from foxroom.features.filing.edits import TaskFile
 
 
 def examine_checkout(session: Session, changes: scan.Changes) -> None:
@@ -63,7 +63,7 @@ def _with_news(session: Session, contents: Mapping[str, bytes]) -> tuple[dict[st
         if not is_room_name(room):
             problems[path] = f"1: {room!r} cannot name a room"
         elif not agrees_at_a_glance(content, {event.id: event for event in session.timeline.fold_input(room, entity)}):
-            from foxroom.features.tasks.edits import TaskFile
+            from foxroom.features.filing.edits import TaskFile
 
             try:
                 if (file := TaskFile(session, path, content)).news():

@@ -7,9 +7,9 @@ from foxroom.core.document import Document
 from foxroom.core.event import Event
 from foxroom.exchange.upkeep import after_storing
 from foxroom.exchange.views import Tagged, View, ViewRules, write_view
+from foxroom.features.filing.reading import Said, Unreadable, is_accounted_for, said_in
 from foxroom.features.tasks.links import ADDED, task_entity
 from foxroom.features.tasks.model import FILE_FIELDS, Task, effects, task_id_in
-from foxroom.features.tasks.reading import Said, Unreadable, is_accounted_for, said_in
 from foxroom.features.tasks.replay import Replay
 from foxroom.store.redactions import REDACTED, REDACTION
 from foxroom.store.session import Session

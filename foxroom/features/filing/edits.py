@@ -7,9 +7,19 @@ from foxroom.core.document import BrokenDocument, Document
 from foxroom.core.errors import did_you_mean
 from foxroom.core.event import Event
 from foxroom.core.names import same_name
+from foxroom.features.filing.authors import Author, Authors
+from foxroom.features.filing.reading import (
+    Said,
+    Unreadable,
+    creation_id,
+    differs,
+    edit_id,
+    is_accounted_for,
+    said_in,
+    value_by,
+)
 from foxroom.features.rooms.model import Room
 from foxroom.features.rooms.queries import find_member, members
-from foxroom.features.tasks.authors import Author, Authors
 from foxroom.features.tasks.links import ADDED, task_entity
 from foxroom.features.tasks.model import (
     ACTIONS,
@@ -23,16 +33,6 @@ from foxroom.features.tasks.model import (
     after_stand_ins,
     effects,
     task_id_in,
-)
-from foxroom.features.tasks.reading import (
-    Said,
-    Unreadable,
-    creation_id,
-    differs,
-    edit_id,
-    is_accounted_for,
-    said_in,
-    value_by,
 )
 from foxroom.features.tasks.replay import Replay
 from foxroom.git.checkout import Checkout

@@ -1,0 +1,1 @@
+"""The YAML files of tasks and plans: writing them, and reading what was edited by hand."""
