@@ -7,7 +7,6 @@ from typing import TYPE_CHECKING
 
 import click
 
-from foxroom.api.data import to_data
 from foxroom.cli.call import Call, Function, command
 from foxroom.cli.render import time_since
 from foxroom.cli.running import place_ignored, run_loop
@@ -61,13 +60,13 @@ def stop(call: Call) -> None:
 @click.argument("room", required=False)
 def status(call: Call, room: str | None) -> None:
     """Show whether the loop runs, and a room's settings for it."""
+    from foxroom.api.loops import loop_of
+
     found = call.project.loop_status()
     if room is None:
         return call.show(found, _status_lines)
     target = call.project.room(room)
-    info, trace = target.info(), target.status(only=["interview"]).last_delivery_trace
-    data = {"id": info.id, **to_data(found), **info.settings, "last_delivery_trace": trace}
-    return call.show(data, lambda _: [*_status_lines(found), *loop_settings(info)])
+    return call.show(loop_of(target), lambda _: [*_status_lines(found), *loop_settings(target.info())])
 
 
 @command("patch", "loop patch dev --reply-stale-after 30m --pulse-interval 1h")

@@ -2,6 +2,7 @@
 
 from typing import NamedTuple
 
+from foxroom.core.event import Event
 from foxroom.features.entries import Entry, entry_of
 from foxroom.features.messages.marks import MOST_COUNTED, count_unread
 from foxroom.features.messages.needs import all_needs, is_missed_turn, most_pressing
@@ -18,9 +19,13 @@ class Inbox(NamedTuple):
     has_mail: bool  # something needs them in the room `mail` too
 
 
-def inbox(session: Session, room: Room, member: str, limit: int | None) -> Inbox:
+def inbox(session: Session, room: Room, member: str, limit: int | None, after: Event | None = None) -> Inbox:
+    """`after` is the last entry of an earlier page, which may have left the inbox since."""
     check_limit(limit)
-    needs = all_needs(session, room, member, -1 if limit is None else limit + 1)
+    needs = all_needs(session, room, member, -1 if limit is None or after else limit + 1)
+    if after:
+        last = session.ledger.rules.priority_of(after), after.seq
+        needs = {place: reasons for place, reasons in needs.items() if place > last}
     shown = most_pressing(session, needs, limit)
     others = 0 if room.id == MAIL else count_unread(session, room.id, member, besides=(event.seq for event, _ in shown))
     has_mail = room.id != MAIL and MAIL in session.timeline.rooms() and bool(all_needs(session, Room(MAIL), member, 1))

@@ -1,8 +1,9 @@
 """Following a room as it happens."""
 
-from collections.abc import Generator
+from collections.abc import Callable, Generator
 from functools import partial
 
+from foxroom.core.errors import FoxroomError
 from foxroom.features.entries import Entry, entry_of
 from foxroom.features.messages.operations import read
 from foxroom.features.rooms.queries import get_room
@@ -32,6 +33,36 @@ def subscribe(
             entries, cursor = store.run(partial(_news, room=room, cursor=cursor), suspects=changed)
             yield from entries
             changed = watcher.wait()
+
+
+class Lookout:
+    def __init__(self, store: Store) -> None:
+        self._store, self._watcher, self._stopping = store, Watcher(store), False
+
+    def run(self, on_look: Callable[[set[str]], object]) -> None:
+        """Until `stop`. After each look it reports the rooms that have had an arrival; at first, all of them."""
+        known: dict[str, Cursor] = {}
+        changed: set[str] = set()
+        trouble = None
+        with self._watcher as watcher:
+            while not self._stopping:
+                try:
+                    ends, trouble = self._store.run(_ends, suspects=changed), None
+                except FoxroomError as error:  # a full disk, say, which may pass
+                    if error.message != trouble:
+                        self._store.warn(str(error))
+                    ends, trouble = known, error.message
+                on_look({room for room, end in ends.items() if known.get(room) != end})
+                known, changed = ends, watcher.wait()
+
+    def stop(self) -> None:
+        """Safe from any thread."""
+        self._stopping = True
+        self._watcher.wake()
+
+
+def _ends(session: Session) -> dict[str, Cursor]:
+    return {room: _end(session, room) for room in session.timeline.rooms()}
 
 
 def _news(session: Session, room: str, cursor: Cursor) -> tuple[list[Entry], Cursor]:

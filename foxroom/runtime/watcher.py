@@ -14,6 +14,7 @@ from foxroom.features.rooms.bindings import BINDINGS
 from foxroom.features.rooms.presence import ACTIVITY
 from foxroom.store import layout
 from foxroom.store.store import Store
+from foxroom.store.tokens import TOKENS
 
 SLOW_POLL = 5.0  # seconds: the safety net for file events that never come
 _BLIND_POLL = 0.5  # for when a folder cannot be watched
@@ -69,6 +70,7 @@ class Watcher(events.FileSystemEventHandler):
             or path.endswith((".jsonl", ".yaml", ".yml"))
             or os.path.basename(path) in _TELLING_NAMES
             or os.path.basename(path).startswith((f"{ACTIVITY}=", "waiter="))
+            or os.path.dirname(path) == f"{self._store.folder}/{TOKENS}"  # a stream must end with its token
         ):
             if event.event_type == events.EVENT_TYPE_DELETED:
                 self._quiet_until = time.monotonic() + _AFTER_DELETION

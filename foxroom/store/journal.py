@@ -5,7 +5,7 @@ A record's byte offset is its position (`seq`), so positions outlive the index.
 
 import json
 import os
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
 from typing import NamedTuple
 
@@ -27,6 +27,17 @@ class Placement(NamedTuple):
     room: str
     path: str
     ids: list[str]
+
+
+class Request(NamedTuple):
+    """What a caller who may retry has asked for. It is stored with its events, so a crash keeps both or neither."""
+
+    key: str
+    fingerprint: str
+    events: Sequence[tuple[str, str]] = ()  # the room and id of each
+
+
+Record = Arrival | Placement | Request
 
 
 class Journal:
@@ -57,6 +68,9 @@ class Journal:
 
     def stage_placement(self, placement: Placement) -> None:
         self._staged += b"segment\t%s\n" % json.dumps(placement, separators=(",", ":")).encode()
+
+    def stage_request(self, request: Request) -> None:
+        self._staged += b"request\t%s\n" % json.dumps(request, separators=(",", ":")).encode()
 
     def flush(self, *, durably: bool = True) -> None:
         if self.read_only or not self._staged:
@@ -95,7 +109,7 @@ class Journal:
                     os.pwrite(file.fileno(), line.ljust(len(record.event.line)), start)
             os.fsync(file.fileno())
 
-    def records(self, start: int) -> Iterator[Arrival | Placement]:
+    def records(self, start: int) -> Iterator[Record]:
         with open(self._path, "rb") as file:
             file.seek(start)
             for line in file:
@@ -105,11 +119,13 @@ class Journal:
                 start += len(line)
 
 
-def _parse(line: bytes, seq: int) -> Arrival | Placement | None:
+def _parse(line: bytes, seq: int) -> Record | None:
     kind, _, rest = line.partition(b"\t")
     if kind == b"event":
         room, writer, event = rest.split(b"\t", 2)
         return Arrival(parse(event.rstrip(), room.decode(), seq), os.fsdecode(writer))
+    if kind == b"request":
+        return Request(*json.loads(rest))
     return Placement(*json.loads(rest)) if kind == b"segment" else None
 
 

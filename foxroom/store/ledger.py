@@ -6,7 +6,7 @@ from itertools import islice
 from foxroom.core.event import Event
 from foxroom.store.folding import Positions, Rules, index_events
 from foxroom.store.index import Index, StaleIndex
-from foxroom.store.journal import Arrival, Journal, Placement
+from foxroom.store.journal import Arrival, Journal, Placement, Request
 from foxroom.store.placements import NOTICED_BY, Placements
 
 BATCH = 10_000  # events in memory at once
@@ -38,6 +38,8 @@ class Ledger:
             for record in batch:
                 if isinstance(record, Placement):
                     self._replay(record)
+                elif isinstance(record, Request):
+                    self.index.remember(f"request {record.key}", record)
 
     def accept(self, events: Iterable[Event], writer: str = "", *, unplaced: bool = False) -> Positions:
         """Stages those events that are news, and returns the positions of all. `unplaced` ones are in no segment."""
@@ -67,6 +69,14 @@ class Ledger:
     def give_up_segment(self, room: str, path: str) -> None:
         self.placements.give_up(path)
         self.journal.stage_placement(Placement(room, path, []))
+
+    def record_request(self, request: Request) -> None:
+        self.journal.stage_request(request)
+        self.index.remember(f"request {request.key}", request)
+
+    def earlier_request(self, key: str) -> Request | None:
+        saved = self.index.recall(f"request {key}")
+        return Request(*saved) if saved else None
 
     def save(self, *, durably: bool = True) -> None:
         self.journal.flush(durably=durably)

@@ -12,7 +12,7 @@ from foxroom.store import layout, scan
 from foxroom.store.config import leaves_out_rooms, load_config
 from foxroom.store.folding import Rules
 from foxroom.store.index import Index, StaleIndex
-from foxroom.store.journal import Journal
+from foxroom.store.journal import Journal, Request
 from foxroom.store.ledger import Ledger
 from foxroom.store.local import LocalState
 from foxroom.store.lock import Lock
@@ -20,6 +20,13 @@ from foxroom.store.refresh import refresh
 from foxroom.store.session import Observer, Session
 
 T = TypeVar("T")
+
+
+class Repeated(Exception):
+    """A request with this key has been stored before."""
+
+    def __init__(self, earlier: Request) -> None:
+        self.earlier = earlier
 
 
 class Store:
@@ -30,6 +37,13 @@ class Store:
         self.folder = layout.state_folder(checkout)
         self.local = LocalState(self.folder)
         self._index_path, self._journal_path = f"{self.folder}/{layout.INDEX}", f"{self.folder}/{layout.JOURNAL}"
+        self._request: Request | None = None
+
+    def for_request(self, request: Request) -> "Store":
+        """Its first write records the request. Operations raise `Repeated` if another store's has done so."""
+        store = self.through(self.checkout)
+        store._request = request
+        return store
 
     def through(self, checkout: Checkout) -> "Store":
         return Store(checkout, self.rules, self._observer, self.warn)
@@ -115,6 +129,8 @@ class Store:
             )
             refresh(session, scan.find_changes(index, checkouts, suspects, thorough))
             ledger.save()
+            if self._request and (earlier := ledger.earlier_request(self._request.key)):
+                raise Repeated(earlier)
             admitted = ledger.admitted
             result = operation(session)
             if session.withdrawn:
@@ -147,7 +163,10 @@ class Store:
                 "This write is provisional: the git folder is read-only here. Other worktrees see it, and it is safe "
                 "from git clean, once any foxroom command has run outside this sandbox."
             )
+        if self._request:
+            session.ledger.record_request(self._request._replace(events=[(new.room, new.id) for new in session.added]))
         session.ledger.journal.flush()
+        self._request = None
         # The events are now stored, so nothing below may fail the operation or run it again. With the index left
         # behind the journal, the next command finishes the job.
         try:

@@ -80,6 +80,10 @@ class Timeline:
         where = "room = ? AND seq BETWEEN ? AND ? AND type = ? AND sender != ? COLLATE NOCASE ORDER BY seq LIMIT 1"
         return next(iter(self._select(where, room, *span, type, besides, index="events_by_arrival")), None)
 
+    def last_arrived_id(self, room: str) -> str | None:
+        id: str | None = self._index.value("SELECT id FROM events WHERE seq = ?", self.last_arrival(room))
+        return id
+
     def last_arrival(self, room: str) -> int:
         return self._index.value("SELECT max(seq) FROM events WHERE room = ?", room) or 0
 

@@ -43,6 +43,15 @@ def mark_read(session: Session, room: str, member: str, seqs: Iterable[int]) -> 
         session.set_bookmark("read", room, member, value={"unread": new})
 
 
+def mark_unread(session: Session, room: str, member: str, seq: int) -> None:
+    if not is_unread(spans := unread_spans(session, room, member), seq):
+        session.set_bookmark("read", room, member, value={"unread": sorted([*spans, (seq, seq)])})
+
+
+def mark_all_read(session: Session, room: str, member: str) -> None:
+    session.set_bookmark("read", room, member, value={"unread": [(session.timeline.last_arrival(room) + 1, END)]})
+
+
 def _has_news(session: Session, room: str, member: str, span: Span) -> bool:
     """What a member wrote is none to them, and would leave a span between any two messages that they read."""
     senders = [sender for _, _, sender in session.timeline.headers(room, *span, _MOST_OWN)]

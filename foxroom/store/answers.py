@@ -1,0 +1,40 @@
+"""What requests with a key were answered, for a day or two. It is a cache: the journal says what they stored."""
+
+import json
+import os
+import shutil
+from contextlib import suppress
+from typing import Any
+
+from foxroom.core import clock, files
+
+_ANSWERS = "answers"  # in the state folder, with a folder for each day
+_DAY_MS = 86_400_000
+
+
+def recall(state_folder: str, key: str) -> Any:
+    for day in _days():
+        with suppress(ValueError, OSError):
+            if content := files.read(f"{state_folder}/{_ANSWERS}/{day}/{key}"):
+                return json.loads(content)
+    return None
+
+
+def keep(state_folder: str, key: str, answer: object) -> None:
+    folder, days = f"{state_folder}/{_ANSWERS}", _days()
+    with suppress(OSError):
+        if not os.path.isdir(f"{folder}/{days[0]}"):
+            os.makedirs(f"{folder}/{days[0]}", exist_ok=True)
+            for old in set(os.listdir(folder)) - set(days):
+                shutil.rmtree(f"{folder}/{old}", ignore_errors=True)
+        files.replace(f"{folder}/{days[0]}/{key}", json.dumps(answer).encode())
+
+
+def forget_all(state_folder: str) -> None:
+    """For a redaction, since an answer may quote the text."""
+    shutil.rmtree(f"{state_folder}/{_ANSWERS}", ignore_errors=True)
+
+
+def _days() -> list[str]:
+    today = clock.now_ms() // _DAY_MS
+    return [str(today), str(today - 1)]

@@ -1,0 +1,36 @@
+"""Results and failures as responses."""
+
+from collections.abc import Mapping
+
+from starlette.responses import Response
+
+from foxroom.api.data import to_data
+from foxroom.core.errors import BadInput, FoxroomError, NotFound, Refused
+from foxroom.core.text import to_json
+
+# A refusal that turns on who asks, and not on the state of the room.
+_FORBIDDEN = ("not_coordinator", "not_owner", "not_yours", "read_only", "muted", "private_child", "private_pane")
+_BY_CODE = dict.fromkeys(_FORBIDDEN, 403) | {"too_long": 413, "key_reused": 422, "secret": 422, "rate_limited": 429}
+_BY_KIND = ((NotFound, 404), (BadInput, 400), (Refused, 409))
+_UNAVAILABLE = 503  # the disk, git or tmux has failed
+
+
+class HttpError(FoxroomError):
+    """A failure that only HTTP has."""
+
+    def __init__(
+        self, status: int, code: str, message: str, hint: str, headers: Mapping[str, str] | None = None
+    ) -> None:
+        super().__init__(code, message, hint)
+        self.status, self.headers = status, headers
+
+
+def answer(value: object, status: int = 200, headers: Mapping[str, str] | None = None) -> Response:
+    return Response(to_json(to_data(value)) + "\n", status, headers, "application/json")
+
+
+def failure(error: FoxroomError) -> Response:
+    if isinstance(error, HttpError):
+        return answer(error, error.status, error.headers)
+    usual = next((status for kind, status in _BY_KIND if isinstance(error, kind)), _UNAVAILABLE)
+    return answer(error, _BY_CODE.get(error.code, usual))

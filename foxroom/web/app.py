@@ -1,0 +1,121 @@
+"""The application: the console's files, and the way of every other request from its token to its answer."""
+
+import asyncio
+import json
+from collections.abc import AsyncGenerator, Callable
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import aclosing
+from functools import cache, partial
+from typing import Any, TypeVar
+from urllib.parse import urlencode
+
+from starlette.requests import ClientDisconnect, Request
+from starlette.responses import Response, StreamingResponse
+from starlette.routing import Router
+from starlette.types import ASGIApp, Receive, Scope, Send
+
+from foxroom.api.project import Project
+from foxroom.core.errors import BadInput, FoxroomError
+from foxroom.web import fields
+from foxroom.web.answers import answer, failure
+from foxroom.web.guard import Guard, require_write_access, secret_in, token_for
+from foxroom.web.matching import Match, choose, matches
+from foxroom.web.paging import Page
+from foxroom.web.routes import ROUTES
+from foxroom.web.streams import Stream, Streams
+from foxroom.web.table import Call, Route
+
+T = TypeVar("T")
+
+_THREADS = 8  # the library takes one lock, so more would help only while git or tmux is slow
+_LONGEST_KEY = 255
+
+
+def application(api: "Api") -> ASGIApp:
+    return Guard(Router([], redirect_slashes=False, default=api))
+
+
+class Api:
+    def __init__(self, project: Project) -> None:
+        self._project, self._tokens = project, project.tokens
+        self._acting_as = cache(project.acting_as)
+        self._threads = ThreadPoolExecutor(_THREADS)
+        self._rooms = {"mail"}  # those known to be here. None is ever deleted, and that one needs no creating
+        self.streams = Streams(project, self._in_thread)
+
+    async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
+        try:
+            response = await self._respond(Request(scope, receive))
+        except FoxroomError as error:
+            response = failure(error)
+        except OSError as error:
+            response = failure(FoxroomError("system_error", f"{error}.", "Fix that, then try again."))
+        except ClientDisconnect:
+            return
+        await response(scope, receive, send)
+
+    async def _respond(self, request: Request) -> Response:
+        secret = secret_in(request.headers)
+        token = token_for(self._tokens, secret)
+        route, room, arguments = await self._match(request)
+        if route.writes:
+            require_write_access(token)
+        given = fields.from_query({} if route.has_body else route.fields, request.query_params, token.member)
+        if route.has_body:
+            given = fields.from_body(route.fields, await fields.body_of(request), token.member)
+            token_for(self._tokens, secret)  # a body may take any time to come
+        if route.hints["return"] is Stream and (last_seen := request.headers.get("last-event-id")):
+            given["after"] = last_seen
+        call = Call(self._acting_as(token.member), token, room or "", arguments | given)
+        result = await self._in_thread(_run, route, call, request.headers.get("idempotency-key"))
+        if isinstance(result, Stream):
+            return _EventStream(self.streams.frames(result, partial(self._tokens.find, secret)), request.method)
+        if isinstance(result, Page):
+            return answer(list(result.items), headers={**result.headers, **_link(request, result)})
+        return answer(result, route.status)
+
+    async def _match(self, request: Request) -> Match:
+        found, method = matches(ROUTES, _raw_path(request)), "GET" if request.method == "HEAD" else request.method
+        if found and found[0].room is not None and found[0].room not in self._rooms:
+            self._rooms.update(await self._in_thread(self._project.room_names))
+        match = choose(found, method, self._rooms)
+        if match.room is not None and match.room not in self._rooms:
+            # This fails, where `Project.room` might find the room in a repository that the member has visited.
+            await self._in_thread(self._project.browse(match.room).last_entry)
+        return match
+
+    async def _in_thread(self, function: Callable[..., T], *arguments: object) -> T:
+        return await asyncio.get_running_loop().run_in_executor(self._threads, function, *arguments)
+
+
+class _EventStream(StreamingResponse):
+    def __init__(self, frames: AsyncGenerator[bytes, None], method: str) -> None:
+        super().__init__([] if method == "HEAD" else frames, media_type="text/event-stream")
+        self._frames = frames
+
+    async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
+        async with aclosing(self._frames):  # Starlette would leave that to the garbage collector
+            await super().__call__(scope, receive, send)
+
+
+def _run(route: Route, call: Call, key: str | None) -> Any:
+    def handle(project: Project) -> Any:
+        return route.handler(call._replace(project=project), **call.arguments)
+
+    if key is None or route.again is None or route.method != "POST":
+        return handle(call.project)
+    if not 0 < len(key) <= _LONGEST_KEY:
+        raise BadInput("bad_key", f"An Idempotency-Key has from 1 to {_LONGEST_KEY} characters.", "Use a UUID.")
+    asked = json.dumps([route.path, call.room_name, call.arguments], sort_keys=True)
+    return call.project.once(key, asked, handle, partial(route.again, call))
+
+
+def _raw_path(request: Request) -> str:
+    return str(request.scope["raw_path"].decode("ascii"))
+
+
+def _link(request: Request, page: Page[Any]) -> dict[str, str]:
+    if page.next is None:
+        return {}
+    kept = [(name, value) for name, value in request.query_params.multi_items() if name not in (*page.next, "cursor")]
+    return {"Link": f'<{_raw_path(request)}?{urlencode([*kept, *page.next.items()])}>; rel="next"'}

@@ -1,0 +1,109 @@
+"""The timeline, the inbox and the stream."""
+
+from typing import Any
+
+from foxroom.api.browsing import Unread
+from foxroom.api.exports import Entry, Filter, Receipt
+from foxroom.core.errors import BadInput
+from foxroom.web.paging import LIMIT, Limit, Page
+from foxroom.web.streams import Stream
+from foxroom.web.table import ROOM, Call, route
+
+_FILTERS = dict.fromkeys(("sender", "to", "kind", "subject", "stream", "task", "marker"), str) | {"priority": int}
+_DETAILS = dict.fromkeys(("to", "reply_to", "subject", "kind", "stream", "task"), str) | {"priority": int}
+
+
+def of_type(stored: list[Entry], *types: str) -> Entry:
+    """A write may also store its sender's joining, or the start of a turn."""
+    return next((entry for entry in stored if entry.type.startswith(types)), stored[-1])
+
+
+@route("GET", f"{ROOM}/messages", more=_FILTERS)
+def list_messages(
+    call: Call,
+    limit: Limit = LIMIT,
+    before: str | None = None,
+    after: str | None = None,
+    thread: str | None = None,
+    unread: bool = False,
+    **filters: Any,
+) -> Page[Entry]:
+    """The newest entries, oldest first; those `before` one; or those that arrived `after` one.
+
+    Nothing is marked read. The header Last-Event-ID says where to start the stream so that it misses nothing.
+    """
+    only = Filter(**filters, unread=unread) if filters or unread else None
+    entries, more, last = call.browser.page(limit=limit, before=before, after=after, thread=thread, only=only)
+    following = None
+    if more:
+        following = {"after": entries[-1].id} if after is not None or unread else {"before": entries[0].id}
+    return Page(entries, following, {"Last-Event-ID": last or ""})
+
+
+@route("POST", f"{ROOM}/messages", status=201, more=_DETAILS, again=lambda _, stored: of_type(stored, "message"))
+def send(
+    call: Call,
+    text: str,
+    reply_expected: bool = False,
+    ack_required: bool = False,
+    allow_secret: bool = False,
+    **details: Any,
+) -> Entry:
+    """Send a message."""
+    return call.room.send(
+        text, reply_expected=reply_expected, ack_required=ack_required, allow_secret=allow_secret, **details
+    )
+
+
+def _resolved(call: Call, stored: list[Entry]) -> Entry | list[Entry]:
+    resolutions = [entry for entry in stored if entry.type == "resolved"]
+    return resolutions if call.arguments.get("all") else of_type(stored, "resolved")
+
+
+@route("POST", f"{ROOM}/messages/resolve", again=_resolved)
+def resolve(
+    call: Call, id: str | None = None, all: bool = False, only: list[str] | None = None, mode: str = "acked"
+) -> Entry | list[Entry]:
+    """Clear one request, or `all` of `only` some kinds, as the coordinator."""
+    if all == (id is not None) or (only and not all):
+        raise BadInput("usage", "Give either `id`, or `all` with any `only`.", 'For example: {"all": true}')
+    return call.room.resolve_all(only=only or ["all"], mode=mode) if id is None else call.room.resolve(id, mode=mode)
+
+
+@route("POST", f"{ROOM}/messages/read")
+def mark_read(call: Call, ids: list[str] | None = None, all: bool = False) -> Unread:
+    """Mark some entries read, or `all`."""
+    if all == (ids is not None):
+        raise BadInput("usage", "Give either `ids` or `all`.", 'For example: {"all": true}')
+    return call.browser.mark_read(ids)
+
+
+@route("GET", f"{ROOM}/messages/{{id}}")
+def show_message(call: Call, id: str) -> Entry:
+    """One entry."""
+    return call.browser.entry(id)
+
+
+@route("GET", f"{ROOM}/messages/{{id}}/receipt")
+def show_receipt(call: Call, id: str) -> Receipt:
+    """Whether a message is stored, delivered, read or answered."""
+    return call.room.receipt(id)
+
+
+@route("POST", f"{ROOM}/messages/{{id}}/ack", again=lambda _, stored: of_type(stored, "ack"))
+def acknowledge(call: Call, id: str) -> Entry:
+    """Settle what an entry asks of you."""
+    return call.room.ack(id)
+
+
+@route("GET", f"{ROOM}/inbox")
+def show_inbox(call: Call, limit: Limit = LIMIT, after: str | None = None) -> Page[Entry]:
+    """What needs you, by priority and then oldest first."""
+    inbox = call.browser.inbox(limit=limit, after=after)
+    return Page(inbox.entries, {"after": inbox.entries[-1].id} if inbox.more and inbox.entries else None)
+
+
+@route("GET", f"{ROOM}/events")
+def follow(call: Call, after: str | None = None) -> Stream:
+    """Each entry as it arrives: from now on, or `after` one. The header Last-Event-ID overrides that."""
+    return Stream(call.room_name, call.browser.entry(after).id if after else call.browser.last_entry())

@@ -1,0 +1,59 @@
+"""What concerns all rooms."""
+
+import os
+from functools import cache
+from typing import Any, NamedTuple
+
+from foxroom.api.browsing import Unread
+from foxroom.api.exports import Entry, Peer
+from foxroom.web.openapi import document
+from foxroom.web.paging import LIMIT, Limit, Page, page_from, page_of
+from foxroom.web.table import ROUTES, Call, route
+
+
+class Me(NamedTuple):
+    id: str
+    kind: str
+    read_only: bool
+    project: str
+    rooms: list[str]
+
+
+@route("GET", "/api/me")
+def me(call: Call) -> Me:
+    """Whom the token acts as."""
+    who = call.project.whoami()
+    return Me(who.id, who.kind, call.token.read_only, os.path.basename(call.project.root), who.rooms)
+
+
+@route("GET", "/api/peers")
+def list_peers(call: Call, limit: Limit = LIMIT, after: str | None = None) -> Page[Peer]:
+    """Everyone whom a mention can reach."""
+    return page_of(call.project.peers(), limit, after)
+
+
+@route("GET", "/api/unread")
+def count_unread(call: Call) -> list[Unread]:
+    """For every room, how much is unread, how much needs you, and its latest arrival."""
+    return call.project.unread()
+
+
+@route("GET", "/api/search")
+def search(call: Call, q: str, room: str | None = None, limit: Limit = LIMIT, after: str | None = None) -> Page[Entry]:
+    """The entries that have all the words, newest first."""
+    if room is not None:
+        call.project.browse(room).last_entry()  # it must be a room of this repository
+    where = call.project if room is None else call.project.room(room)
+    return page_from(lambda most: where.search(q, limit=most), limit, after)
+
+
+@route("GET", "/openapi.json")
+@route("GET", "/api/openapi.json")
+def describe_api(call: Call) -> dict[str, Any]:
+    """This document."""
+    return _document()
+
+
+@cache
+def _document() -> dict[str, Any]:
+    return document(ROUTES)
