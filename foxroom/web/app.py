@@ -16,7 +16,7 @@ from starlette.types import ASGIApp, Receive, Scope, Send
 
 from foxroom.api.project import Project
 from foxroom.core.errors import BadInput, FoxroomError
-from foxroom.web import fields
+from foxroom.web import console, fields
 from foxroom.web.answers import answer, failure
 from foxroom.web.guard import Guard, require_write_access, secret_in, token_for
 from foxroom.web.matching import Match, choose, matches
@@ -32,7 +32,7 @@ _LONGEST_KEY = 255
 
 
 def application(api: "Api") -> ASGIApp:
-    return Guard(Router([], redirect_slashes=False, default=api))
+    return Guard(Router(console.routes(), redirect_slashes=False, default=api))
 
 
 class Api:

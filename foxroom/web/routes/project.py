@@ -6,6 +6,7 @@ from typing import Any, NamedTuple
 
 from foxroom.api.browsing import Unread
 from foxroom.api.exports import Entry, Peer
+from foxroom.web.console.markdown import tree_of
 from foxroom.web.openapi import document
 from foxroom.web.paging import LIMIT, Limit, Page, page_from, page_of
 from foxroom.web.table import ROUTES, Call, route
@@ -45,6 +46,12 @@ def search(call: Call, q: str, room: str | None = None, limit: Limit = LIMIT, af
         call.project.browse(room).last_entry()  # it must be a room of this repository
     where = call.project if room is None else call.project.room(room)
     return page_from(lambda most: where.search(q, limit=most), limit, after)
+
+
+@route("POST", "/api/markdown", only_reads=True)
+def parse_markdown(call: Call, texts: list[str]) -> list[Any]:
+    """Each text as a tree of the elements that the console shows."""
+    return [tree_of(text) for text in texts]
 
 
 @route("GET", "/openapi.json")
