@@ -50,6 +50,7 @@ class Adapter(NamedTuple):
     server_argument: str | None = None
     queue: tuple[str, ...] = ()
     home_variable: str | None = None
+    mcp_settings: str | None = None  # the project's file that lists its MCP servers
 
 
 def adapter_for(name: str) -> Adapter:

@@ -37,4 +37,5 @@ ADAPTER = Adapter(
     headless=("--print",),
     skip_permissions=("--dangerously-skip-permissions",),
     scrolled_above=r"─+ ↑ \d+ more",
+    mcp_settings=".mcp.json",
 )

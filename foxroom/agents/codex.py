@@ -38,4 +38,5 @@ ADAPTER = Adapter(
     server_argument="--managed-daemon",
     queue=("queue", "--thread", "{}", "--message", "{}"),
     home_variable="CODEX_HOME",
+    mcp_settings=".codex/config.toml",
 )

@@ -33,4 +33,5 @@ ADAPTER = Adapter(
     headless=(),
     skip_permissions=("--yolo",),
     starts_within=2,  # a second prompt in that time can leave it thinking for ever
+    mcp_settings=".gemini/settings.json",
 )

@@ -23,7 +23,7 @@ def has_hooks(text: str) -> bool:
 def with_hooks(text: str, cli: str) -> str:
     """Those that are right already stay where they are: Codex trusts a hook by its place."""
     wanted = json.loads((asset_folder("hooks") / "agents" / f"{cli}.json").read_bytes())["hooks"]
-    text = text if text.removeprefix("\ufeff").strip() else "{}\n"
+    text = or_an_empty_object(text)
     right = [event for event, groups in _events(text).items() if list(filter(_ours_in, groups)) == wanted.get(event)]
     text = _without_ours(text, but=right)
     if "hooks" not in json_text.parse(text):
@@ -41,7 +41,7 @@ def without_hooks(text: str) -> str:
     """Empty if nothing else is left."""
     if not has_hooks(text) or (rest := _without_ours(text, but=[])) == text:
         return text
-    return "" if "".join(rest.split()) == "{}" else rest
+    return unless_an_empty_object(rest)
 
 
 def hooks_in_brief(text: str) -> list[str]:
@@ -73,13 +73,27 @@ def without_rules(text: str) -> str:
     return text
 
 
-def _events(text: str) -> dict[str, list[Any]]:
+def section(text: str, name: str) -> dict[str, Any]:
+    """The object under a key of a JSON file; empty if there is no such key."""
     try:
         settings = json_text.parse(text)
     except (ValueError, RecursionError) as why:
         raise Unreadable("it is not UTF-8 text" if "\0" in text else f"it is not JSON ({why})") from None
-    if not isinstance(settings, dict) or not isinstance(hooks := settings.get("hooks", {}), dict):
-        raise Unreadable('it is not an object, or its "hooks" is not')
+    if not isinstance(settings, dict) or not isinstance(found := settings.get(name, {}), dict):
+        raise Unreadable(f'it is not an object, or its "{name}" is not')
+    return found
+
+
+def or_an_empty_object(text: str) -> str:
+    return text if text.removeprefix("\ufeff").strip() else "{}\n"
+
+
+def unless_an_empty_object(text: str) -> str:
+    return "" if "".join(text.split()) == "{}" else text
+
+
+def _events(text: str) -> dict[str, list[Any]]:
+    hooks = section(text, "hooks")
     for event, groups in hooks.items():
         if event[:1].isupper() and not isinstance(groups, list):  # the others are settings
             raise Unreadable(f'"{event}" under "hooks" does not hold a list')

@@ -114,11 +114,14 @@ class Project:
 
         return Tokens(self._store, self._actor)
 
-    def setup(self, agent: str, *, remove: bool = False, dry_run: bool = False) -> list[FileChange]:
-        """Adds Foxroom's hooks and rules to the project's files for claude, codex or gemini, or takes them out."""
+    def setup(self, agent: str, *, mcp: bool = False, remove: bool = False, dry_run: bool = False) -> list[FileChange]:
+        """Adds Foxroom's hooks and rules to the project's files for claude, codex or gemini; with `mcp`, its server.
+
+        `remove` takes out all three; with `mcp`, only the server.
+        """
         from foxroom.runtime.agent_setup import set_up
 
-        return set_up(self._store, agent, remove=remove, dry_run=dry_run)
+        return set_up(self._store, agent, mcp=mcp, remove=remove, dry_run=dry_run)
 
     def prime(self) -> Prime:
         """Who you are, your rooms and tasks, what you owe and the commands that you need, in under 2 KB."""

@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING
 import click
 
 from foxroom.cli.call import Call, command
+from foxroom.cli.extras import require_extra
 from foxroom.core.text import one_line
 
 if TYPE_CHECKING:
@@ -16,18 +17,24 @@ if TYPE_CHECKING:
 
 @command("setup", "setup claude")
 @click.argument("agent")
-@click.option("--remove", is_flag=True, help="Take them out again.")
+@click.option("--mcp", is_flag=True, help="Register Foxroom's MCP tools, in place of hooks and rules.")
+@click.option("--remove", is_flag=True, help="Take everything out again; with --mcp, only the tools.")
 @click.option("--dry-run", is_flag=True, help="Only show what would change.")
-def setup(call: Call, agent: str, remove: bool, dry_run: bool) -> None:
+def setup(call: Call, agent: str, mcp: bool, remove: bool, dry_run: bool) -> None:
     """Add hooks and rules to the project's files for an agent.
 
     AGENT is claude, codex or gemini. What is in those files stays. `up` and `agent spawn` need none of this; it is
     for agents that you start yourself.
     """
-    changes = call.project.setup(agent, remove=remove, dry_run=dry_run)
+    if mcp and not remove:
+        require_extra("mcp")
+    changes = call.project.setup(agent, mcp=mcp, remove=remove, dry_run=dry_run)
     call.show(changes, lambda _: _change_lines(changes, dry_run))
     if changes and not (remove or dry_run or call.json):
-        call.aside(f"Start {agent}, let it trust the hooks if it asks, and have it run: foxroom join ROOM NAME")
+        what, step = ("server", "call room_join") if mcp else ("hooks", "run: foxroom join ROOM NAME")
+        call.aside(f"Start {agent}, let it trust the {what} if it asks, and have it {step}")
+        if mcp:
+            call.aside(f"For a message to wake it, it also needs hooks: foxroom setup {agent}")
 
 
 @command("prime", "prime")
