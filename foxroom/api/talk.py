@@ -27,6 +27,7 @@ if TYPE_CHECKING:
     from foxroom.features.rooms.model import Room
     from foxroom.reports.inbox import Inbox
     from foxroom.reports.receipts import Receipt
+    from foxroom.runtime.listener import Listener
     from foxroom.runtime.waiting import Find, Heard
     from foxroom.store.session import Session
 
@@ -159,6 +160,12 @@ class Talk(Sender):
         if heard := self._wait(oldest_unread, timeout):
             return heard
         raise TimedOut("timeout", f"Nothing new came in {self._room}.", f"Wait again: foxroom next {self._room}")
+
+    def listener(self) -> Listener:
+        """Like `next`, for a program that may stop waiting. It passes over what hooks or a pane have delivered."""
+        from foxroom.runtime.listener import Listener
+
+        return Listener(self._store, self._room, self._read_as_member(lambda _, __, member: member))
 
     def await_reply(self, id: str, *, timeout: Duration | None = None) -> Heard:
         """The first answer to a message of yours, which may have come already. Marks it read."""

@@ -143,6 +143,19 @@ def requeue(session: Session, room: str, name: str, events: Iterable[Event]) -> 
         save(session, room, name, changed)
 
 
+def put_back(session: Session, event: Event, name: str) -> None:
+    """For an entry that is unread again, and may have been dropped from the queue while it was marked read."""
+    outbox = load(session, event.room, name)
+    if outbox and was_delivered(session, event, name):
+        is_addressed = how_it_goes(session, event, member_of(session, event.room, name)) == IN_FULL
+        changed = outbox._replace(
+            addressed=sorted([*outbox.addressed, event.seq]) if is_addressed else outbox.addressed,
+            others=outbox.others if is_addressed else sorted([*outbox.others, event.seq]),
+            paused=[*outbox.paused, event.seq] if event.flag("paused") else outbox.paused,
+        )
+        save(session, event.room, name, changed)
+
+
 def without(outbox: Outbox, seqs: Collection[int]) -> Outbox:
     addressed, others = ([seq for seq in queue if seq not in seqs] for queue in (outbox.addressed, outbox.others))
     gathering_since = outbox.gathering_since if others else None

@@ -1,7 +1,7 @@
 """Waiting for a message. It needs no loop."""
 
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Collection
 from contextlib import ExitStack
 from functools import partial
 from typing import NamedTuple
@@ -29,27 +29,49 @@ class Heard(NamedTuple):
 Find = Callable[[Session, Room, Member, bool], Event | None]  # the last says whether the member has had to wait
 
 
+class Sighting(NamedTuple):
+    heard: Heard | None
+    look_again_at: int | None = None  # whether or not a file changes, as when the floor passes on
+    position: int | None = None  # of the entry
+
+
+Look = Callable[[bool, Collection[str]], Sighting]  # takes whether it has had to wait, and the files that changed
+
+
 def wait_for(store: Store, room: str, member: Member, find: Find, timeout_ms: int | None) -> Heard | None:
-    """The entry is marked read under the lock, so of two who wait under one name only one gets it."""
+    return keep_looking(store, member, partial(look_once, store, room, member, find), timeout_ms)
+
+
+def keep_looking(
+    store: Store,
+    member: Member,
+    look: Look,
+    timeout_ms: int | None,
+    on_watch: Callable[[Callable[[], None]], None] = lambda wake: None,
+) -> Heard | None:
+    """`on_watch` gets a function that has it look again at once."""
     ends = float("inf") if timeout_ms is None else time.monotonic() + timeout_ms / 1000
-    look = partial(_look, name=room, waiter=member, find=find)
-    heard, _ = store.run(partial(look, waking=False))
-    if heard or timeout_ms == 0:
+    if (heard := look(False, ()).heard) or timeout_ms == 0:
         return heard
     from foxroom.runtime.watcher import Watcher
 
     with ExitStack() as stack:
         watcher, changed = stack.enter_context(Watcher(store, events_only=True)), set[str]()
         stack.callback(set_listening, store.local, member.id, None)
+        on_watch(watcher.wake)
         while True:  # it looks once more after the watch has begun, so that nothing slips in between
-            heard, next_turn = store.run(partial(look, waking=True), suspects=changed)
+            heard, again_at, _ = look(True, changed)
             if heard or (left := ends - time.monotonic()) <= 0:
                 return heard
-            changed = watcher.wait(min(left, (next_turn - clock.now_ms()) / 1000) if next_turn else left)
+            changed = watcher.wait(min(left, (again_at - clock.now_ms()) / 1000) if again_at else left)
 
 
-def _look(session: Session, name: str, waiter: Member, find: Find, waking: bool) -> tuple[Heard | None, int | None]:
-    """Also returns when the floor passes on."""
+def look_once(store: Store, room: str, waiter: Member, find: Find, waking: bool, changed: Collection[str]) -> Sighting:
+    """The entry is marked read under the lock, so of two who wait under one name only one gets it."""
+    return store.run(lambda session: _look(session, room, waiter, find, waking), suspects=changed)
+
+
+def _look(session: Session, name: str, waiter: Member, find: Find, waking: bool) -> Sighting:
     room, now = get_room(session, name), clock.now_ms()
     member = find_member(session, room, waiter.id) or waiter
     session.local.touch(ALIVE, member.id, ms=now)
@@ -61,9 +83,9 @@ def _look(session: Session, name: str, waiter: Member, find: Find, waking: bool)
         if session.provisional:
             session.warn("The git folder is read-only here, so this is not marked read, and `next` gives it again.")
         entry = entry_of(session, event, tuple(need for need in needs_of(session, event, member.id) if need != UNREAD))
-        return Heard(entry, turn_for(session, room, member, now)), None
+        return Sighting(Heard(entry, turn_for(session, room, member, now)), position=event.seq)
     _refuse_if_nothing_can_come(session, room, waiter)
-    return None, next_turn
+    return Sighting(None, next_turn)
 
 
 def _refuse_if_nothing_can_come(session: Session, room: Room, waiter: Member) -> None:

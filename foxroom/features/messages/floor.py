@@ -178,7 +178,8 @@ def invoke(session: Session, room: Room, by: Member, name: str, text: str | None
     member = _able(room, get_member(session, room, name))
     body = f"invoked {member.id} for one message, within {durations.spelled(room.invoked_time)}"
     notes = {"notes": checked_text(text, "text", room.max_message_chars)} if text else {}
-    return session.add(room.id, by.id, INVOKED, {"to": member.id, "body": body, **notes})
+    role = "assignee" if _moderates(room, by) else "host_directed"
+    return session.add(room.id, by.id, INVOKED, {"to": member.id, "body": body, **notes, "role_at_send": role})
 
 
 def skip(session: Session, room: Room, by: Member, now: int) -> Event:
@@ -223,6 +224,10 @@ def _able(room: Room, member: Member) -> Member:
     return member
 
 
+def _moderates(room: Room, member: Member) -> bool:
+    return room.mode == MODERATOR and same_name(room.lead, member.id)
+
+
 def _require_host(room: Room, member: Member, to_do: str) -> None:
-    if member.kind != PERSON and not (room.mode == MODERATOR and same_name(room.lead, member.id)):
+    if member.kind != PERSON and not _moderates(room, member):
         require_coordinator(room, member, f"{to_do}, as may the moderator and any person")
