@@ -4,10 +4,11 @@ Nothing here knows about rooms.
 """
 
 import os
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from typing import NamedTuple
 
 _INTERPRETERS = ("node", "bun", "deno", "python")
+_MCP_MARK = "FOXROOM_MCP_CLIENT"  # stands for the marks of an agent that sets none
 
 
 class AgentCli(NamedTuple):
@@ -16,6 +17,7 @@ class AgentCli(NamedTuple):
     marks: tuple[str, ...]  # variables that it sets for the commands that it runs
     session_variable: str | None
     shares_environment: bool = False  # its commands may see the variables of another of its sessions
+    session_in_mcp: str | None = None  # the key in a call's `_meta`, where its MCP servers get no variables
 
 
 AGENT_CLIS = (
@@ -26,6 +28,7 @@ AGENT_CLIS = (
         ("CODEX_THREAD_ID", "CODEX_SANDBOX", "CODEX_SANDBOX_NETWORK_DISABLED"),
         "CODEX_THREAD_ID",
         shares_environment=True,
+        session_in_mcp="threadId",
     ),
     AgentCli("gemini", "gemini-cli", ("GEMINI_CLI",), None),
     AgentCli("droid", "droid", (), None),
@@ -43,7 +46,15 @@ def parent_agent() -> AgentSession | None:
     for cli in AGENT_CLIS:
         if any(os.environ.get(mark) for mark in cli.marks):
             return AgentSession(cli.name, os.environ.get(cli.session_variable or ""), cli.shares_environment)
-    return None
+    return AgentSession("mcp", None, False) if _MCP_MARK in os.environ else None
+
+
+def take_for_parent_agent(meta: Mapping[str, object]) -> None:
+    """From now on `parent_agent` gives the MCP client whose call has this `_meta`, and never None."""
+    os.environ.setdefault(_MCP_MARK, "1")
+    for cli in AGENT_CLIS:
+        if cli.session_variable and isinstance(session := meta.get(cli.session_in_mcp or ""), str):
+            os.environ[cli.session_variable] = session.replace("\0", "")
 
 
 def agent_running(argv: Sequence[str]) -> AgentCli | None:

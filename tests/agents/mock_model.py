@@ -16,13 +16,17 @@ class Request(NamedTuple):
     conversation: str  # all in it that the model did not say itself
     news: str  # the part since the model last spoke
     after_a_tool: bool
+    tools: list  # as the CLI declared them
 
 
 class Step:
-    """One answer: a text or a shell command. `run` may be a function of the request."""
+    """One answer: a text, a shell command, or a `call` of an MCP tool as (name, arguments).
 
-    def __init__(self, say=None, *, run=None, outside_sandbox=False, held=False):
-        self.say, self.run, self.outside_sandbox = say, run, outside_sandbox
+    `run` may be a function of the request.
+    """
+
+    def __init__(self, say=None, *, run=None, call=None, outside_sandbox=False, held=False):
+        self.say, self.run, self.call, self.outside_sandbox = say, run, call, outside_sandbox
         self.request = None  # once it has been asked for
         self.released = threading.Event()
         if not held:
@@ -57,7 +61,8 @@ class MockModel(ThreadingHTTPServer):
             self.requests[cli].append(step.request)
         step.released.wait()
         command = step.run(step.request) if callable(step.run) else step.run
-        return list(_APIS[cli](number, step.say or f"mock reply {number}", command, step.outside_sandbox))
+        call = _shell_call(cli, command, step.outside_sandbox) if command else step.call and _mcp_call(cli, *step.call)
+        return list(_APIS[cli](number, step.say or f"mock reply {number}", call))
 
 
 class _Handler(BaseHTTPRequestHandler):
@@ -96,7 +101,7 @@ def _request(body):
         texts = list(_strings(item))
         news += texts
         after_a_tool |= not {"function_call_output", "tool_result", "run_shell_command"}.isdisjoint(texts)
-    return Request("\n".join(earlier + news), "\n".join(news), after_a_tool)
+    return Request("\n".join(earlier + news), "\n".join(news), after_a_tool, body["tools"])
 
 
 def _strings(value):
@@ -107,10 +112,26 @@ def _strings(value):
             yield from _strings(part)
 
 
-def _anthropic(number, text, command, _):
-    if command:
-        block = {"type": "tool_use", "id": f"toolu_{number}", "name": "Bash", "input": {}}
-        delta = {"type": "input_json_delta", "partial_json": json.dumps({"command": command})}
+def _shell_call(cli, command, outside_sandbox):
+    if cli != "codex":
+        return {"name": "Bash" if cli == "claude" else "run_shell_command"}, {"command": command}
+    escalation = {"sandbox_permissions": "require_escalated", "justification": "May I?"} if outside_sandbox else {}
+    return {"name": "exec_command"}, {"cmd": command, "yield_time_ms": 30_000, "login": False, **escalation}
+
+
+def _mcp_call(cli, tool, arguments):
+    names = {
+        "claude": {"name": f"mcp__foxroom__{tool}"},
+        "codex": {"namespace": "mcp__foxroom", "name": tool},
+        "gemini": {"name": f"mcp_foxroom_{tool}"},
+    }
+    return names[cli], arguments
+
+
+def _anthropic(number, text, call):
+    if call:
+        block = {"type": "tool_use", "id": f"toolu_{number}", **call[0], "input": {}}
+        delta = {"type": "input_json_delta", "partial_json": json.dumps(call[1])}
     else:
         block, delta = {"type": "text", "text": ""}, {"type": "text_delta", "text": text}
     usage = {"input_tokens": 10, "output_tokens": 5}
@@ -119,24 +140,22 @@ def _anthropic(number, text, command, _):
     yield {"type": "content_block_start", "index": 0, "content_block": block}
     yield {"type": "content_block_delta", "index": 0, "delta": delta}
     yield {"type": "content_block_stop", "index": 0}
-    yield {"type": "message_delta", "delta": {"stop_reason": "tool_use" if command else "end_turn"}, "usage": usage}
+    yield {"type": "message_delta", "delta": {"stop_reason": "tool_use" if call else "end_turn"}, "usage": usage}
     yield {"type": "message_stop"}
 
 
-def _openai(number, text, command, outside_sandbox):
+def _openai(number, text, call):
     content = [{"type": "output_text", "text": text}]
     item = {"type": "message", "id": f"msg_{number}", "role": "assistant", "content": content}
-    if command:
-        escalation = {"sandbox_permissions": "require_escalated", "justification": "May I?"} if outside_sandbox else {}
-        arguments = json.dumps({"cmd": command, "yield_time_ms": 30_000, "login": False, **escalation})
-        item = {"type": "function_call", "call_id": f"call_{number}", "name": "exec_command", "arguments": arguments}
+    if call:
+        item = {"type": "function_call", "call_id": f"call_{number}", **call[0], "arguments": json.dumps(call[1])}
     yield {"type": "response.created", "response": {"id": f"resp_{number}"}}
     yield {"type": "response.output_item.done", "item": item}
     yield {"type": "response.completed", "response": {"id": f"resp_{number}"}}
 
 
-def _google(number, text, command, _):
-    part = {"functionCall": {"name": "run_shell_command", "args": {"command": command}}} if command else {"text": text}
+def _google(number, text, call):
+    part = {"functionCall": {**call[0], "args": call[1]}} if call else {"text": text}
     yield {
         "candidates": [{"content": {"role": "model", "parts": [part]}, "finishReason": "STOP"}],
         "usageMetadata": {"promptTokenCount": 10, "candidatesTokenCount": 5, "totalTokenCount": 15},

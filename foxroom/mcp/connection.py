@@ -1,0 +1,53 @@
+"""Who a client is, which room a call means, and the warnings that have yet to reach the client."""
+
+from collections import deque
+from contextlib import suppress
+from functools import cached_property
+
+from foxroom import BadInput, Project, Room
+
+
+class Connection:
+    def __init__(self, folder: str, name: str | None, visiting: str | None) -> None:
+        self.name = name  # None leaves it to the environment, as for a command
+        self.joined: set[str] = set()
+        self._folder, self._visiting = folder, visiting
+        self._projects: dict[str | None, Project] = {}
+        self._warnings: deque[str] = deque()
+
+    def project(self, actor: str | None) -> Project:
+        """Looked for at each call until it is found, since the server may start before `git init`."""
+        if actor not in self._projects:
+            self._projects[actor] = Project(self._folder, actor=actor, visiting=self._visiting, on_warning=self.warn)
+        return self._projects[actor]
+
+    def warn(self, text: str) -> None:
+        self._warnings.append(text)
+
+    def take_warnings(self) -> list[str]:
+        """Other threads may be adding and taking too."""
+        taken = []
+        with suppress(IndexError):
+            while True:
+                taken.append(self._warnings.popleft())
+        return list(dict.fromkeys(taken))
+
+
+class Call:
+    """What every tool is given first. `holding` is an id among its arguments, which may tell the room."""
+
+    def __init__(self, connection: Connection, room: str | None, sender: str | None, holding: str | None) -> None:
+        self.connection, self.room_name, self.sender, self._holding = connection, room, sender, holding
+
+    @property
+    def project(self) -> Project:
+        return self.connection.project(self.connection.name if self.sender is None else self.sender)
+
+    @cached_property
+    def room(self) -> Room:
+        try:
+            return self.project.room(self.room_name, holding=self._holding)
+        except BadInput as error:
+            if error.code != "which_room" or len(self.connection.joined) != 1:
+                raise
+            return self.project.room(*self.connection.joined)

@@ -1,0 +1,70 @@
+"""What a tool returns: the command line's JSON, as an object of bounded size."""
+
+from collections.abc import Sequence
+from typing import Any
+
+from foxroom import BadInput, Entry, Room, Turn, to_data
+from foxroom.core.text import to_json
+
+Data = dict[str, Any]
+
+_BUDGET = 60_000  # characters; Claude Code refuses a result of more than 25,000 tokens
+_TEXT_LENGTHS = (8000, 2000, 500, 200)
+_MOST_NESTED = 50
+
+
+def as_object(value: object) -> Data:
+    """A structured result must be an object, so a list goes under `result`, where the SDK puts one."""
+    data = to_data(value)
+    return data if isinstance(data, dict) else {"result": data}
+
+
+def page(found: Sequence[object], limit: int) -> Data:
+    """Give it one more than the limit, if there is one."""
+    return {"result": to_data(found[:limit]), "more": len(found) > limit}
+
+
+def entry_data(entry: Entry) -> Data:
+    role = entry.fields.get("role_at_send")
+    return as_object(entry) | ({"roleAtSend": role} if role else {})
+
+
+def turn_data(turn: Turn) -> Data:
+    return _turn_data(turn.mode, turn.my_role, turn.can_speak)
+
+
+def turn_data_in(room: Room) -> Data:
+    """Anyone may read a room, also with no name or without joining."""
+    try:
+        return turn_data(room.turns.current())
+    except BadInput:
+        info = room.info()
+        return _turn_data(info.mode, None, info.mode == "open" and not info.closed)
+
+
+def _turn_data(mode: str, role: str | None, can_speak: bool) -> Data:
+    return {"replyMode": mode, "myRoleInTurn": role, "canISpeakNow": can_speak, "canSpeak": can_speak}
+
+
+def bounded(data: Data) -> tuple[Data, str | None]:
+    """Cuts the texts in long lists, and then the lists within lists, until it fits. Says so if it did."""
+    fitted = data
+    for longest, most in (*((length, None) for length in _TEXT_LENGTHS), (_TEXT_LENGTHS[-1], _MOST_NESTED)):
+        if len(to_json(fitted)) <= _BUDGET:
+            break
+        fitted = {name: _cut(value, longest, most, is_paged=name == "result") for name, value in data.items()}
+    if fitted == data:
+        return data, None
+    return fitted, "This was too long, and is cut where it says so. Ask for less: one id, or `after` with limit=1."
+
+
+def _cut(value: Any, longest: int, most: int | None, *, is_paged: bool = False, among_others: bool = False) -> Any:
+    if isinstance(value, str) and among_others and len(value) > longest:
+        return f"{value[:longest]}… ({len(value) - longest} more characters)"
+    if isinstance(value, dict):
+        return {name: _cut(item, longest, most, among_others=among_others) for name, item in value.items()}
+    if isinstance(value, list):
+        if most and not is_paged and len(value) > most:  # a history matters most at its ends
+            value = [*value[: most // 2], f"… ({len(value) - most} more)", *value[-most // 2 :]]
+        return [_cut(item, longest, most, among_others=among_others or len(value) > 1) for item in value]
+    return value

@@ -1,0 +1,46 @@
+"""Who may speak."""
+
+from typing import Annotated
+
+from foxroom import BadInput, Entry
+from foxroom.api.choices import MODES
+from foxroom.mcp.arguments import about, one_of
+from foxroom.mcp.connection import Call
+from foxroom.mcp.results import Data, as_object, entry_data, turn_data
+from foxroom.mcp.tool import Tool
+
+
+def set_mode(
+    call: Call,
+    mode: Annotated[str | None, one_of(MODES)] = None,
+    lead: Annotated[str | None, about("Who answers first, or moderates")] = None,
+) -> Data:
+    if mode is None and lead is not None:
+        raise BadInput("bad_arguments", "`lead` goes with a mode.", "Add mode=sequential or mode=moderator.")
+    turn = call.room.turns.current() if mode is None else call.room.turns.set_mode(mode, lead=lead)
+    return as_object(turn) | turn_data(turn)
+
+
+def invoke(call: Call, name: str, text: str | None = None, allow_secret: bool = False) -> Data:
+    return entry_data(call.room.turns.invoke(name, text, allow_secret=allow_secret))
+
+
+def skip(call: Call) -> Entry:
+    return call.room.turns.skip()
+
+
+TOOLS = [
+    Tool(
+        "room_set_mode",
+        "As coordinator, set who may speak. Without `mode`, shows whose turn it is.",
+        set_mode,
+        spellings={"moderator": ("lead",), "replyMode": ("mode",)},
+    ),
+    Tool(
+        "room_direct_invoke",
+        "As coordinator or moderator, let a member send one message out of turn.",
+        invoke,
+        spellings={"to": ("name",)},
+    ),
+    Tool("room_skip_current", "As coordinator or moderator, pass over whoever has the floor.", skip),
+]
