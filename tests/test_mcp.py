@@ -167,7 +167,7 @@ def test_bad_calls_are_refused_and_store_nothing(work):
     client.process.stdin.write(b"not json\n\xff\n[]\n\n")
     assert "error" in client.answer_to(client.start("room_send", text="half \ud800"))
     assert (work.messages(), work.room().tasks.list()) == ([], [])
-    assert client.call("room_task", action="add", title="Audit", to="", all=False)["title"] == "Audit"
+    assert client.call("room_task", action="add", title="Audit", to="", all=False, wait_for_previous=True)["title"] == "Audit"
 
 
 def test_calls_that_are_piped_in_are_all_answered_in_order(work):

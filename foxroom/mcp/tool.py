@@ -11,6 +11,7 @@ from foxroom.mcp.connection import Call, Connection
 Function = Callable[..., object]
 
 _COMMON = ("room", "sender")  # every tool takes them
+_OF_THE_CLIENT = ("wait_for_previous",)  # Gemini CLI adds it to every tool for its own use, and passes it on
 _IDS = ("id", "reply_to", "thread", "after", "epic", "milestone", "story", "interview", "question", "answer")
 # Other names that are accepted where a function lacks the first and has the second. So is `X_id` for `X`.
 _SPELLINGS = {
@@ -48,7 +49,7 @@ class Tool:
         return {"name": self.name, "description": description, "inputSchema": schema, "annotations": hints}
 
     def run(self, connection: Connection, arguments: Mapping[str, object]) -> object:
-        given = {name: value for name, value in arguments.items() if value is not None}
+        given = {name: value for name, value in arguments.items() if value is not None and name not in _OF_THE_CLIENT}
         action = self._action_of(given.pop("action", None)) if self._actions else None
         signature = self.signatures[action]
         given = self._respelled(given, signature)
@@ -86,6 +87,8 @@ class Tool:
             for name, schema in signature.properties.items():
                 choices = list(dict.fromkeys(merged.get(name, {}).get("enum", []) + schema.get("enum", [])))
                 merged[name] = merged.get(name, {}) | schema | ({"enum": choices} if choices else {})
+                if self._actions:  # a model would give it to every action
+                    merged[name].pop("default", None)
         return merged
 
     def _needs_of_actions(self) -> str:

@@ -11,7 +11,7 @@ from foxroom.core.errors import FoxroomError
 from foxroom.core.event import Event
 from foxroom.features import outbox
 from foxroom.features.messages.listening import oldest_unread
-from foxroom.features.messages.marks import is_unread, mark_read, unread_spans
+from foxroom.features.messages.marks import mark_read, mark_unread
 from foxroom.features.rooms.model import Member, Room
 from foxroom.runtime.parcels import DELIVERING
 from foxroom.runtime.waiting import Heard, Sighting, keep_looking, look_once
@@ -73,7 +73,6 @@ def _oldest_undelivered(session: Session, room: Room, member: Member, waking: bo
 
 
 def _put_back(session: Session, room: str, member: str, position: int) -> None:
-    if not is_unread(spans := unread_spans(session, room, member), position):
-        session.set_bookmark("read", room, member, value={"unread": sorted([*spans, (position, position)])})
+    mark_unread(session, room, member, position)
     for event in session.timeline.at_positions([position]):
         outbox.put_back(session, event, member)

@@ -1,5 +1,6 @@
 """Each CLI starts the server that `setup --mcp` has registered, and its model calls the tools."""
 
+import itertools
 import json
 
 import pytest
@@ -23,6 +24,18 @@ def result_of(rig, following_step):
     return rig.wait_for(lambda: following_step.request, "the tool's result").news
 
 
+def wait_for_the_tools(agent):
+    """Codex takes a prompt while its servers are still starting."""
+    turns = itertools.count()
+
+    def has_them():
+        request = agent.prompt(f"are-you-there-{next(turns)}", Step())[0].request
+        return "room_join" in json.dumps(request.tools)
+
+    if agent.cli == "codex":
+        agent.rig.wait_for(has_them, "its tools")
+
+
 def is_listening(rig, name):
     return any(one.id == name and one.engagement == "listening" for one in rig.room.status().members)
 
@@ -32,12 +45,13 @@ def test_an_agent_in_a_worktree_joins_listens_and_answers(approving, cli):
     rig, side = approving, approving.work.worktree("side")
     rig.work.fox("setup", cli, "--mcp")
     agent = rig.by_hand(cli, name="cy", checkout=side)
+    wait_for_the_tools(agent)
     _, joined, heard, refused, _ = agent.prompt(
         "take-part",
         Step(call=("room_join", {"room": "dev", "name": "cy"})),
         Step(call=("room_listen", {})),
         Step(call=("room_send", {"text": "Is anyone there?", "to": "nobody"})),
-        Step(call=("room_send", {"text": "It is safe."})),
+        Step(call=("room_send", {"text": "It is safe.", "wait_for_previous": True})),
         Step(),
     )
     assert '"canISpeakNow":true' in result_of(rig, joined)
@@ -54,6 +68,7 @@ def test_with_hooks_too_a_message_comes_once_and_escape_loses_none(approving, cl
     rig = approving
     rig.work.fox("setup", cli, "--mcp")
     [agent] = rig.up(cli)
+    wait_for_the_tools(agent)
     _, heard = agent.prompt("listen-twice", Step(call=("room_listen", {})), Step(call=("room_listen", {})))
     rig.wait_for(lambda: is_listening(rig, cli), "it to listen under the name that it was started with")
     agent.send("sent-while-listening")
