@@ -5,7 +5,7 @@ from typing import Any
 from foxroom.core.errors import FoxroomError
 
 # These are not nested: their fields are the object's own.
-_MERGED = {"Entry": "fields", "TaskHistory": "task", "Heard": "entry", "RoomInfo": "settings"}
+_MERGED = {"Entry": "fields", "TaskHistory": "task", "Branch": "task", "Heard": "entry", "RoomInfo": "settings"}
 
 
 def to_data(value: Any) -> Any:

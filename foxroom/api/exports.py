@@ -1,18 +1,24 @@
 """Every public name."""
 
 from foxroom.api.agents import Agents
+from foxroom.api.browsing import Browser, EntryPage, Unread
 from foxroom.api.data import to_data
+from foxroom.api.epics import DeliveryLog, Epics
+from foxroom.api.interviews import Interviews
 from foxroom.api.mail_requests import run_mailbox
 from foxroom.api.mailbox import Mailbox
+from foxroom.api.milestones import Milestones, Stories
 from foxroom.api.mux import Mux, PaneText
 from foxroom.api.project import Project
 from foxroom.api.reminders import Reminders
+from foxroom.api.remote_panes import RemotePanes
 from foxroom.api.reservations import Reservations
 from foxroom.api.results import Identity, RoomInfo, TaskHistory
 from foxroom.api.reviews import check_review, review, review_page
 from foxroom.api.room import Room
 from foxroom.api.settings import SETTINGS, Setting
 from foxroom.api.tasks import Tasks
+from foxroom.api.tokens import Token, Tokens
 from foxroom.api.turns import Turns
 from foxroom.api.workers import Workers
 from foxroom.core.errors import BadInput, FoxroomError, NotFound, Refused, TimedOut
@@ -21,9 +27,14 @@ from foxroom.exchange.reconcile import Settled
 from foxroom.exchange.setup import Setup
 from foxroom.exchange.sync import Synced
 from foxroom.features.entries import Entry
+from foxroom.features.interviews.model import Interview, Round
+from foxroom.features.interviews.queries import Obligation
 from foxroom.features.membership import Joined, Left
 from foxroom.features.messages.filters import Filter
 from foxroom.features.messages.floor import Turn
+from foxroom.features.plans.log import LogEntry
+from foxroom.features.plans.model import Proposal, Question
+from foxroom.features.plans.queries import Progress
 from foxroom.features.redaction import Redacted
 from foxroom.features.reminders.model import Reminder
 from foxroom.features.reservations.model import Reservation
@@ -32,23 +43,30 @@ from foxroom.features.rooms.bindings import DeliveryBinding
 from foxroom.features.rooms.model import Member
 from foxroom.features.tasks.model import Task
 from foxroom.features.trust import Trusted
+from foxroom.features.work.cycles import Cycle
 from foxroom.git.hooks import HookChange
 from foxroom.git.log import CommitLine
 from foxroom.reports.agents import Agent
+from foxroom.reports.board import Column
 from foxroom.reports.catchup import BranchWork, Catchup
+from foxroom.reports.epic_next import EpicPulse, NextAction
+from foxroom.reports.epic_resume import Item, Resume
 from foxroom.reports.inbox import Inbox
 from foxroom.reports.loop_status import LoopStatus
 from foxroom.reports.minutes import Minutes, minutes_page
 from foxroom.reports.peers import Peer
+from foxroom.reports.plans import Epic, Milestone, Story
 from foxroom.reports.prime import Prime
 from foxroom.reports.receipts import Receipt, Recipient
-from foxroom.reports.review import Review, TaskChange, Thread
+from foxroom.reports.review import PlanChange, Review, TaskChange, Thread
 from foxroom.reports.stalls import Stall
 from foxroom.reports.status import Debt, MemberStatus, Status, SyncStatus, Unmerged
+from foxroom.reports.tree import Branch
 from foxroom.reports.why import Why
 from foxroom.runtime.agent_setup import FileChange
 from foxroom.runtime.bridge import PaneInfo, Pressed
 from foxroom.runtime.courier import Trace
+from foxroom.runtime.follow import Lookout
 from foxroom.runtime.loop import Loop
 from foxroom.runtime.team import Team
 from foxroom.runtime.waiting import Heard
@@ -59,13 +77,22 @@ __all__ = [
     "Agent",
     "Agents",
     "BadInput",
+    "Branch",
     "BranchWork",
+    "Browser",
     "Catchup",
+    "Column",
     "CommitLine",
     "Committed",
+    "Cycle",
     "Debt",
     "DeliveryBinding",
+    "DeliveryLog",
     "Entry",
+    "EntryPage",
+    "Epic",
+    "EpicPulse",
+    "Epics",
     "FileChange",
     "Filter",
     "FoxroomError",
@@ -73,40 +100,58 @@ __all__ = [
     "HookChange",
     "Identity",
     "Inbox",
+    "Interview",
+    "Interviews",
+    "Item",
     "Joined",
     "Left",
+    "LogEntry",
+    "Lookout",
     "Loop",
     "LoopStatus",
     "Mailbox",
     "Member",
     "MemberStatus",
+    "Milestone",
+    "Milestones",
     "Minutes",
     "Mux",
+    "NextAction",
     "NotFound",
+    "Obligation",
     "Overlap",
     "PaneInfo",
     "PaneText",
     "Peer",
+    "PlanChange",
     "Pressed",
     "Prime",
+    "Progress",
     "Project",
+    "Proposal",
+    "Question",
     "Receipt",
     "Recipient",
     "Redacted",
     "Refused",
     "Reminder",
     "Reminders",
+    "RemotePanes",
     "Reservation",
     "Reservations",
     "ReservedFile",
+    "Resume",
     "Review",
     "Room",
     "RoomInfo",
+    "Round",
     "Setting",
     "Settled",
     "Setup",
     "Stall",
     "Status",
+    "Stories",
+    "Story",
     "SyncStatus",
     "Synced",
     "Task",
@@ -116,11 +161,14 @@ __all__ = [
     "Team",
     "Thread",
     "TimedOut",
+    "Token",
+    "Tokens",
     "Trace",
     "Trusted",
     "Turn",
     "Turns",
     "Unmerged",
+    "Unread",
     "Why",
     "Worker",
     "Workers",

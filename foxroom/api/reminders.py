@@ -8,10 +8,11 @@ from foxroom.core.errors import BadInput, Refused
 from foxroom.core.names import same_name
 from foxroom.features.messages.addresses import OVERSEER
 from foxroom.features.messages.model import TO_ALL
+from foxroom.features.plans.model import MILESTONE, STORY
+from foxroom.features.plans.queries import get_plan
 from foxroom.features.reminders import operations as reminders
 from foxroom.features.reminders.model import Reminder
 from foxroom.features.rooms.model import MAIL, Room
-from foxroom.features.tasks.model import OPEN
 from foxroom.features.tasks.queries import get_task
 from foxroom.store.session import Session
 
@@ -29,20 +30,25 @@ class Reminders(Sender):
         reply_expected: bool = False,
         ack_required: bool = False,
         task: str | None = None,
+        story: str | None = None,
+        milestone: str | None = None,
         allow_secret: bool = False,
     ) -> Reminder:
-        """Sends a request now, and repeats it until it is answered, its count is reached or its task is done."""
+        """Sends a request now, and repeats it until it is answered, its count is reached or its work is done."""
         if to.lower() in TO_ALL or (self._room == MAIL and same_name(to.removeprefix("@"), OVERSEER)):
             raise BadInput("bad_recipient", "A reminder is for one member.", "Add one for each.")
 
         def schedule(session: Session, room: Room) -> dict[str, object]:
-            if task is not None and (linked := get_task(session, room, task)).status not in OPEN:
-                raise Refused("wrong_state", f"Task {linked.id} is {linked.status}.", "Name an open task, or none.")
-            return reminders.schedule(room, every, max_iterations)
+            task_id = None if task is None else get_task(session, room, task).id
+            named = ((STORY, story), (MILESTONE, milestone))
+            links = {kind: get_plan(session, room, kind, id).id for kind, id in named if id is not None}
+            if why := reminders.why_ended(session, room, task_id, links.get(STORY), links.get(MILESTONE)):
+                raise Refused("wrong_state", f"{why[0].upper()}{why[1:]}.", "Name work that is open, or none.")
+            return {"remind": reminders.schedule(room, every, max_iterations), **links}
 
         request = self._send(
             text,
-            {"remind": self._read(schedule)},
+            self._read(schedule),
             to=to,
             reply_expected=reply_expected,
             ack_required=ack_required,

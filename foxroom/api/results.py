@@ -2,9 +2,9 @@
 
 from typing import Any, NamedTuple
 
-from foxroom.features.entries import Entry
+from foxroom.features.entries import Entry, entry_of
 from foxroom.features.messages.turns import speaking_order
-from foxroom.features.rooms.model import Member
+from foxroom.features.rooms.model import Member, Room
 from foxroom.features.rooms.queries import get_room, members
 from foxroom.features.rooms.settings import settings_of
 from foxroom.features.tasks.model import Task
@@ -35,6 +35,22 @@ class TaskHistory(NamedTuple):
     task: Task
     history: list[Entry]  # with the messages that were sent about it
     commits: list[CommitLine]  # those whose trailers name it
+    subtasks: list[str]
+    needed_by: list[str]  # the tasks that depend on it
+
+
+def task_history(session: Session, room: Room, id: str) -> TaskHistory:
+    """Without its commits, which git is asked for outside the lock."""
+    from foxroom.features.plans.model import STORY, plan_entity
+    from foxroom.features.tasks.queries import history
+    from foxroom.features.tasks.ready import tasks_leading_to
+    from foxroom.features.work.ready import get_work
+    from foxroom.store.graph import NEEDS, PART_OF
+
+    task = get_work(session, room, id)
+    events = history(session, task, plan_entity(task.id) if task.type == STORY else None)
+    related = (tasks_leading_to(session, task, kind) for kind in (PART_OF, NEEDS))
+    return TaskHistory(task, [entry_of(session, event) for event in events], [], next(related), next(related))
 
 
 def room_info(session: Session, name: str) -> RoomInfo:

@@ -16,7 +16,10 @@ from foxroom.features.rooms.model import PERSON
 from foxroom.features.rooms.queries import get_member, get_room
 
 if TYPE_CHECKING:
+    from foxroom.api.epics import DeliveryLog, Epics
     from foxroom.api.imports import Imports
+    from foxroom.api.interviews import Interviews
+    from foxroom.api.milestones import Milestones, Stories
     from foxroom.api.reminders import Reminders
     from foxroom.api.reservations import Reservations
     from foxroom.api.results import RoomInfo
@@ -44,6 +47,36 @@ class Room(Talk):
         from foxroom.api.tasks import Tasks
 
         return self._as(Tasks)
+
+    @property
+    def epics(self) -> Epics:
+        from foxroom.api.epics import Epics
+
+        return self._as(Epics)
+
+    @property
+    def milestones(self) -> Milestones:
+        from foxroom.api.milestones import Milestones
+
+        return self._as(Milestones)
+
+    @property
+    def stories(self) -> Stories:
+        from foxroom.api.milestones import Stories
+
+        return self._as(Stories)
+
+    @property
+    def log(self) -> DeliveryLog:
+        from foxroom.api.epics import DeliveryLog
+
+        return self._as(DeliveryLog)
+
+    @property
+    def interviews(self) -> Interviews:
+        from foxroom.api.interviews import Interviews
+
+        return self._as(Interviews)
 
     @property
     def turns(self) -> Turns:

@@ -3,69 +3,170 @@
 from __future__ import annotations
 
 import builtins
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from typing import TYPE_CHECKING
 
-from foxroom.api.client import RoomClient
-from foxroom.core.secrets import refuse_secrets
-from foxroom.features.entries import entry_of
+from foxroom.api.writer import Writer
 from foxroom.features.tasks.model import OPEN, PENDING, STATUSES, Task
-from foxroom.features.tasks.queries import get_current_task, history, is_ready, list_current_tasks
+from foxroom.features.tasks.queries import current, get_current_task, get_task, list_tasks
 
 if TYPE_CHECKING:
     from foxroom.api.results import TaskHistory
     from foxroom.features.rooms.model import Member, Room
+    from foxroom.reports.board import Column
+    from foxroom.reports.tree import Branch
     from foxroom.store.session import Session
 
 
-class Tasks(RoomClient):
-    """Get it from `Room.tasks`. An action that the task's state or your standing forbids raises `Refused`."""
+class Tasks(Writer):
+    """Get it from `Room.tasks`. An action that the task's state or your standing forbids raises `Refused`.
+
+    What `next` hands out may be a story, so `show` and an owner's actions take a story's id too.
+    """
 
     OPEN = OPEN
     STATUSES = STATUSES
 
-    _secrets_allowed = False
-
-    def allowing_secrets(self) -> Tasks:
-        """For a text that looks like a key or token, and is none."""
-        tasks = self._as(Tasks)
-        tasks._secrets_allowed = True
-        return tasks
-
-    def add(self, title: str, *, description: str | None = None) -> Task:
+    def add(
+        self,
+        title: str,
+        *,
+        description: str | None = None,
+        priority: int | str | None = None,
+        labels: Sequence[str] = (),
+        parent: str | None = None,
+        depends_on: Sequence[str] = (),
+        criteria: Sequence[str] = (),
+        milestone: str | None = None,
+    ) -> Task:
+        """With no `milestone`, it is a chore of the newest open epic, if there is one."""
         from foxroom.features.filing.files import update_files
         from foxroom.features.tasks.operations import add
+        from foxroom.features.work.details import Details, fields_of_new
 
-        self._refuse_secrets(title, description)
-        task = self._write(lambda session, room, member: add(session, room, member, title, description))
-        update_files(self._store, [task], create=True)
+        def run(session: Session, room: Room, member: Member) -> Task:
+            details = Details(priority, parent, milestone, labels, depends_on, criteria)
+            return add(session, room, member, title, description, fields_of_new(session, room, member, details))
+
+        self._refuse_secrets(title, description, *labels, *criteria)
+        update_files(self._store, [task := self._write(run)], create=True)
         return task
 
     def list(
-        self, *, statuses: Sequence[str] = OPEN, ready: bool = False, limit: int | None = None, at: str | None = None
+        self,
+        *,
+        statuses: Sequence[str] = OPEN,
+        ready: bool = False,
+        limit: int | None = None,
+        after: str | None = None,
+        labels: Sequence[str] = (),
+        priority: int | str | None = None,
+        holder: str | None = None,
+        parent: str | None = None,
+        milestone: str | None = None,
+        epic: str | None = None,
+        at: str | None = None,
     ) -> builtins.list[Task]:
-        """Oldest first. `ready` ones are pending and wait for no other. `at` names a commit."""
+        """Oldest first, or from `after` one. `ready` ones are pending, wait for no other and come by priority.
+
+        A `holder` owns them or is assigned them. `at` names a commit.
+        """
+        wanted = (labels or (), priority, holder, parent, milestone, epic)
 
         def find(session: Session, room: Room) -> builtins.list[Task]:
-            if not ready:
-                return list_current_tasks(session, room, statuses, limit)
-            pending = list_current_tasks(session, room, [status for status in statuses if status == PENDING], None)
-            return [task for task in pending if is_ready(session, task)][:limit]
+            having: Sequence[Sequence[str]] = ()
+            if any(one not in (None, ()) for one in wanted):
+                from foxroom.features.work.selection import Selection, facets_of
+
+                having = facets_of(session, room, Selection(*wanted))
+            start = None if after is None else get_task(session, room, after)
+            if ready and PENDING in statuses:
+                from foxroom.features.tasks.ready import ready_tasks
+
+                return current(session, room, lambda: ready_tasks(session, room, having, limit, start))
+            most, id = 0 if ready else limit, start.id if start else None
+            return current(session, room, lambda: list_tasks(session, room, statuses, most, having, id))
 
         return self._read(find, at)
 
+    def next(
+        self,
+        *,
+        claim: bool = False,
+        labels: Sequence[str] = (),
+        milestone: str | None = None,
+        epic: str | None = None,
+        sync: bool | None = None,
+    ) -> Task:
+        """The best ready task or accepted story for you. With `claim`, no two who ask get the same one."""
+        from foxroom.features.rooms.enlisting import member_for
+        from foxroom.features.work.ready import next_work
+        from foxroom.features.work.selection import Selection
+
+        wanted = Selection(labels, milestone=milestone, epic=epic)
+        if claim:
+            return self._claim(lambda session, room, member: next_work(session, room, member.id, wanted).id, None, sync)
+        actor = self._actor_if_any()
+
+        def find(session: Session, room: Room) -> Task:
+            member = member_for(session, room, actor) if actor else None
+            return next_work(session, room, member.id if member else "", wanted)
+
+        return self._read(find)
+
     def show(self, id: str) -> TaskHistory:
-        from foxroom.api.results import TaskHistory
+        from foxroom.api.results import task_history
         from foxroom.features.tasks.commits import commits_naming
         from foxroom.git.log import CommitLine
 
-        def show(session: Session, room: Room) -> TaskHistory:
-            task = get_current_task(session, room, id)
-            return TaskHistory(task, [entry_of(session, event) for event in history(session, task)], [])
-
-        shown = self._read(show)
+        shown = self._read(lambda session, room: task_history(session, room, id))
         commits = commits_naming(self._store.checkout, shown.task)
         return shown._replace(commits=[CommitLine(commit.id, commit.subject) for commit in commits])
+
+    def tree(self, id: str | None = None, *, everything: bool = False) -> builtins.list[Branch]:
+        """Under each task come its subtasks, and then what it depends on. With no id: the open tasks, or all."""
+        from foxroom.reports.tree import tree
+
+        def find(session: Session, room: Room) -> builtins.list[Branch]:
+            return tree(
+                session, room, None if id is None else get_current_task(session, room, id), everything=everything
+            )
+
+        return self._read(find)
+
+    def board(
+        self,
+        *,
+        limit: int | None = 20,
+        labels: Sequence[str] = (),
+        milestone: str | None = None,
+        epic: str | None = None,
+    ) -> builtins.list[Column]:
+        """Tasks and stories by state, with at most `limit` in each column."""
+        from foxroom.features.work.selection import Selection, facets_of
+        from foxroom.reports.board import board
+
+        def find(session: Session, room: Room) -> builtins.list[Column]:
+            having = facets_of(session, room, Selection(labels, milestone=milestone, epic=epic))
+            current(session, room, builtins.list)
+            return board(session, room, having, limit)
+
+        return self._read(find)
+
+    def actions(self, id: str) -> builtins.list[str]:
+        """The names of those that you could take on it now."""
+        from foxroom.features.rooms.enlisting import member_for
+        from foxroom.features.rooms.model import AGENT, PERSON, Member
+        from foxroom.features.work.acting import actions_on
+        from foxroom.features.work.ready import get_work
+
+        def find(session: Session, room: Room) -> builtins.list[str]:
+            member = member_for(session, room, actor) or Member(actor.id, PERSON if actor.person else AGENT)
+            work = get_work(session, room, id)
+            return [] if room.closed or member.read_only else actions_on(session, room, member, work)
+
+        actor = self._actor()
+        return self._read(find)
 
     def assign(
         self, id: str, to: str, *, notes: str | None = None, provision_pane: bool = False, pane_agent: str | None = None
@@ -90,17 +191,8 @@ class Tasks(RoomClient):
 
         By default, that is up to the room and then to the repository's config.
         """
-        from foxroom.features.filing.files import update_files
-        from foxroom.features.tasks.claims import claim_with_remote, needs_remote
-        from foxroom.git.refs import current_branch
 
-        given = {"notes": notes, "branch": current_branch(self._store.checkout)}
-        if not (self._store.run(lambda session: needs_remote(session, self._room)) if sync is None else sync):
-            return self._act("claim", id, **given)
-        self._refuse_secrets(notes)
-        task = claim_with_remote(self._store, self._room, self._actor(), id, given)
-        update_files(self._store, [task])
-        return task
+        return self._claim(lambda *_: id, notes, sync)
 
     def touch(self, id: str, *, notes: str | None = None) -> Task:
         return self._act("touch", id, notes=notes)
@@ -129,22 +221,71 @@ class Tasks(RoomClient):
     def reopen(self, id: str, *, reason: str | None = None, notes: str | None = None) -> Task:
         return self._act("reopen", id, reason=reason, notes=notes)
 
-    def edit(self, id: str, *, title: str | None = None, description: str | None = None) -> Task:
-        return self._act("edit", id, title=title, description=description)
+    def edit(
+        self,
+        id: str,
+        *,
+        title: str | None = None,
+        description: str | None = None,
+        priority: int | str | None = None,
+        parent: str | None = None,
+        milestone: str | None = None,
+        labels: Sequence[str] = (),
+        depends_on: Sequence[str] = (),
+        criteria: Sequence[str] = (),
+        remove_labels: Sequence[str] = (),
+        remove_depends_on: Sequence[str] = (),
+        remove_criteria: Sequence[str] = (),
+    ) -> Task:
+        """The lists are added to. A `parent` or `milestone` of "none" removes it."""
+        from foxroom.features.filing.files import update_files
+        from foxroom.features.tasks.operations import act
+        from foxroom.features.work.details import Details, fields_of_edit
+
+        lists = (labels, depends_on, criteria, remove_labels, remove_depends_on, remove_criteria)
+
+        def run(session: Session, room: Room, member: Member) -> Task:
+            task = get_current_task(session, room, id)
+            details = fields_of_edit(session, room, task, Details(priority, parent, milestone, *lists))
+            return act(
+                session, room, member, "edit", task.id, {"title": title, "description": description}, details=details
+            )
+
+        self._refuse_secrets(title, description, *labels, *criteria)
+        update_files(self._store, [task := self._write(run)])
+        return task
 
     def comment(self, id: str, text: str) -> Task:
         return self._act("comment", id, notes=text)
 
     def _act(self, action: str, id: str, **given: str | None) -> Task:
         from foxroom.features.filing.files import update_files
-        from foxroom.features.tasks.operations import act
+        from foxroom.features.work.acting import act_on
 
-        self._refuse_secrets(*(text for name, text in given.items() if name != "branch"))
-        task = self._write(lambda session, room, member: act(session, room, member, action, id, given))
+        self._refuse_secrets(*given.values())
+        task = self._write(lambda session, room, member: act_on(session, room, member, action, id, given))
         if action != "comment":  # a bystander's comment must not make their branch conflict
             update_files(self._store, [task])
         return task
 
-    def _refuse_secrets(self, *texts: str | None) -> None:
-        if not self._secrets_allowed:
-            refuse_secrets(*texts)
+    def _claim(self, choose: Callable[[Session, Room, Member], str], notes: str | None, sync: bool | None) -> Task:
+        from foxroom.features.filing.files import update_files
+        from foxroom.features.tasks.claims import claim_with_remote, needs_remote
+        from foxroom.features.work.acting import act_on
+        from foxroom.features.work.ready import get_work
+        from foxroom.git.refs import current_branch
+
+        given = {"notes": notes, "branch": current_branch(self._store.checkout)}
+        confirmed = self._store.run(lambda session: needs_remote(session, self._room)) if sync is None else sync
+
+        def claim(session: Session, room: Room, member: Member) -> Task:
+            return act_on(session, room, member, "claim", choose(session, room, member), given, confirmed=confirmed)
+
+        self._refuse_secrets(notes)
+        if confirmed:
+            id = claim_with_remote(self._store, self._room, self._actor(), claim)
+            task = self._write(lambda session, room, _: get_work(session, room, id), even_if_closed=True)
+        else:
+            task = self._write(claim)
+        update_files(self._store, [task])
+        return task

@@ -16,8 +16,10 @@ from foxroom.core.text import to_json, visible
 if TYPE_CHECKING:
     from foxroom.api.project import Project
     from foxroom.api.room import Room
+    from foxroom.api.writer import Writer
 
 T = TypeVar("T")
+W = TypeVar("W", bound="Writer")
 Function = Callable[..., None]
 Decorator = Callable[[Function], Function]
 
@@ -102,7 +104,9 @@ class Command(click.Command):
 
 def option_records(context: click.Context, parameters: Iterable[click.Parameter]) -> list[tuple[str, str]]:
     records = (option.get_help_record(context) for option in parameters if isinstance(option, click.Option))
-    return [(names.replace(", --workspace", ""), text) for names, text in filter(None, records)]
+    return [
+        (names.replace(", --workspace", "").replace(", --owner", ""), text) for names, text in filter(None, records)
+    ]
 
 
 @cache
@@ -150,8 +154,8 @@ def command(name: str, example: str | None = None, cls: type[Command] = Command)
     return decorate
 
 
-def limit_option(what: str) -> Decorator:
-    return click.option("--limit", type=_count, metavar="N", help=f"Show this many {what} (default 50).")
+def limit_option(what: str, usual: int = 50) -> Decorator:
+    return click.option("--limit", type=_count, metavar="N", help=f"Show this many {what} (default {usual}).")
 
 
 def only_one(context: click.Context, option: click.Parameter, values: Sequence[str]) -> str | None:
@@ -165,6 +169,11 @@ def secret_option(function: Function) -> Function:
     return click.option("--allow-secret", is_flag=True, help="Store the text even if it looks like a key or token.")(
         function
     )
+
+
+def trusting(writer: W, allow_secret: bool) -> W:
+    """For `secret_option`."""
+    return writer.allowing_secrets() if allow_secret else writer
 
 
 def at_option(function: Function) -> Function:
@@ -184,6 +193,15 @@ def room_and_name_arguments(function: Function) -> Function:
 def listed(values: Iterable[str]) -> list[str]:
     """For an option that may be repeated, or given as a,b."""
     return [word for value in values for word in value.replace(",", " ").split() or [value]]
+
+
+def labels_option(help: str, name: str = "--label", to: str = "labels") -> Decorator:
+    """A label may hold spaces."""
+
+    def parted(_: click.Context, __: click.Parameter, values: Sequence[str]) -> list[str]:
+        return [label for value in values for label in value.split(",")]
+
+    return click.option(name, to, metavar="LIST", multiple=True, callback=parted, help=help)
 
 
 def limit_from(limit: int | None, everything: bool) -> int | None:

@@ -83,11 +83,29 @@ def _in(module: str, names: str) -> dict[str, str]:
 task = LazyGroup(
     "task",
     {
-        "Look": _in("task_list", "list") | _in("task_show", "show"),
+        "Look": _in("task_list", "list") | _in("task_show", "show") | _in("task_graph", "next tree"),
         "Work": _in("task_actions", "add claim touch block unblock complete abandon edit comment"),
         "Coordinate": _in("task_actions", "assign reassign reclaim cancel reopen"),
     },
     help="Add, list and work on shared tasks.",
+)
+epic = LazyGroup(
+    "epic",
+    {
+        "Look": _in("epics", "list show resume next"),
+        "Lead": _in("epics", "start ask answer finalize shape edit close reopen"),
+    },
+    help="Plan a long piece of work, and pick it up again.",
+)
+milestone = LazyGroup(
+    "milestone", {"Commands": _in("milestones", "start criteria review edit show list")}, help="Divide an epic."
+)
+story = LazyGroup("story", {"Commands": _in("stories", "add state edit show list")}, help="Fill a milestone with work.")
+log = LazyGroup("log", {"Commands": _in("delivery_log", "append show")}, help="Keep an epic's delivery log.")
+interview = LazyGroup(
+    "interview",
+    {"Commands": _in("interviews", "start ask answer verify next show list")},
+    help="Check what a spec means, one question at a time.",
 )
 coordinator = LazyGroup("coordinator", {"Commands": _in("rooms", "set")}, help="Hand on the coordinator's role.")
 remind = LazyGroup(
@@ -139,7 +157,8 @@ foxroom = LazyGroup(
         | _in("commands", "remind")
         | _in("running", "subscribe"),
         "Look": _in("status", "status") | _in("catchup", "catchup") | _in("finding", "search minutes export"),
-        "Work": _in("commands", "task import") | _in("reservations", "reserve release"),
+        "Work": _in("commands", "task import") | _in("board", "board") | _in("reservations", "reserve release"),
+        "Plans": _in("commands", "epic milestone story log interview") | _in("epics", "pulse"),
         "Rooms": _in("rooms", "create ls info patch close reopen") | _in("commands", "coordinator"),
         "Members": _in("members", "join leave kick whoami peers people presence"),
         "Turns": _in("turns", "mode invoke skip mute unmute"),

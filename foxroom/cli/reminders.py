@@ -23,6 +23,8 @@ if TYPE_CHECKING:
 @click.option("--reply-expected", is_flag=True, help="Stay in their inbox until they reply.")
 @click.option("--ack-required", is_flag=True, help="Stay in their inbox until they acknowledge.")
 @click.option("--task", metavar="ID", help="Stop when this task is done.")
+@click.option("--story", metavar="ID", help="Stop when this story is done.")
+@click.option("--milestone", metavar="ID", help="Stop when this milestone has passed.")
 @secret_option
 def add(call: Call, room: str, name: str, text: str | None, **details: Any) -> None:
     """Send a request now, and have the loop repeat it.

@@ -5,7 +5,7 @@ from __future__ import annotations
 import os
 import sys
 import time
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Mapping
 from typing import TYPE_CHECKING
 
 from foxroom.core import clock
@@ -36,6 +36,8 @@ def entry_text(entry: Entry) -> str:
         head += f" (task {entry.task})" if entry.task else ""
     needs = entry.needs or [need for need, on in (("reply", entry.reply_expected), ("ack", entry.ack_required)) if on]
     flags = [_NEEDS[need] for need in needs if need in _NEEDS]
+    flags += ["see `interview next`"] * ("interview" in needs)
+    flags += ["by `epic answer`"] * ("reply" in needs and entry.type == "epic.asked")
     flags += [] if entry.priority == _NORMAL else ["urgent" if entry.priority == 1 else f"priority {entry.priority}"]
     flags += map(one_line, filter(None, (entry.kind, entry.stream and f"stream {entry.stream}")))
     flags += ["paused"] if entry.paused else []
@@ -76,7 +78,19 @@ def task_line(task: Task) -> str:
     holder = f" ({task.owner})" if task.owner else f" (for {task.assignee})" if task.assignee else ""
     holder += " [stale]" if task.stale else ""
     holder += f" [unmerged{f' on {task.branch}' if task.branch else ''}]" if task.unmerged else ""
+    holder += f" [waits for {in_brief(list(task.waiting_for), 3)}]" if task.waiting_for else ""
+    tags = [task.type] * (task.type != "task") + [f"priority {task.priority}"] * (task.priority != _NORMAL)
+    holder += f" [{', '.join([*tags, *task.labels])}]" if tags or task.labels else ""
     return f"{_paint(task.id, _DIM)} {task.status}{one_line(holder)}: {one_line(task.title)}"
+
+
+def details(texts: Mapping[str, str | None]) -> Iterator[str]:
+    return (f"  {name}: {indented(text)}" for name, text in texts.items() if text)
+
+
+def section(heading: str, items: Iterable[str]) -> list[str]:
+    lines = [f"  {item}" for item in items]
+    return [heading, *lines] if lines else []
 
 
 def indented(text: str) -> str:

@@ -2,14 +2,14 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterator, Mapping
 from typing import TYPE_CHECKING, Any
 
 import click
 
 from foxroom.cli.call import Call, command, listed
 from foxroom.cli.reminders import reminder_text
-from foxroom.cli.render import counted, moment, presence_text, reservation_text, time_since
+from foxroom.cli.render import counted, moment, presence_text, reservation_text, section, time_since
 from foxroom.core.text import first_line, in_brief, one_line
 
 if TYPE_CHECKING:
@@ -51,7 +51,15 @@ def _lanes(status: Status, verbose: bool) -> Iterator[str]:
         said = f"{entry.subject}: {entry.body}" if entry.type == "message" and entry.subject else entry.body
         text = first_line(one_line(said) if verbose else said, width)
         yield f"  {member} owes {what} {entry.id} from {entry.sender}{about}: {text}"
-    yield from _section(
+    yield from section(
+        "Interviews:",
+        (
+            f"{due.interview} {first_line(due.topic, width)} is {due.status}: {due.member} is to {due.type} {due.id}"
+            for due in status.interviews
+        ),
+    )
+    yield from section("Cycles:", (f"{cycle.cause} ({cycle.fix})" for cycle in status.cycles))
+    yield from section(
         f"Blocked ({blocked} in all{more}):"
         if (blocked := status.tasks["blocked"]) > len(status.blocked)
         else "Blocked:",
@@ -60,15 +68,15 @@ def _lanes(status: Status, verbose: bool) -> Iterator[str]:
             for task in status.blocked
         ),
     )
-    yield from _section(
+    yield from section(
         f"Stale (there are more{more}):" if status.more_stale else "Stale:",
         (f"{one.id} {one.cause}{f' ({one.fix})' if verbose else ''}" for one in status.stale),
     )
-    yield from _section(
+    yield from section(
         "Lost races (until the loser runs `foxroom ack ID`):",
         (f"{one.id} {one.sender} {first_line(one.body, width)}, but {one.superseded}" for one in status.lost_races),
     )
-    yield from _section(
+    yield from section(
         "Overlapping reservations (until one is released):",
         (
             f"{loser.id} {loser.holder} reserved {in_brief(globs)}, but {winner.holder} was first"
@@ -77,23 +85,18 @@ def _lanes(status: Status, verbose: bool) -> Iterator[str]:
     )
 
 
-def _section(heading: str, items: Iterable[str]) -> list[str]:
-    lines = [f"  {item}" for item in items]
-    return [heading, *lines] if lines else []
-
-
 def _lines(status: Status, verbose: bool) -> Iterator[str]:
     yield status.id + (f": {status.title}" if status.title else "") + (" (closed)" if status.closed else "")
     if status.mode != "open":
         yield f"Mode: {status.mode}" + (f"; {status.speaker} has the floor" if status.speaker else "")
     if status.paused:
         yield "Loop guard: paused. Agents' messages wake no agent until a person posts or a task is completed."
-    yield from _section("Members:", (_member_text(member, status.coordinator) for member in status.members))
+    yield from section("Members:", (_member_text(member, status.coordinator) for member in status.members))
     yield "Tasks: " + (", ".join(f"{count} {state}" for state, count in status.tasks.items() if count) or "none")
     yield from [] if status.owed else ["Owed: nothing"]
     yield from _lanes(status, verbose)
-    yield from _section("Reserved:", map(reservation_text, status.reservations))
-    yield from _section("Reminders:", map(reminder_text, status.reminders))
+    yield from section("Reserved:", map(reservation_text, status.reservations))
+    yield from section("Reminders:", map(reminder_text, status.reminders))
     trace = status.last_delivery_trace
     yield f"Last delivery: {moment(trace['at'])} {trace_text(trace)}" if trace else "Last delivery: none"
     loop = status.loop

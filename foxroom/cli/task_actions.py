@@ -1,14 +1,32 @@
 """task add, and the actions on a task."""
 
-from typing import TYPE_CHECKING
+from contextlib import suppress
+from typing import TYPE_CHECKING, Any
 
 import click
 
-from foxroom.cli.call import Call, Decorator, command, only_one, room_and_id_arguments, secret_option
+from foxroom.cli.call import (
+    Call,
+    Decorator,
+    command,
+    labels_option,
+    listed,
+    only_one,
+    room_and_id_arguments,
+    secret_option,
+    trusting,
+)
+from foxroom.cli.plan_arguments import texts_of
 from foxroom.cli.render import task_line
+from foxroom.core.errors import Refused
 
 if TYPE_CHECKING:
-    from foxroom.api.exports import Room, Tasks
+    from foxroom.api.exports import Room
+
+
+def _ids_option(name: str, help: str) -> Decorator:
+    return click.option(name, metavar="IDS", multiple=True, callback=lambda _, __, values: listed(values), help=help)
+
 
 _TO = click.option(
     "--to", metavar="NAME", required=True, multiple=True, callback=only_one, help="The member who should do it."
@@ -16,24 +34,36 @@ _TO = click.option(
 _NOTES = click.option("--notes", metavar="TEXT", help="Notes for the history.")
 _REASON = click.option("--reason", metavar="TEXT", help="Why.")
 _NEEDED_REASON = click.option("--reason", metavar="TEXT", required=True, help="Why.")
-_SYNC = click.option(
+SYNC = click.option(
     "--sync/--no-sync", default=None, help="Have the remote confirm it, so that it cannot lose a race later."
 )
 _NEW_TITLE = click.option("--title", metavar="TEXT", help="A new title.")
 _DESCRIPTION = click.option("--description", metavar="TEXT", help="What is to be done, at length.")
+PRIORITY = click.option("--priority", "-p", metavar="N", help="From 1 (urgent) to 5; by default 3.")
+_LABEL = labels_option("Give it these labels.")
+_PARENT = click.option("--parent", metavar="ID", help="Make it a subtask of this one.")
+_DEPENDS_ON = _ids_option("--depends-on", "Have it wait for these tasks.")
+_CRITERION = click.option(
+    "--criterion", "criteria", metavar="TEXT", multiple=True, help="What must hold when it is done."
+)
+_MILESTONE = click.option("--milestone", metavar="ID", help="Its milestone; at first, the newest open epic's Chores.")
 
 
-@command("add", 'task add dev --title "Audit the retry path"')
+@command("add", 'task add dev --title "Add jitter" --priority 2 --label client --depends-on 7k2q')
 @click.argument("room", required=False)
 @click.option("--title", metavar="TEXT", required=True, help="What is to be done, in a line.")
 @_DESCRIPTION
+@PRIORITY
+@_LABEL
+@_PARENT
+@_DEPENDS_ON
+@_CRITERION
+@_MILESTONE
 @secret_option
-def add(call: Call, room: str | None, title: str, description: str | None, allow_secret: bool) -> None:
+def add(call: Call, room: str | None, title: str, allow_secret: bool, **given: Any) -> None:
     """Add a task."""
     target = call.project.room(room)
-    call.show(
-        _tasks(target, allow_secret).add(title, description=description and call.text(target, description)), task_line
-    )
+    call.show(trusting(target.tasks, allow_secret).add(title, **texts_of(call, target, given)), task_line)
 
 
 @command("comment", 'task comment dev 7k2q "The flaky test is unrelated"')
@@ -54,21 +84,24 @@ def comment(
         raise click.UsageError("Give the room, one id and one text.", click.get_current_context())
     target = call.project.room(room)
     call.show(
-        _tasks(target, allow_secret).comment(given[0], call.text(target, given[1] if given[1:] else None)), task_line
+        trusting(target.tasks, allow_secret).comment(given[0], call.text(target, given[1] if given[1:] else None)),
+        task_line,
     )
 
 
-def _tasks(room: "Room", allow_secret: bool) -> "Tasks":
-    return room.tasks.allowing_secrets() if allow_secret else room.tasks
+def _suggest_next(call: Call, room: "Room") -> None:
+    with suppress(Refused):
+        call.aside(f"Ready next (foxroom task next {room.name} --claim): {task_line(room.tasks.next())}")
 
 
 def _action(name: str, help: str, *options: Decorator, example: str = "") -> click.Command:
     """A command for the method of `Tasks` that has its name, and takes its options as arguments."""
 
-    def act(call: Call, words: tuple[str, ...], id: str | None, allow_secret: bool, **given: str | bool | None) -> None:
+    def act(call: Call, words: tuple[str, ...], id: str | None, allow_secret: bool, **given: Any) -> None:
         room, id = call.room_and_id(words, id)
-        texts = {option: call.text(room, value) if value == "-" else value for option, value in given.items()}
-        call.show(getattr(_tasks(room, allow_secret), name)(id, **texts), task_line)
+        call.show(getattr(trusting(room.tasks, allow_secret), name)(id, **texts_of(call, room, given)), task_line)
+        if name == "complete" and not call.json:
+            _suggest_next(call, room)
         if given.get("provision_pane") or given.get("pane_agent"):
             from foxroom.cli.panes import mention_the_loop
 
@@ -80,7 +113,7 @@ def _action(name: str, help: str, *options: Decorator, example: str = "") -> cli
     return command(name, f"task {name} dev 7k2q {example}".strip())(act)
 
 
-claim = _action("claim", "Take a pending task, before you work on it.", _SYNC, _NOTES)
+claim = _action("claim", "Take a pending task, before you work on it.", SYNC, _NOTES)
 touch = _action("touch", "Show that you are still on your task.", _NOTES)
 block = _action("block", "Say that your task cannot go on.", _NEEDED_REASON, _NOTES, example='--reason "No test data"')
 unblock = _action("unblock", "Go on with your blocked task.", _NOTES)
@@ -93,7 +126,20 @@ complete = _action(
 )
 abandon = _action("abandon", "Give back a task that you own or were assigned.", _REASON, _NOTES)
 edit = _action(
-    "edit", "Change a task's title or description.", _NEW_TITLE, _DESCRIPTION, example='--title "Cap the backoff"'
+    "edit",
+    "Change what a task says, or its place among the others.\n\nA --parent or --milestone of none takes that away.",
+    _NEW_TITLE,
+    _DESCRIPTION,
+    PRIORITY,
+    _LABEL,
+    labels_option("Take these away.", "--remove-label", "remove_labels"),
+    _PARENT,
+    _DEPENDS_ON,
+    _ids_option("--remove-depends-on", "Have it no longer wait for these."),
+    _CRITERION,
+    click.option("--remove-criterion", "remove_criteria", metavar="TEXT", multiple=True, help="Take this one away."),
+    _MILESTONE,
+    example="--depends-on p81m",
 )
 assign = _action(
     "assign",

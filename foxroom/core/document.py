@@ -1,24 +1,22 @@
 """A YAML file as a list of top-level fields, each with its own text.
 
-ruamel.yaml reads and spells the values. Changing one field replaces that field's lines alone, so the user's
+ruamel.yaml reads the values. Changing one field replaces that field's lines alone, so the user's
 comments, order, quoting and keys survive byte for byte.
 """
 
-import io
 import re
 from typing import Any, NamedTuple
 
 from ruamel.yaml import YAML
 from ruamel.yaml.error import MarkedYAMLError, YAMLError
-from ruamel.yaml.nodes import MappingNode, ScalarNode
+from ruamel.yaml.nodes import MappingNode, ScalarNode, SequenceNode
 from ruamel.yaml.reader import ReaderError
-from ruamel.yaml.scalarstring import DoubleQuotedScalarString, LiteralScalarString
 
-from foxroom.core.text import visible
+from foxroom.core.spelling import Value, spell_field, spell_text
 
-_NULL, _STRING = "tag:yaml.org,2002:null", "tag:yaml.org,2002:str"
+_NULL = "tag:yaml.org,2002:null"
 _LARGEST = 1 << 20
-_PROSE = ("title", "description")
+_PROSE = ("title", "description", "goal", "brief", "review")
 _HASH_IN_TEXT = re.compile(r" #(?![0-9a-z]{12}\b)[^\s#].*?(?=\s#\s|\s#[0-9a-z]{12}\b|$)")
 _CONFLICT = re.compile(
     rb"^<{7}(?: .*)?\r?\n(?P<ours>(?:.*\n)*?)"
@@ -33,6 +31,11 @@ class BrokenDocument(ValueError):
         super().__init__(f"{line}: {problem}")
 
 
+class Item(NamedTuple):
+    value: str
+    text: str = ""  # its own lines and the comments above them, in a list with dashes
+
+
 class Field(NamedTuple):
     key: str
     value: str | None  # as it was typed, so `no` and `1.10` stay text; None for null, a list or a mapping
@@ -41,6 +44,11 @@ class Field(NamedTuple):
     above: str = ""  # the blank lines and comments before it
     line: int = 0
     scalar: bool = True
+    items: tuple[Item, ...] | None = None  # of a list of texts
+
+    @property
+    def content(self) -> str | tuple[str, ...] | None:
+        return self.value if self.items is None else tuple(item.value for item in self.items)
 
     @property
     def name(self) -> str:
@@ -70,12 +78,17 @@ class Document(NamedTuple):
     def get(self, name: str) -> Field | None:
         return next((field for field in self.fields if field.name == name), None)
 
-    def with_value(self, name: str, value: str | None, comment: str) -> "Document":
+    def with_value(self, name: str, value: Value, comment: str) -> "Document":
+        def changed(field: Field, after: str) -> Field:
+            text = _spell(field, value, comment, after)
+            if isinstance(value, tuple):
+                return field._replace(value=None, items=tuple(map(Item, value)), comment=comment, text=text)
+            return field._replace(value=None if value is None else str(value), items=None, comment=comment, text=text)
+
         if (old := self.get(name)) is None:
-            new = Field(name, value, comment, _spell(name, value, comment, self.below), "\n" if self.fields else "")
+            new = changed(Field(name, None, above="\n" if self.fields else ""), self.below)
             return self._replace(fields=(*self.fields, new))
-        after = [*(field.above for field in self.fields), self.below][self.fields.index(old) + 1]
-        new = old._replace(value=value, comment=comment, text=_spell(old.key, value, comment, after))
+        new = changed(old, [*(field.above for field in self.fields), self.below][self.fields.index(old) + 1])
         return self._replace(fields=tuple(new if field is old else field for field in self.fields))
 
     def to_bytes(self) -> bytes:
@@ -136,11 +149,14 @@ def _field(text: str, done: int, key: Any, value: Any) -> tuple[Field, int]:
     own = text[start:end]
     on_first_line = not scalar or not value.value or value.style in ("|", ">")
     comment = (own.partition("\n")[0] if on_first_line else text[stop:end]).partition("#")[2].strip()
+    if not scalar and value.flow_style and start < value.end_mark.index <= text.index("\n", start):
+        comment = text[value.end_mark.index : end].partition("#")[2].strip()  # an item may hold a # too
     typed = value.value if scalar and value.tag != _NULL else None
     # `Fix bug #12` is a comment to YAML, and text to whoever typed it.
     if typed and key.value.lower() in _PROSE and not value.style and (more := _HASH_IN_TEXT.match(text, stop, end - 1)):
         typed, comment = typed + more[0].rstrip(), text[more.end() : end].partition("#")[2].strip()
-    return Field(key.value, typed, comment, own, text[done:start], _line_at(text, start), scalar), end
+    items = _items(text, text.index("\n", start) + 1, value)
+    return Field(key.value, typed, comment, own, text[done:start], _line_at(text, start), scalar, items), end
 
 
 def _end_of_block(text: str, start: int) -> int:
@@ -153,38 +169,24 @@ def _line_at(text: str, index: int) -> int:
     return text.count("\n", 0, index) + 1
 
 
-def _spell(key: str, value: str | None, comment: str, after: str) -> str:
-    """The most readable spelling that reads back as the same text, with these comments and blank lines after it."""
-    spellings: list[object] = [DoubleQuotedScalarString(value)] if value is not None else [None]
-    # Blank lines at the end of a value could not be told from those between fields.
-    if value and visible(value) == value and value.removesuffix("\n") == value.rstrip():
-        spellings.insert(0, LiteralScalarString(value) if "\n" in value else value)
-    for spelling in spellings:
-        first, _, rest = _dump(key, spelling).partition("\n")
-        text = f"{first}{'  # ' + comment if comment else ''}\n{rest}"
-        if spelling is spellings[-1] or _reads_back(text + after, value):
-            break
-    return text
+def _items(text: str, start: int, value: Any) -> tuple[Item, ...] | None:
+    """`start` is that of the line after the key's."""
+    if not isinstance(value, SequenceNode) or not all(isinstance(node, ScalarNode) for node in value.value):
+        return None
+    items = []
+    for node in value.value:
+        is_in_place = not value.flow_style and node.start_mark.index >= start  # an alias is marked at its anchor
+        end = text.index("\n", start + len(text[start : node.end_mark.index].rstrip())) + 1 if is_in_place else start
+        more = _HASH_IN_TEXT.match(text, node.end_mark.index, end - 1) if is_in_place and not node.style else None
+        items.append(Item(node.value + (more[0].rstrip() if more else ""), text[start:end]))
+        start = end
+    return tuple(items)
 
 
-def _dump(key: str, value: object) -> str:
-    if value is None:
-        return f"{key}: null\n"
-    yaml, out = YAML(), io.StringIO()
-    yaml.width = _LARGEST
-    yaml.dump({key: value}, out)
-    # Only a double-quoted string gets here with a hidden character, and there an escape is that character.
-    return re.sub(r"[^\x00-\x7f]", _escape_if_hidden, out.getvalue())
-
-
-def _escape_if_hidden(found: re.Match[str]) -> str:
-    return found[0] if visible(found[0]) == found[0] else found[0].encode("unicode_escape").decode()
-
-
-def _reads_back(text: str, value: str | None) -> bool:
-    """Also for YAML 1.1, in which `no` and `1:30` are not text, and with another field after it."""
-    try:
-        node = YAML(typ="safe", pure=True).compose(f"%YAML 1.1\n---\n{text}\nnext:\n").value[0][1]
-    except YAMLError:
-        return False
-    return bool(node.tag == _STRING and node.value == value)
+def _spell(old: Field, value: Value, comment: str, after: str) -> str:
+    """`after` has the comments and blank lines that follow, which a block would take in if they are indented."""
+    kept = {item.value: item.text for item in old.items or () if item.text}
+    if isinstance(value, tuple) and kept.keys() & value and (dash := re.search(r"(?m)^ *-(?=\s)", old.text)):
+        head = spell_field(old.key, value, comment).partition("\n")[0]
+        return f"{head}\n" + "".join(kept.get(item) or f"{dash[0]} {spell_text(item)}\n" for item in value)
+    return spell_field(old.key, value, comment, in_a_block=not re.match(r"\n*[ \t]", after))

@@ -7,7 +7,7 @@ from typing import NamedTuple
 from foxroom.core import files
 from foxroom.core.event import Event
 from foxroom.exchange.history import branch_tips, lost_events, with_history
-from foxroom.exchange.views import View, ViewRules, write_view
+from foxroom.exchange.views import View, ViewRules, write_views
 from foxroom.git import staging, trees
 from foxroom.git.objects import Objects
 from foxroom.store import layout, scan
@@ -114,11 +114,11 @@ def _refresh(session: Session, objects: Objects, view: View, our_ids: list[str],
     """A bystander leaves a file alone, so that its branch cannot conflict there."""
     if os.path.lexists(os.path.join(session.checkout.root, view.path)):
         if any(id in view.set_by for id in our_ids):
-            write_view(session, view, create=False)
+            write_views(session, [view], create=False)
     elif (view.origin in our_ids or (everything and _has_no_other_maker(session, view))) and not _exists_elsewhere(
         session, objects, view.path
     ):
-        write_view(session, view, create=True)
+        write_views(session, [view], create=True)
 
 
 def _has_no_other_maker(session: Session, view: View) -> bool:

@@ -59,7 +59,9 @@ def _merge_field(base: Field | None, ours: Field | None, theirs: Field | None) -
     else:
         # A hand edit keeps its old tag, and is recorded nowhere else.
         chosen = (
-            theirs if base and tag_of(theirs) == tag_of(base) != tag_of(ours) and theirs.value != base.value else ours
+            theirs
+            if base and tag_of(theirs) == tag_of(base) != tag_of(ours) and theirs.content != base.content
+            else ours
         )
     return chosen._replace(above=_merge_comments(base.above if base else "", ours.above, theirs.above))
 
@@ -76,7 +78,7 @@ def _with_edits_of(theirs: Document, merged: Document, base: Document, unrecorde
 
     def chosen(field: Field) -> Field:
         other, before = theirs.get(field.name), base.get(field.name)
-        if other is None or field.name not in unrecorded or (before and before.value == other.value):
+        if other is None or field.name not in unrecorded or (before and before.content == other.content):
             return field
         return other._replace(above=field.above)
 

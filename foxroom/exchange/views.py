@@ -3,21 +3,27 @@
 Each field is tagged with the id of the event that set it. A file is never the truth, so a stale one is harmless.
 """
 
+from __future__ import annotations
+
 import os
 import re
-from collections.abc import Callable, Collection, Container
-from typing import NamedTuple
+from collections.abc import Callable, Collection, Container, Iterable
+from typing import TYPE_CHECKING, NamedTuple
 
 from foxroom.core import files, ids
-from foxroom.core.document import BrokenDocument, Document, Field
 from foxroom.core.event import Event
+from foxroom.core.spelling import Value, spell_field
 from foxroom.store import layout, scan
 from foxroom.store.session import Session
 
+if TYPE_CHECKING:
+    from foxroom.core.document import Document, Field
+
 
 class Tagged(NamedTuple):
-    value: str | None
+    value: Value
     tag: str
+    optional: bool = False  # a file that lacks it does not get it
 
 
 class View(NamedTuple):
@@ -47,35 +53,51 @@ def tag_of(field: Field, known: Container[str] = ()) -> str | None:
 
 
 def updated(document: Document, fields: dict[str, Tagged], known: Collection[str]) -> Document:
-    for name, (value, tag) in fields.items():
-        old = document.get(name)
-        if old is None:
-            document = document.with_value(name, value, tag)
-        elif (old_tag := tag_of(old, {tag, *known})) != tag or (old.value or None) != (value or None):
+    for name, (value, tag, optional) in fields.items():
+        if (old := document.get(name)) is None:
+            document = document if optional else document.with_value(name, value, tag)
+        elif (old_tag := tag_of(old, {tag, *known})) != tag or (old.content or None) != _as_content(value):
             remark = old.comment.replace(old_tag, "", 1).strip().removesuffix("#").strip() if old_tag else old.comment
             document = document.with_value(name, value, f"{tag} {remark}".strip())
     return document
 
 
-def write_view(session: Session, view: View, *, create: bool) -> None:
+def spelled(fields: dict[str, Tagged]) -> bytes:
+    """A new file."""
+    return "\n".join(spell_field(name, *field[:2]) for name, field in fields.items() if not field.optional).encode()
+
+
+def write_views(session: Session, views: Iterable[View], *, create: bool) -> None:
     """Only the checkout that made an entity may `create`: git refuses a pull that brings an untracked path."""
-    checkout = session.checkout
-    if not create and not os.path.lexists(os.path.join(checkout.root, view.path)):
-        return
-    absolute = layout.writable_path(checkout, view.path)
-    if view.path in session.held():  # it says what is not recorded, and so must stay
-        return
-    if problem := dict(session.damage()).get(view.path):
-        session.warn(layout.problem_with(view.path, problem))
-        return
+    checkout, held, damage = session.checkout, set(session.held()), dict(session.damage())
+    for view in views:
+        # What is held says something that is not recorded, and so must stay.
+        if view.path in held or not (create or os.path.lexists(os.path.join(checkout.root, view.path))):
+            continue
+        absolute = layout.writable_path(checkout, view.path)
+        if problem := damage.get(view.path):
+            session.warn(layout.problem_with(view.path, problem))
+        elif content := _new_content(session, view, files.read(absolute)):
+            folder_before = files.stamp(os.path.dirname(absolute))
+            files.replace(absolute, content, scratch=layout.state_folder(checkout))
+            scan.record_own_change(session.ledger.index, checkout, view.path, folder_before)
+
+
+def _new_content(session: Session, view: View, old: bytes | None) -> bytes | None:
+    if not old:
+        return spelled(view.fields)
+    from foxroom.core.document import BrokenDocument, Document
+
     try:
-        document = Document.parse(files.read(absolute) or b"")
+        document = Document.parse(old)
         if (new := updated(document, view.fields, view.set_by)) == document:
-            return
+            return None
         Document.parse(new.to_bytes())  # a value that was replaced may have had an anchor that the user refers to
     except BrokenDocument as error:
         session.warn(layout.problem_with(view.path, str(error)))
-        return
-    folder_before = files.stamp(os.path.dirname(absolute))
-    files.replace(absolute, new.to_bytes(), scratch=layout.state_folder(checkout))
-    scan.record_own_change(session.ledger.index, checkout, view.path, folder_before)
+        return None
+    return new.to_bytes()
+
+
+def _as_content(value: Value) -> Value:
+    return str(value) if isinstance(value, int) else value or None

@@ -23,6 +23,7 @@ _SELF_DESCRIBING = (
     "idle",
     "shift",
 )
+_TITLED = ("task.", "epic.", "milestone.", "story.")
 _LONGEST_QUOTE = 200
 
 
@@ -53,7 +54,7 @@ class Entry(NamedTuple):
 
 def entry_of(session: Session, event: Event, needs: tuple[str, ...] = ()) -> Entry:
     message = event.type == "message"
-    if event.type.startswith("task.") and _repeats_hidden_title(session, event):
+    if event.type.startswith(_TITLED) and _repeats_hidden_title(session, event):
         event = scrubbed(event, ["title"])._replace(superseded=event.superseded)
     return Entry(
         id=event.id,
@@ -83,12 +84,12 @@ def entry_of(session: Session, event: Event, needs: tuple[str, ...] = ()) -> Ent
 
 def _repeats_hidden_title(session: Session, event: Event) -> bool:
     """A redaction cannot name the events of a clone that had not heard of it, and each of those has the title."""
-    entity = tasks.entity_of(event)
+    entity = session.timeline.entity_of(event)
     if not entity or not any_hidden(session.ledger.index, event.room, entity):
         return False
-    from foxroom.features.tasks.model import effects
+    from foxroom.features.filing.kinds import effects_of
 
-    given = {effects(other).get("title") for other in session.timeline.of_entity(event.room, entity)}
+    given = {effects_of(other).get("title") for other in session.timeline.of_entity(event.room, entity)}
     return REDACTED in given and event.text("title") not in given
 
 
@@ -100,16 +101,21 @@ def _describe(session: Session, event: Event) -> str:
         line = ": ".join(filter(None, said))
     else:
         line = (
-            _describe_task(event) or rooms.describe(event) or ": ".join(filter(None, (event.type, event.text("body"))))
+            _describe_work(event) or rooms.describe(event) or ": ".join(filter(None, (event.type, event.text("body"))))
         )
     return line.strip().replace("\r\n", "\n").replace("\n", " ↵ ")
 
 
-def _describe_task(event: Event) -> str | None:
-    if not event.type.startswith("task."):
-        return None
-    from foxroom.features.tasks.model import describe
-
+def _describe_work(event: Event) -> str | None:
+    match event.type.partition(".")[0]:
+        case "task":
+            from foxroom.features.tasks.events import describe
+        case "epic" | "milestone" | "story" | "log":
+            from foxroom.features.plans.wording import describe
+        case "interview":
+            from foxroom.features.interviews.model import describe
+        case _:
+            return None
     return describe(event)
 
 

@@ -7,7 +7,8 @@ from foxroom.features.tasks import links as tasks
 from foxroom.store.folding import Folded, Notice, Rules
 from foxroom.store.redactions import REDACTION
 
-HIDEABLE = ("body", "title", "description", "notes", "reason", "subject", "topic")
+HIDEABLE = ("body", "title", "description", "notes", "reason", "subject", "topic", "goal", "brief", "review")
+HIDEABLE_LISTS = ("criteria", "criteria_was", "completed", "in_flight", "blockers", "next")
 # These name the entity that they are about, and mean the same whichever kind it is.
 _REMARKS = ("ack", REDACTION, "resolved", "nudge", "escalation", "followup", "reminder.fired", "reminder.canceled")
 
@@ -21,6 +22,12 @@ def entity_of(event: Event) -> str | None:
     match event.type.partition(".")[0]:
         case "task" if "." in event.type:
             return tasks.entity_of(event)
+        case "epic" | "milestone" | "story" as kind if "." in event.type:
+            return f"plan:{event.ref(kind) or event.id}"
+        case "log" if event.type == "log.appended":
+            return f"log:{event.id}"
+        case "interview" if "." in event.type:
+            return f"interview:{event.ref('interview') or event.id}"
         case "room" | "coordinator" | "mode" | "member":
             return rooms.entity_of(event)
         case "reservation":
@@ -53,7 +60,11 @@ def hides(event: Event) -> dict[str, list[str]]:
     named = event.fields.get("hides") if event.type == REDACTION else None
     if not isinstance(named, dict):
         return {}
-    return {id: [name for name in HIDEABLE if name in names] for id, names in named.items() if isinstance(names, list)}
+    return {id: list(filter(_is_hideable, names)) for id, names in named.items() if isinstance(names, list)}
+
+
+def _is_hideable(name: object) -> bool:
+    return isinstance(name, str) and (name in HIDEABLE or ("." in name and name.partition(".")[0] in HIDEABLE_LISTS))
 
 
 def _fold_own(entity: str, events: list[Event]) -> Folded:
@@ -64,6 +75,18 @@ def _fold_own(entity: str, events: list[Event]) -> Folded:
             from foxroom.features.tasks.replay import fold_task
 
             return fold_task(events)
+        case "plan":
+            from foxroom.features.plans.replay import fold_plan
+
+            return fold_plan(events)
+        case "log":
+            from foxroom.features.plans.log import fold_log_entry
+
+            return fold_log_entry(events)
+        case "interview":
+            from foxroom.features.interviews.model import fold_interview
+
+            return fold_interview(events)
         case "member" | "room":
             from foxroom.features.rooms.replay import fold_member, fold_room
 

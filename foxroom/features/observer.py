@@ -11,6 +11,8 @@ from foxroom.store import layout
 from foxroom.store.scan import Changes, doubt_damage
 from foxroom.store.session import Session
 
+_NAMEABLE = ("member.", "task.added", "task.imported", "milestone.started")
+
 
 def observe(session: Session, with_changed_views: Sequence[Changes]) -> None:
     if session.leaves_out_rooms:
@@ -22,7 +24,7 @@ def observe(session: Session, with_changed_views: Sequence[Changes]) -> None:
     if os.path.isdir(session.checkout.root):  # a loop may outlive the worktree that it was started in
         arrivals = session.ledger.take_arrivals()
         follow_default_branch(session, arrivals)
-        if any(event.type.startswith("member.") for event in arrivals):  # a file may have named them before
+        if any(event.type.startswith(_NAMEABLE) for event in arrivals):  # a file may have named them before
             doubt_damage(session.ledger.index)
             session.look_at([path for path, _ in session.damage() if layout.is_view(path)])
         _follow_up(session, arrivals)
@@ -37,6 +39,10 @@ def _follow_up(session: Session, arrivals: Sequence[Event]) -> None:
         from foxroom.features.reservations.operations import tell_of_overlaps
 
         tell_of_overlaps(session, clock.now_ms())
+    if freed := session.states.take_freed():
+        from foxroom.features.tasks.unblocking import tell_the_unblocked
+
+        tell_the_unblocked(session, freed)
 
 
 def _read_rooms_from_head(session: Session) -> None:

@@ -4,13 +4,13 @@ from collections.abc import Iterable, Sequence
 
 from foxroom.core.event import Event
 from foxroom.core.names import same_name
-from foxroom.features.messages.model import ACK, ASSIGNED, CHASED, CLAIMED, REPLY
+from foxroom.features.messages.model import ACK, ASSIGNED, CHASED, CLAIMED, INTERVIEW, REPLY
 from foxroom.features.messages.resolving import RESOLVED
 from foxroom.features.rooms.model import EVERYONE, SEEN, UNREAD
 from foxroom.store.folding import Notice
 
 NUDGE, ESCALATION, FOLLOWUP = PROMPTS = ("nudge", "escalation", "followup")
-CHASEABLE = (REPLY, ACK, ASSIGNED, CLAIMED)
+CHASEABLE = (REPLY, ACK, ASSIGNED, CLAIMED, INTERVIEW)
 
 
 def unsettled(notices: Iterable[Notice], events: Sequence[Event]) -> list[Notice]:
@@ -20,7 +20,7 @@ def unsettled(notices: Iterable[Notice], events: Sequence[Event]) -> list[Notice
     left = []
     for notice in notices:
         member, reason, event = notice
-        if reason in (SEEN, CLAIMED, CHASED):
+        if reason in (SEEN, CLAIMED, CHASED) or (reason == INTERVIEW and event.id not in resolved):
             left.append(notice)
         elif event.id in resolved or (member.casefold(), event.id) in acknowledged:
             left += [Notice(member, SEEN, event)] if reason == UNREAD else []

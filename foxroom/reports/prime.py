@@ -2,16 +2,17 @@
 
 from typing import NamedTuple
 
-from foxroom.core.names import checked_member_name, same_name
+from foxroom.core.names import checked_member_name
 from foxroom.core.text import first_line
 from foxroom.features.entries import Entry, entry_of
 from foxroom.features.messages.marks import MOST_COUNTED
 from foxroom.features.messages.model import OWED
 from foxroom.features.messages.needs import all_needs, most_pressing
+from foxroom.features.plans.queries import epics
 from foxroom.features.rooms.model import MAIL, OPEN_MODE, Room
 from foxroom.features.rooms.queries import find_member, get_room
-from foxroom.features.tasks.model import OPEN, Task
-from foxroom.features.tasks.queries import list_tasks
+from foxroom.features.tasks.model import Task
+from foxroom.features.work.acting import held_work
 from foxroom.store.session import Session
 
 _BUDGET = 1950  # bytes
@@ -24,7 +25,7 @@ foxroom send ROOM "TEXT" [--to NAME] [--reply-expected] [--reply-to ID]
 foxroom ack ROOM ID
 foxroom status ROOM
 foxroom task list ROOM
-foxroom task claim ROOM ID  # before you start
+foxroom task claim ROOM ID  # before you start; or: task next ROOM --claim
 foxroom task block ROOM ID --reason "WHY"
 foxroom task complete ROOM ID --notes "changed: … verified: …"
 foxroom reserve ROOM 'GLOB'  # before you edit
@@ -48,12 +49,7 @@ def prime(session: Session, name: str | None) -> Prime:
     rooms = [room for room in rooms if not room.closed]
     mine = [room for room in rooms if name and (room.id == MAIL or find_member(session, room, name))]
     joined = [room for room in mine if room.id != MAIL]
-    tasks = [
-        task
-        for room in joined
-        for task in list_tasks(session, room, OPEN, None)
-        if same_name(task.owner or task.assignee, name)
-    ]
+    tasks = [task for room in joined for task in held_work(session, room, name or "")]
     needs = {}
     for room in mine:
         needs.update(all_needs(session, room, name or "", MOST_COUNTED))
@@ -62,6 +58,11 @@ def prime(session: Session, name: str | None) -> Prime:
     lists = {
         "Rooms": [_room(session, room, name or "") for room in joined],
         "Your tasks": [f"{task.room} {task.id} {task.status}: {first_line(task.title, 60)}" for task in tasks],
+        "Epics (foxroom epic resume ROOM ID)": [
+            f"{room.id} {epic.id}: {first_line(epic.title, 60)}"
+            for room in joined
+            for epic in epics(session, room)[::-1]
+        ],
         "You owe": [
             f"{entry.room} {entry.id} {entry.needs[0]}, {first_line(entry.sender, 30)}: {first_line(entry.body, 60)}"
             for entry in owed

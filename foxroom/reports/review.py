@@ -8,12 +8,17 @@ from foxroom.core.errors import BadInput, FoxroomError
 from foxroom.core.event import Event
 from foxroom.exchange.integrity import impostors, timeline_faults
 from foxroom.features.entries import Entry, entry_of
+from foxroom.features.filing.kinds import entity_at
 from foxroom.features.folds import hides
+from foxroom.features.forms import id_in
 from foxroom.features.messages.model import DECISION, REPLY, thread_of
+from foxroom.features.plans.model import SLOTS, Plan, plan_entity
+from foxroom.features.plans.queries import find_plan
 from foxroom.features.revisions import events_in, files_at, scratch_session, take_in_files, take_in_trailers
 from foxroom.features.rooms.model import SYSTEM, Room
 from foxroom.features.tasks.commits import prefixes_named_by, tasks_named_by
-from foxroom.features.tasks.model import Task, task_id_in
+from foxroom.features.tasks.links import READY
+from foxroom.features.tasks.model import Task
 from foxroom.features.tasks.queries import find_task, get_task
 from foxroom.git import refs, trees
 from foxroom.git.checkout import Checkout
@@ -25,17 +30,31 @@ from foxroom.store.redactions import REDACTION
 from foxroom.store.session import Session
 from foxroom.store.store import Store
 
-_REFERENCES = ("id", "task", "thread", "reply_to", "target")
+_REFERENCES = ("id", "task", "thread", "reply_to", "target", "epic", "milestone", "story", "interview", "old_id")
 _WORD = re.compile(rb'"(?:type|%s)"\s*:\s*"([\w.-]+)"' % "|".join(_REFERENCES).encode())
 # An edit may name a member, a room may be created twice, and a redaction may hide more than its target.
 _ALWAYS_NEEDED = ("member.joined", "member.left", "room.created", REDACTION)
-_HEARTBEAT = "task.touched"
+_WORDS = re.compile(rb"\w[\w.-]{2,}")
+_NOISE = ("task.touched", "story.touched", READY)
+_OF_PLANS = ("epic.", "milestone.", "story.", "log.")
+_NAMED_IN_A_FILE = re.compile(rb"(?mi)^(?:parent|milestone|depends.on) *:(.*(?:\n[ -].*)*)")
 
 
 class TaskChange(NamedTuple):
     task: Task  # as the range leaves it
     changes: list[Entry]
     commits: list[CommitLine]
+
+
+class PlanChange(NamedTuple):
+    id: str
+    room: str
+    kind: str  # epic, milestone or story
+    epic: str
+    title: str
+    status: str  # as the range leaves it
+    owner: str | None
+    changes: list[Entry]
 
 
 class Thread(NamedTuple):
@@ -47,6 +66,7 @@ class Review(NamedTuple):
     base: str
     head: str
     decisions: list[Entry]
+    plans: list[PlanChange]
     tasks: list[TaskChange]
     open_questions: list[Entry]
     lost_races: list[Entry]
@@ -63,9 +83,10 @@ def review(store: Store, revisions: str | None) -> Review:
     new = events_in(added)
     commits = commits_with_trailers(checkout, [head, f"^{base}"])
     views = [path for path in added if layout.is_view(path)]
-    wanted = {*map(task_id_in, views), *(id for event in new for name in _REFERENCES if (id := event.ref(name)))}
+    wanted = {*map(id_in, views), *(id for event in new for name in _REFERENCES if (id := event.ref(name)))}
     prefixes = tuple(prefix for commit in commits for prefix in prefixes_named_by(commit))
-    earlier = _related(files_at(checkout, base), wanted, prefixes)
+    named = (word for path in views for line in _NAMED_IN_A_FILE.findall(added[path]) for word in _WORDS.findall(line))
+    earlier = _related(files_at(checkout, base), wanted, (*prefixes, *{word.decode() for word in named}))
     old = events_in(earlier)
     with scratch_session(store) as session:
         session.ledger.accept(old)
@@ -75,6 +96,7 @@ def review(store: Store, revisions: str | None) -> Review:
         take_in_files(session, base, {path: data for path, data in earlier.items() if layout.is_view(path)})
         take_in_trailers(session, [base], merged=True)
         before, tasks_before = {event.seq: event for event in _all_events(session)}, _tasks_in(session, views)
+        plans_before = _plans_in(session, views)
         problems = take_in_files(session, head, added)
         take_in_trailers(session, [head, f"^{base}"], merged=True)
         after = _all_events(session)
@@ -88,15 +110,18 @@ def review(store: Store, revisions: str | None) -> Review:
             base=base,
             head=head,
             decisions=[entry for entry in entries if DECISION in entry.markers],
+            plans=_plan_changes(
+                session, entries, [one for one in _plans_in(session, views) if one not in plans_before]
+            ),
             tasks=_task_changes(session, entries, commits, rewritten),
             open_questions=[entry for event, entry in zip(news, entries, strict=True) if event.seq in asking],
-            lost_races=[entry_of(session, event) for event in lost if event.type != _HEARTBEAT],
+            lost_races=[entry_of(session, event) for event in lost if event.type not in _NOISE],
             threads=_threads(session, news, entries),
             other=[
                 entry
                 for entry in entries
                 if entry.type not in ("message", "ack")
-                and not entry.type.startswith("task.")
+                and not entry.type.startswith(("task.", *_OF_PLANS))
                 and entry.sender != SYSTEM
             ],
             faults=[*timeline_faults(checkout, fork, head), *impostors(new, old, hides)],
@@ -131,7 +156,7 @@ def _related(contents: dict[str, bytes], ids: set[str], prefixes: tuple[str, ...
     for path, data in contents.items():
         if layout.is_segment(path):
             related[path] = b"\n".join(line for line in split_lines(data) if matter(_WORD.findall(line)))
-        elif matter([task_id_in(path).encode()]):
+        elif matter([id_in(path).encode()]):
             related[path] = data
     return related
 
@@ -141,7 +166,29 @@ def _all_events(session: Session) -> list[Event]:
 
 
 def _tasks_in(session: Session, views: list[str]) -> dict[str, Task]:
-    return {path: task for path in views if (task := find_task(session, layout.locate(path)[0], task_id_in(path)))}
+    found = ((path, find_task(session, layout.locate(path)[0], id_in(path))) for path in views)
+    return {path: task for path, task in found if task and entity_at(path) != plan_entity(task.id)}
+
+
+def _plans_in(session: Session, views: list[str]) -> list[Plan]:
+    of_plans = (path for path in views if entity_at(path) == plan_entity(id_in(path)))
+    return [plan for path in of_plans if (plan := find_plan(session, layout.locate(path)[0], id_in(path)))]
+
+
+def _plan_changes(session: Session, entries: list[Entry], rewritten: list[Plan]) -> list[PlanChange]:
+    """Each epic comes before its parts."""
+    changes: dict[tuple[str, str], list[Entry]] = {}
+    for entry in entries:
+        if entry.type.startswith(_OF_PLANS) and entry.type not in _NOISE:
+            kind = entry.type.partition(".")[0]
+            changes.setdefault((entry.room, str(entry.fields.get(kind if kind in SLOTS else "epic"))), []).append(entry)
+    for plan in rewritten:
+        changes.setdefault((plan.room, plan.id), [])
+    plans = sorted(filter(None, (find_plan(session, *key) for key in changes)), key=lambda one: (one.epic, one.kind))
+    return [
+        PlanChange(one.id, one.room, one.kind, one.epic, one.title, one.phase, one.owner, changes[one.room, one.id])
+        for one in plans
+    ]
 
 
 def _task_changes(
@@ -150,12 +197,12 @@ def _task_changes(
     found: dict[tuple[str, str], TaskChange] = {}
 
     def of(room: str, id: str) -> TaskChange:
-        if (room, id) not in found:
-            found[room, id] = TaskChange(get_task(session, Room(room), id), [], [])
+        if (room, id) not in found:  # what it waits for may not have been read
+            found[room, id] = TaskChange(get_task(session, Room(room), id)._replace(waiting_for=()), [], [])
         return found[room, id]
 
     for entry in entries:
-        if entry.task and entry.type.startswith("task.") and entry.type != _HEARTBEAT:
+        if entry.task and entry.type.startswith("task.") and entry.type not in _NOISE:
             of(entry.room, entry.task).changes.append(entry)
     for commit in commits:
         for task in tasks_named_by(session, commit):

@@ -4,11 +4,14 @@ from collections.abc import Iterator
 
 from foxroom.core.markdown import code, inline
 from foxroom.features.entries import Entry
-from foxroom.reports.review import Review, TaskChange, Thread
+from foxroom.features.forms import value_text
+from foxroom.reports.review import PlanChange, Review, TaskChange, Thread
 
 MARK = "<!-- foxroom-review -->"  # by this a job finds its earlier comment
 _LONGEST_PAGE = 65_536 - 1500  # the rest is for headings, and for saying what is left out
 _LONGEST_TEXT = 1500
+_ONLY_ITS_FILE = "  - Only its file has changed. For who did what, run `foxroom commit` on this branch."
+_FIRST_SAID = ("description", "goal", "scopes", "criteria", "labels", "depends_on", "parent")
 _MOST_LINES_OF_ONE, _LONGEST_ONE = 40, 16_000  # so that one long thread or task does not crowd out the rest
 
 
@@ -16,6 +19,7 @@ def review_page(review: Review) -> str:
     sections = {
         "Damage to timelines": [f"- In {code(fault)}" for fault in review.faults],
         "Decisions": [f"- {_entry(entry)}" for entry in review.decisions],
+        "Plans": ["\n".join(_shortened(list(_plan(change)))) for change in review.plans],
         "Tasks": ["\n".join(_shortened(list(_task(change)))) for change in review.tasks],
         "Open questions": [f"- {_entry(entry)}" for entry in review.open_questions],
         "Lost races": [f"- {_entry(entry)}, but {_text(entry.superseded or '')}" for entry in review.lost_races],
@@ -52,7 +56,24 @@ def _task(change: TaskChange) -> Iterator[str]:
     yield from (f"  - {_change(entry)}" for entry in change.changes)
     yield from (f"  - commit {commit.id[:12]} {_text(commit.subject)}" for commit in change.commits)
     if not change.changes and not change.commits:
-        yield "  - Only its file has changed. For who did what, run `foxroom commit` on this branch."
+        yield _ONLY_ITS_FILE
+
+
+def _plan(change: PlanChange) -> Iterator[str]:
+    facts = f"**{change.status.replace('_', ' ')}**{f', {code(change.owner)}' if change.owner else ''}"
+    place = code(change.room) if change.kind == "epic" else f"epic {code(change.epic)}"
+    yield f"- {change.kind.capitalize()} {code(change.id)} {_text(change.title)} ({facts}, in {place})"
+    for entry in change.changes:
+        yield f"  - {_plan_change(entry, change.kind)}"
+    yield from [] if change.changes else [_ONLY_ITS_FILE]
+
+
+def _plan_change(entry: Entry, kind: str) -> str:
+    """Its own line names it, so here it is "it"."""
+    if entry.type.endswith((".added", ".started", ".edited")):
+        return _change(entry)
+    what = entry.body.replace(f'{kind} {entry.fields.get(kind)} "{entry.fields.get("title")}"', "it", 1)
+    return f"{_who(entry)} {_text(what)}{' (superseded)' if entry.superseded else ''}"
 
 
 def _entry(entry: Entry) -> str:
@@ -66,13 +87,14 @@ def _entry(entry: Entry) -> str:
 
 def _change(entry: Entry, *, titled: bool = False) -> str:
     fields = entry.fields
-    line = f"{_who(entry)} {_text(entry.type.removeprefix('task.'))}{' on' * (entry.type == 'task.commented')}"
+    verb = entry.type.partition(".")[2]
+    line = f"{_who(entry)} {'commented on' if 'comment' in verb else _text(verb)}"
     line += f' "{_text(str(fields["title"]))}"' if titled and fields.get("title") else " it"
     line += f" to {code(entry.to)}" if entry.to else ""
     line += " by hand" if fields.get("by_hand") is True else ""
     line += f" in commit {code(str(fields['commit'])[:12])}" if fields.get("commit") else ""
-    changed = fields["changed"] if isinstance(fields.get("changed"), list) else ["description"]
-    said = [f"{name}: {fields[name] or 'none'}" for name in changed if isinstance(name, str) and name in fields]
+    changed = fields["changed"] if isinstance(fields.get("changed"), list) else _FIRST_SAID
+    said = [f"{name}: {value_text(fields, name)}" for name in changed if isinstance(name, str) and name in fields]
     said += [str(fields[name]) for name in ("reason", "notes") if fields.get(name)]
     return (
         line

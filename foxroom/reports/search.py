@@ -10,10 +10,11 @@ from foxroom.core.errors import BadInput, FoxroomError
 from foxroom.core.event import Event
 from foxroom.core.text import is_utf8, to_json
 from foxroom.features.entries import Entry, entry_of
+from foxroom.features.filing.kinds import effects_of
+from foxroom.features.folds import HIDEABLE, HIDEABLE_LISTS
 from foxroom.features.messages.operations import check_limit
 from foxroom.features.rooms.model import SYSTEM
 from foxroom.features.rooms.queries import get_room
-from foxroom.features.tasks.model import effects
 from foxroom.store import search_index
 from foxroom.store.index import StaleIndex, needs_rebuild
 from foxroom.store.redactions import REDACTED, all_redactions
@@ -49,9 +50,12 @@ def search(store: Store, query: str, room: str | None, limit: int | None) -> lis
 
 def text_of(event: Event) -> str:
     """What someone wrote in it. Every event of a task repeats its title, which counts only where it was given."""
-    names = ["subject", "body", *([] if event.type == "message" else ["notes", "reason", "topic", "description"])]
-    texts = [event.text(name) for name in names]
-    texts += [effects(event).get("title")] if event.type.startswith("task.") else []
+    if event.type == "message":
+        texts = [event.text("subject"), event.text("body")]
+    else:
+        texts = [event.text(name) for name in (*HIDEABLE, "old_id") if name != "title" or "title" in effects_of(event)]
+        had = {*event.texts("criteria_was"), *event.texts("labels_was")}
+        texts += [item for name in (*HIDEABLE_LISTS, "labels") for item in event.texts(name) if item not in had]
     return "" if event.sender == SYSTEM else "\n".join(text for text in texts if text and text != REDACTED)
 
 

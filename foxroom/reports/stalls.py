@@ -8,17 +8,19 @@ from foxroom.core import clock, durations
 from foxroom.core.event import Event
 from foxroom.core.text import first_line, in_brief
 from foxroom.features.entries import entry_of
-from foxroom.features.messages.model import ACK, ASSIGNED, CLAIMED, LOST_RACE, REPLY
+from foxroom.features.messages.model import ACK, ASSIGNED, CLAIMED, INTERVIEW, LOST_RACE, REPLY
 from foxroom.features.messages.needs import most_pressing, owed
 from foxroom.features.reservations.queries import Overlap
 from foxroom.features.rooms.model import MAIL, Member, Room
 from foxroom.features.rooms.queries import find_member, members
 from foxroom.features.tasks.links import task_id_of
-from foxroom.features.tasks.model import BLOCKED
-from foxroom.features.tasks.queries import find_task, list_tasks
+from foxroom.features.tasks.model import BLOCKED, is_chore
+from foxroom.features.work.acting import blocked_work
+from foxroom.features.work.cycles import cycles_in
+from foxroom.features.work.ready import find_work
 from foxroom.store.session import Session
 
-STALE, CONFLICT, INTERVIEW = "stale", "conflict", "interview"
+STALE, CONFLICT = "stale", "conflict"
 DEBTS = (REPLY, ACK, ASSIGNED)
 LANES = (ACK, REPLY, INTERVIEW, ASSIGNED, BLOCKED, STALE, CONFLICT)
 OWED_AS = {REPLY: "a reply to", ACK: "an ack of", ASSIGNED: "a claim for"}
@@ -48,6 +50,8 @@ def debts(session: Session, room: Room, present: Sequence[Member], most: int, no
         for event, needs in most_pressing(session, owed(session, room, member.id, DEBTS, most, oldest=True), None):
             if ASSIGNED in needs:
                 id, text = task_id_of(event) or event.id, _title(session, event)
+                if (task := find_work(session, room.id, id)) and is_chore(task):
+                    continue
                 fix = _taking_back(session, room, id, member.id, "unclaimed")
             else:
                 id, text = event.id, first_line(entry_of(session, event).body, _QUOTED)
@@ -74,7 +78,7 @@ def stale(session: Session, room: Room, present: Sequence[Member], most: int, no
 
 
 def blocked(session: Session, room: Room, most: int) -> Iterator[Stall]:
-    for task in list_tasks(session, room, [BLOCKED], most):
+    for task in blocked_work(session, room, most):
         why = first_line(task.blocked_reason or "no reason given", 2 * _QUOTED)
         cause = f'{task.owner or "its owner"} is blocked on "{first_line(task.title, _QUOTED)}": {why}'
         fix = _as_member(session, room, task.owner, f"task unblock {room.id} {task.id}")
@@ -92,6 +96,8 @@ def conflicts(
                 fix = _as_member(session, room, member.id, f"ack {room.id} {event.id}")
                 fix = fix or as_coordinator(session, room, f"resolve {room.id} {event.id}")
                 yield Stall(event.id, room.id, CONFLICT, member.id, event.at, cause, fix)
+    for cycle in cycles_in(session, room):
+        yield Stall(cycle.id, room.id, CONFLICT, None, None, cycle.cause, cycle.fix)
     for winner, loser, globs in overlaps:
         if loser.room == room.id:
             cause = f"{loser.holder} reserved {in_brief(globs)}, but {winner.holder} had {in_brief(winner.globs)} first"
@@ -104,7 +110,7 @@ def conflicts(
 
 
 def _title(session: Session, event: Event) -> str:
-    task = find_task(session, event.room, task_id_of(event) or "")
+    task = find_work(session, event.room, task_id_of(event) or "")
     return first_line(task.title if task else "", _QUOTED)
 
 

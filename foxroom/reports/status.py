@@ -2,6 +2,7 @@
 
 from collections import Counter
 from collections.abc import Collection, Iterable
+from itertools import islice
 from typing import Any, NamedTuple
 
 from foxroom.core import clock
@@ -9,9 +10,10 @@ from foxroom.core.errors import BadInput, did_you_mean
 from foxroom.exchange.history import with_history
 from foxroom.features import outbox
 from foxroom.features.entries import Entry, entry_of
+from foxroom.features.interviews.queries import Obligation, obligations
 from foxroom.features.messages.floor import floor_of
 from foxroom.features.messages.guards import is_paused
-from foxroom.features.messages.model import LOST_RACE
+from foxroom.features.messages.model import INTERVIEW, LOST_RACE
 from foxroom.features.messages.needs import most_pressing, owed, owes_since
 from foxroom.features.reminders.model import Reminder
 from foxroom.features.reminders.operations import list_reminders
@@ -22,7 +24,9 @@ from foxroom.features.rooms.model import Member, Room
 from foxroom.features.rooms.presence import presence_of
 from foxroom.features.rooms.queries import get_room, members, session_of
 from foxroom.features.tasks.model import BLOCKED, Task
-from foxroom.features.tasks.queries import count_tasks, list_tasks, unmerged_tasks
+from foxroom.features.tasks.queries import count_tasks, unmerged_tasks
+from foxroom.features.work.acting import blocked_work
+from foxroom.features.work.cycles import Cycle, cycles_in
 from foxroom.git import trees
 from foxroom.git.refs import branch_names
 from foxroom.reports import stalls
@@ -88,6 +92,8 @@ class Status(NamedTuple):
     more_stale: bool  # that list is cut short
     lost_races: list[Entry]
     overlaps: list[Overlap]
+    cycles: list[Cycle]
+    interviews: list[Obligation]  # the steps that they wait for
     reservations: list[Reservation]
     reminders: list[Reminder]
     last_delivery_trace: dict[str, Any] | None
@@ -128,13 +134,15 @@ def status(store: Store, name: str, only: Collection[str], verbose: bool) -> Sta
             lanes=lanes,
             owed_counts={lane: _count_owed(session, room, owing, lane) for lane in debts},
             owed=debts_of(session, room, owing, debts, most),
-            blocked=list_tasks(session, room, [BLOCKED] if BLOCKED in lanes else [], most * (len(present) or 1)),
+            blocked=blocked_work(session, room, most * (len(present) or 1)) if BLOCKED in lanes else [],
             stale=stale,
             more_stale=more_stale,
             lost_races=[
                 entry for _, entry in debts_of(session, room, in_conflict[0], [LOST_RACE], most) if entry.superseded
             ],
             overlaps=[found for found in overlaps(in_conflict[1]) if room.id in (found.winner.room, found.loser.room)],
+            cycles=cycles_in(session, room) if CONFLICT in lanes else [],
+            interviews=list(islice(obligations(session, room), MOST_IF_VERBOSE)) if INTERVIEW in lanes else [],
             reservations=[] if only else held,
             reminders=[] if only else list_reminders(session, room, everything=False),
             last_delivery_trace=session.local.get(outbox.TRACE, room.id) or None,

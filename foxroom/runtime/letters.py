@@ -10,7 +10,7 @@ from foxroom.core.names import as_member_name
 from foxroom.core.text import first_line, one_line, visible
 from foxroom.features.entries import Entry
 from foxroom.features.messages.marks import MOST_COUNTED
-from foxroom.features.messages.model import ACK, ASSIGNED, CLAIMED, KINDS, LOST_RACE, NORMAL, REPLY, URGENT
+from foxroom.features.messages.model import ACK, ASSIGNED, CLAIMED, INTERVIEW, KINDS, LOST_RACE, NORMAL, REPLY, URGENT
 from foxroom.features.rooms.model import SYSTEM
 from foxroom.features.settling import ESCALATION
 
@@ -91,6 +91,14 @@ def _steps(entry: Entry, acting: str) -> list[str]:
         return [f"See whether you may speak: foxroom mode {room} {acting}"]
     if entry.type.startswith("turn."):
         return [f'Speak: foxroom send {room} {acting} "TEXT"']
+    if INTERVIEW in owed or (entry.type.startswith("interview.") and entry.needs):
+        return [f"See your step: foxroom interview next {room} {acting}"]
+    if entry.type == "shift.offered":
+        return [f"Take it: foxroom task claim {room} {entry.task} {acting}"]
+    if entry.type == "shift.prodded":
+        return [f"When it is done: foxroom task complete {room} {entry.task} {acting}"]
+    if entry.type.startswith("shift."):
+        return [f"Look: foxroom shift show {room} {acting}"]
     if CLAIMED in owed:
         return [f"If you are still at it: foxroom task touch {room} {entry.task} {acting}"]
     if entry.sender == SYSTEM and entry.type.startswith("task."):
@@ -98,6 +106,8 @@ def _steps(entry: Entry, acting: str) -> list[str]:
     # A nudge or a firing stands for its request, which an answer to it alone would leave unread.
     target = entry.fields.get("target") if entry.sender == SYSTEM else None
     request = target if isinstance(target, str) and is_id(target) else entry.id
+    if REPLY in owed and (entry.type == "epic.asked" or str(entry.fields.get("about")).startswith("plan:")):
+        return [f'Answer: foxroom epic answer {room} {request} {acting} "TEXT"']
     steps = [f"Take it: foxroom task claim {room} {entry.task} {acting}"] if ASSIGNED in owed else []
     if ACK in owed:
         steps.append(f"Acknowledge: foxroom ack {room} {request} {acting}")

@@ -7,13 +7,16 @@ entity's events add up to.
 import json
 from collections import defaultdict
 from collections.abc import Callable, Mapping, Sequence
-from typing import Any, NamedTuple
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 from foxroom.core.event import Event
 from foxroom.store.index import Index
 from foxroom.store.journal import Arrival
 from foxroom.store.redactions import Hides, hidden_fields, note_redactions, scrubbed
 from foxroom.store.timeline import COLUMNS, END, STAND_IN_COLUMNS, event_of
+
+if TYPE_CHECKING:
+    from foxroom.store.graph import Node
 
 
 class Notice(NamedTuple):
@@ -31,6 +34,7 @@ class Folded(NamedTuple):
     superseded: Sequence[tuple[Event, str]] = ()
     awaits_merge: str | None = None  # the id of an event that reports a commit
     rank: int | None = None  # its place on the shelf; by default, the clock of its first event
+    node: "Node | None" = None
 
 
 class Rules(NamedTuple):
@@ -139,13 +143,14 @@ def _refold(index: Index, rules: Rules, room: str, entities: list[str], parsed: 
             events[entity].append(parsed.get(seq) or event_of((line, room, seq, None)))
             if superseded:
                 marks[seq] = None
-    states, notices = [], []
+    states, notices, nodes = [], [], []
     for entity, its_events in events.items():
         its_events.sort()
         folded = rules.fold(entity, its_events)
         if folded.state is not None:
             rank = folded.rank or next((event.clock for event in its_events if event.seq >= 0), END)
             states.append((room, entity, folded.shelf, rank, folded.awaits_merge, json.dumps(folded.state)))
+            nodes += [(entity, folded.node, folded.shelf, rank, folded.awaits_merge)] if folded.node else []
         for member, reason, event in folded.notices:
             if event.seq >= 0:
                 priority = rules.priority_of(event)
@@ -157,3 +162,7 @@ def _refold(index: Index, rules: Rules, room: str, entities: list[str], parsed: 
     index.run_each("INSERT INTO states VALUES (?, ?, ?, ?, ?, ?)", states)
     index.run_each("INSERT OR IGNORE INTO notices VALUES (?, ?, ?, ?, ?, ?, ?)", notices)
     index.run_each("UPDATE events SET superseded = ? WHERE seq = ?", ((why, seq) for seq, why in marks.items()))
+    if nodes:
+        from foxroom.store.graph import Graph
+
+        Graph(index, room).place(nodes)

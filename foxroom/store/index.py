@@ -8,7 +8,7 @@ from typing import Any
 
 from foxroom.core import files
 
-VERSION = 6  # raise it with any change to the tables or to a fold, and every index is rebuilt
+VERSION = 7  # raise it with any change to the tables or to a fold, and every index is rebuilt
 
 _SCHEMA = f"""
 BEGIN;
@@ -38,6 +38,16 @@ CREATE TABLE notices (
     room, member, reason, priority, seq, clock, entity, PRIMARY KEY (room, member, reason, priority, seq)
 ) WITHOUT ROWID;
 CREATE INDEX notices_by_entity ON notices (room, entity);
+
+CREATE TABLE nodes (
+    room, entity, finished, awaits, priority, rank, holder, held DEFAULT 0, PRIMARY KEY (room, entity)
+) WITHOUT ROWID;
+CREATE INDEX nodes_on_offer ON nodes (room, held, priority, rank, entity, holder) WHERE priority IS NOT NULL;
+CREATE TABLE edges (room, entity, kind, other, PRIMARY KEY (room, entity, kind, other)) WITHOUT ROWID;
+CREATE INDEX edges_inward ON edges (room, other, kind);
+CREATE TABLE facets (room, facet, entity, shelf, PRIMARY KEY (room, facet, entity)) WITHOUT ROWID;
+CREATE INDEX facets_by_entity ON facets (room, entity);
+CREATE TABLE freed (room, entity, PRIMARY KEY (room, entity)) WITHOUT ROWID;
 
 CREATE TABLE segments (id INTEGER PRIMARY KEY, path TEXT UNIQUE, digest);
 CREATE TABLE copies (segment INTEGER, seq INTEGER, PRIMARY KEY (segment, seq)) WITHOUT ROWID;

@@ -21,6 +21,7 @@ LOCK, LOOP_LOCK, SYNC_LOCK = "lock", "loop.lock", "sync.lock"
 LOCAL_ONLY = "local-only"  # if it exists, rooms never leave this clone
 SYNC_STATE = "sync"  # a key of the local state
 MARKERS = "conflict markers"  # how the problem of a view that has them ends
+_VIEW_DEPTH: dict[str | None, int] = {"tasks": 0, "epics": 1}  # an epic has a folder for its parts
 _MERGETOOL_COPY = r"_(BACKUP|BASE|LOCAL|REMOTE)_\d+\.ya?ml\Z"
 
 
@@ -43,8 +44,12 @@ def is_segment(path: str) -> bool:
 
 def is_view(path: str) -> bool:
     room, folder = locate(path)
-    place, _, name = path.rpartition("/")
-    if folder != "tasks" or place != f"{ROOMS}/{room}/tasks" or not name.endswith((".yaml", ".yml")):
+    *between, name = path.removeprefix(f"{ROOMS}/{room}/{folder}/").split("/")
+    if (
+        not path.startswith(f"{ROOMS}/")
+        or len(between) > _VIEW_DEPTH.get(folder, -1)
+        or not name.endswith((".yaml", ".yml"))
+    ):
         return False
     return name[0] != "." and not ("_" in name and re.search(_MERGETOOL_COPY, name))
 

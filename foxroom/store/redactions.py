@@ -1,7 +1,7 @@
 """Hiding the text of events, whichever of an event and its redaction arrives first."""
 
 import json
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Collection, Iterable, Mapping
 
 from foxroom.core.event import Event, parse
 from foxroom.core.text import to_json
@@ -13,8 +13,11 @@ REDACTED = "[redacted]"
 Hides = Callable[[Event], Mapping[str, list[str]]]  # the fields that an event hides, by the id of their event
 
 
-def scrubbed(event: Event, names: Iterable[str], filler: str = REDACTED) -> Event:
-    blanks = {name: filler for name in names if event.text(name) is not None}
+def scrubbed(event: Event, names: Collection[str], filler: str = REDACTED) -> Event:
+    blanks: dict[str, object] = {name: filler for name in names if event.text(name) is not None}
+    for name in {name.partition(".")[0] for name in names if "." in name}:  # `criteria.2` is one item of a list
+        if items := event.texts(name):
+            blanks[name] = [filler if f"{name}.{place}" in names else item for place, item in enumerate(items)]
     return parse(to_json({**event.fields, **blanks}).encode(), event.room, event.seq)
 
 

@@ -208,7 +208,7 @@ def _list(root: str, folder: str) -> tuple[dict[str, os.stat_result], list[str]]
         if not entry.name.isprintable():
             continue
         if entry.is_dir(follow_symlinks=False):
-            if kind in (None, "timeline"):
+            if kind in (None, "timeline") or layout.is_view(f"{path}/any.yaml"):
                 subfolders.append(path)
         elif (path.endswith(".jsonl") if kind == "timeline" else layout.is_view(path)) and entry.is_file(
             follow_symlinks=False

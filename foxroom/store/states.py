@@ -1,6 +1,6 @@
 """What the folds have worked out: each entity's state, and what events need of members."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from typing import Any
 
 from foxroom.store.index import Index, load
@@ -9,6 +9,16 @@ from foxroom.store.timeline import END, PAST_EVERY_PREFIX
 PRIORITIES = (1, 2, 3, 4, 5)
 _ANY_PRIORITY = f"priority IN {PRIORITIES}"  # spelled out, so that SQLite can go on to the position in its index
 _OF_MEMBER = f"room = ? AND member = ? AND reason = ? AND {_ANY_PRIORITY}"
+
+Facets = Sequence[Sequence[str]]  # an entity must have one of each group
+
+
+def having_clause(table: str, having: Facets) -> tuple[str, list[str]]:
+    """A condition on the entities of a table, and its values."""
+    has = (
+        f" AND EXISTS (SELECT 1 FROM facets WHERE room = {table}.room AND entity = {table}.entity AND facet IN ({{}}))"
+    )
+    return "".join(has.format(",".join("?" * len(group))) for group in having), [f for group in having for f in group]
 
 
 class States:
@@ -23,12 +33,46 @@ class States:
         sql = "SELECT state FROM states WHERE room = ? AND entity >= ? AND entity < ? ORDER BY entity LIMIT ?"
         return [load(stored) for stored in self._index.column(sql, room, prefix, prefix + PAST_EVERY_PREFIX, limit)]
 
-    def on_shelves(self, room: str, shelves: Iterable[str], limit: int | None = None) -> list[Any]:
-        """Oldest first. A query a shelf, so that SQLite never sorts more than is asked for."""
-        sql = "SELECT rank, entity, state FROM states WHERE room = ? AND shelf = ? ORDER BY rank, entity LIMIT ?"
+    def on_shelves(
+        self, room: str, shelves: Iterable[str], limit: int | None = None, having: Facets = (), after: str | None = None
+    ) -> list[Any]:
+        """Oldest first, or from `after` an entity. A query a shelf, so that SQLite sorts no more than is asked for."""
+        clause, values = having_clause("states", having)
+        if after:
+            clause += " AND (rank, entity) > (SELECT rank, entity FROM states WHERE room = ? AND entity = ?)"
+            values += [room, after]
+        sql = (
+            f"SELECT rank, entity, state FROM states WHERE room = ? AND shelf = ?{clause} ORDER BY rank, entity LIMIT ?"
+        )
         most = -1 if limit is None else limit
-        rows = sorted(row for shelf in shelves for row in self._index.rows(sql, room, shelf, most))
+        rows = sorted(row for shelf in shelves for row in self._index.rows(sql, room, shelf, *values, most))
         return [load(stored) for _, _, stored in rows[:limit]]
+
+    def has(self, room: str, entity: str, having: Facets) -> bool:
+        clause, values = having_clause("states", having)
+        return bool(
+            self._index.value(f"SELECT 1 FROM states WHERE room = ? AND entity = ?{clause}", room, entity, *values)
+        )
+
+    def with_facet(self, room: str, facet: str) -> list[Any]:
+        """Oldest first. For a facet that few have."""
+        sql = "SELECT state FROM facets CROSS JOIN states USING (room, entity) WHERE room = ? AND facet = ?"
+        return [load(stored) for stored in self._index.column(f"{sql} ORDER BY rank, entity", room, facet)]
+
+    def count_by_shelf(self, room: str, having: Facets) -> dict[str, int]:
+        """No entity may have two facets of the first group."""
+        clause, values = having_clause("found", having[1:])
+        sql = f"SELECT shelf, count(*) FROM facets AS found WHERE room = ?{clause} AND facet IN (…) GROUP BY shelf"
+        counts: dict[str, int] = {}
+        for shelf, count in self._index.among(sql, having[0], room, *values):
+            counts[shelf] = counts.get(shelf, 0) + count
+        return counts
+
+    def take_freed(self) -> list[tuple[str, str]]:
+        """The rooms and entities that have come to wait for less since the last call."""
+        if freed := self._index.rows("SELECT room, entity FROM freed"):
+            self._index.run("DELETE FROM freed")
+        return freed
 
     def ranked_above(self, room: str, shelf: str, rank: int) -> list[Any]:
         sql = "SELECT state FROM states WHERE room = ? AND shelf = ? AND rank > ? ORDER BY rank, entity"
@@ -38,9 +82,12 @@ class States:
         """Every entity that has a state, with its room."""
         return self._index.rows("SELECT room, entity FROM states")
 
-    def note_merged(self, id: str) -> None:
+    def note_merged(self, room: str, entity: str, id: str) -> None:
         """The change that this event reports is on the default branch."""
-        self._index.run("INSERT OR IGNORE INTO merged VALUES (?)", id)
+        from foxroom.store.graph import Graph
+
+        if self._index.run("INSERT OR IGNORE INTO merged VALUES (?)", id):
+            Graph(self._index, room).after_merge(entity)
 
     def is_merged(self, id: str) -> bool:
         return self._index.value("SELECT 1 FROM merged WHERE id = ?", id) is not None

@@ -1,4 +1,4 @@
-"""Who wrote what a task's file says, and when."""
+"""Who wrote what a file says, and when."""
 
 from collections.abc import Callable
 from functools import cached_property

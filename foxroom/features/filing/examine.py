@@ -1,21 +1,20 @@
-"""Looking through task files that have changed, for edits and for whose they are."""
+"""Looking through files that have changed, for edits and for whose they are."""
 
 import os
 from collections.abc import Mapping
 from typing import TYPE_CHECKING
 
 from foxroom.core.names import is_room_name
-from foxroom.features.filing.reading import Unreadable, agrees_at_a_glance
-from foxroom.features.tasks.links import task_entity
-from foxroom.features.tasks.model import task_id_in
-from foxroom.features.tasks.queries import find_task
+from foxroom.features.filing.kinds import entity_at
+from foxroom.features.filing.reading import agrees_at_a_glance
+from foxroom.features.filing.values import Unreadable
 from foxroom.git.checkout import Checkout
 from foxroom.store import layout, scan
 from foxroom.store.intake import read_changed
 from foxroom.store.session import Session
 
 if TYPE_CHECKING:
-    from foxroom.features.filing.edits import TaskFile
+    from foxroom.features.filing.edits import EditedFile
 
 
 def examine_checkout(session: Session, changes: scan.Changes) -> None:
@@ -26,10 +25,11 @@ def examine_checkout(session: Session, changes: scan.Changes) -> None:
     with_news, problems = _with_news(session, contents)
     held = set() if changes.trusted else _drop_strangers_words(checkout, with_news, contents)
     for path, file in with_news.items():
-        task = find_task(session, layout.locate(path)[0], task_id_in(path))
-        if task and task.file != path and os.path.lexists(f"{checkout.root}/{task.file}"):
-            problems[path] = f"1: its name makes it the task {task.id}, whose file is {task.file}; rename it"
-        elif task or path not in held:
+        known = session.states.get(*_entity(path))
+        if known and known["file"] != path and os.path.lexists(f"{checkout.root}/{known['file']}"):
+            kind = known.get("kind", "task")
+            problems[path] = f"1: its name makes it the {kind} {known['id']}, whose file is {known['file']}; rename it"
+        elif known or path not in held:
             problems |= _record(file, path, checkout, ["HEAD", "MERGE_HEAD"])
     for path in contents:
         status = changes.changed[path]
@@ -44,7 +44,7 @@ def examine_revision(session: Session, revision: str, contents: Mapping[str, byt
     return problems
 
 
-def _record(file: "TaskFile", path: str, checkout: Checkout, revisions: list[str]) -> dict[str, str]:
+def _record(file: "EditedFile", path: str, checkout: Checkout, revisions: list[str]) -> dict[str, str]:
     try:
         file.record(checkout, revisions)
     except Unreadable as why:
@@ -53,20 +53,20 @@ def _record(file: "TaskFile", path: str, checkout: Checkout, revisions: list[str
 
 
 def _entity(path: str) -> tuple[str, str]:
-    return layout.locate(path)[0], task_entity(task_id_in(path))
+    return layout.locate(path)[0], entity_at(path)
 
 
-def _with_news(session: Session, contents: Mapping[str, bytes]) -> tuple[dict[str, "TaskFile"], dict[str, str]]:
+def _with_news(session: Session, contents: Mapping[str, bytes]) -> tuple[dict[str, "EditedFile"], dict[str, str]]:
     with_news, problems = {}, {}
     for path, content in contents.items():
         room, entity = _entity(path)
         if not is_room_name(room):
             problems[path] = f"1: {room!r} cannot name a room"
         elif not agrees_at_a_glance(content, {event.id: event for event in session.timeline.fold_input(room, entity)}):
-            from foxroom.features.filing.edits import TaskFile
+            from foxroom.features.filing.edits import EditedFile
 
             try:
-                if (file := TaskFile(session, path, content)).news():
+                if (file := EditedFile(session, path, content)).news():
                     with_news[path] = file
             except Unreadable as why:
                 problems[path] = str(why)
@@ -74,7 +74,7 @@ def _with_news(session: Session, contents: Mapping[str, bytes]) -> tuple[dict[st
 
 
 def _drop_strangers_words(
-    checkout: Checkout, files: Mapping[str, "TaskFile"], contents: Mapping[str, bytes]
+    checkout: Checkout, files: Mapping[str, "EditedFile"], contents: Mapping[str, bytes]
 ) -> set[str]:
     """Returns the files in which they were news. The user's own edit on top of them still counts."""
     if not files:

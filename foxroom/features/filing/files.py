@@ -1,76 +1,93 @@
-"""Writing a task's YAML file."""
+"""Writing the YAML file of a task, or of a part of a plan."""
 
 from collections.abc import Sequence
 from contextlib import suppress
+from typing import TYPE_CHECKING, Protocol
 
-from foxroom.core.document import Document
 from foxroom.core.event import Event
 from foxroom.exchange.upkeep import after_storing
-from foxroom.exchange.views import Tagged, View, ViewRules, write_view
-from foxroom.features.filing.reading import Said, Unreadable, is_accounted_for, said_in
-from foxroom.features.tasks.links import ADDED, task_entity
-from foxroom.features.tasks.model import FILE_FIELDS, Task, effects, task_id_in
-from foxroom.features.tasks.replay import Replay
-from foxroom.store.redactions import REDACTED, REDACTION
+from foxroom.exchange.views import Tagged, View, ViewRules, write_views
+from foxroom.features.filing.kinds import entity_at, form_of
+from foxroom.features.filing.reading import Said, is_accounted_for, is_hidden, said_in
+from foxroom.features.filing.values import Unreadable
+from foxroom.features.forms import Form, Played, id_in
+from foxroom.features.tasks.events import is_creation
+from foxroom.store.redactions import REDACTION
 from foxroom.store.session import Session
 from foxroom.store.store import Store
 
+if TYPE_CHECKING:
+    from foxroom.core.document import Document
 
-def update_files(store: Store, tasks: Sequence[Task], *, create: bool = False, always: bool = False) -> None:
+
+class Filed(Protocol):
+    @property
+    def room(self) -> str: ...
+
+    @property
+    def file(self) -> str: ...
+
+
+def update_files(store: Store, records: Sequence[Filed], *, create: bool = False, always: bool = False) -> None:
     """After the user's own command, whose events are stored by now."""
 
     def update(session: Session) -> None:
         if always or (session.writes_files and (create or session.config.task_files == "immediate")):
-            for task in tasks:
-                if view := _view_of(session, task.room, task_entity(task.id)):
-                    write_view(session, view, create=create)
+            views = (view_of(session, record.room, entity_at(record.file)) for record in records)
+            write_views(session, filter(None, views), create=create)
 
-    if tasks:
-        after_storing(store, "write the task's file", lambda: store.run(update))
+    if records:
+        after_storing(store, f"write {records[0].file}", lambda: store.run(update))
 
 
-def _view_of(session: Session, room: str, entity: str) -> View | None:
+def record_of(session: Session, room: str, entity: str) -> Filed | None:
     events = session.timeline.fold_input(room, entity)
-    if not (fields := _fields(events)):
+    return form.replay(events).record if (form := form_of(events)) else None
+
+
+def view_of(session: Session, room: str, entity: str) -> View | None:
+    events = session.timeline.fold_input(room, entity)
+    if (form := form_of(events)) is None or not (played := form.replay(events)).tags:
         return None
-    origin = next((event.id for event in events if event.type == ADDED), "")
-    set_by = {event.id for event in events if effects(event) or event.type == REDACTION}
-    return View(Replay(events).task.file, fields, origin, set_by)
+    origin = next((event.id for event in events if event.type == form.created or is_creation(event)), "")
+    set_by = {event.id for event in events if form.effects(event) or event.type == REDACTION}
+    return View(played.record.file, _fields(form, played, events), origin, set_by)
 
 
-def _fields(events: list[Event]) -> dict[str, Tagged]:
-    if not any(event.type.startswith("task.") for event in events):
-        return {}
-    replay = Replay(events)
-    fields = {
-        name: Tagged(getattr(replay.task, name), replay.tags[name]) for name in FILE_FIELDS if name in replay.tags
-    }
+def _fields(form: Form, played: Played, events: list[Event]) -> dict[str, Tagged]:
     # Under its old tag, a copy of the file that still has the text could not be told from an edit.
     redaction = next((event.id for event in events if event.type == REDACTION), None)
+    values = ((name, slot, getattr(played.record, name)) for name, slot in form.slots.items() if name in played.tags)
     return {
-        name: field._replace(tag=redaction) if redaction and field.value == REDACTED else field
-        for name, field in fields.items()
+        name: Tagged(
+            value,
+            redaction if redaction and is_hidden(value) else played.tags[name],
+            slot.optional and value == slot.default,
+        )
+        for name, slot, value in values
     }
 
 
-def _unaccounted(path: str, document: Document, events: list[Event]) -> list[Said]:
+def _unaccounted(form: Form, path: str, document: "Document", events: list[Event]) -> list[Said]:
     """What a file says that is in none of these events: edits, and the word of events that have not arrived."""
     by_id = {event.id: event for event in events}
-    return [said for said in said_in(document, by_id) if not is_accounted_for(task_id_in(path), said, by_id)]
+    return [said for said in said_in(form, document, by_id) if not is_accounted_for(form, id_in(path), said, by_id)]
 
 
-def _fields_for(path: str, document: Document, events: list[Event]) -> dict[str, Tagged]:
+def _fields_for(path: str, document: "Document", events: list[Event]) -> dict[str, Tagged]:
     with suppress(Unreadable):
-        kept = {said.name for said in _unaccounted(path, document, events)}
-        return {name: field for name, field in _fields(events).items() if name not in kept}
+        if form := form_of(events):
+            kept = {said.name for said in _unaccounted(form, path, document, events)}
+            return {name: one for name, one in _fields(form, form.replay(events), events).items() if name not in kept}
     return {}
 
 
-def _edits_in(path: str, document: Document, events: list[Event]) -> set[str]:
+def _edits_in(path: str, document: "Document", events: list[Event]) -> set[str]:
     tags = {None, *(event.id for event in events)}
     with suppress(Unreadable):
-        return {said.name for said in _unaccounted(path, document, events) if said.tag in tags}
+        if form := form_of(events):
+            return {said.name for said in _unaccounted(form, path, document, events) if said.tag in tags}
     return set()
 
 
-VIEW_RULES = ViewRules(_view_of, lambda path: task_entity(task_id_in(path)), _fields_for, _edits_in)
+VIEW_RULES = ViewRules(view_of, entity_at, _fields_for, _edits_in)

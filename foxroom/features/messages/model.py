@@ -13,7 +13,8 @@ from foxroom.store.states import PRIORITIES
 REPLY, ACK = "reply", "ack"  # debts
 ASSIGNED = "assigned"
 LOST_RACE = "lost_race"
-OWED = (REPLY, ACK, ASSIGNED, LOST_RACE)  # these stay until something settles them
+INTERVIEW = "interview"  # it is the member's turn in one
+OWED = (REPLY, ACK, ASSIGNED, LOST_RACE, INTERVIEW)  # these stay until something settles them
 # Notices that no inbox shows.
 CLAIMED = "claimed"  # the last heartbeat of a task that the member is working on
 CHASED = "chased"  # the loop has nothing more to do about this debt or claim
@@ -23,6 +24,8 @@ DECISION, TODO, STATUS, RESULT = MARKERS = ("DECISION", "TODO", "STATUS", "RESUL
 KINDS = ("instruction", "info", "alert", "review_request", "status", "question", "ask", "cmd", "console_ask")
 URGENT, NORMAL = 1, 3
 _LABELLED = ("kind", "stream", "priority", "conversation")
+_OF_WORK = ("task.", "story.", "milestone.reviewed", "epic.finalized", "epic.closed")
+_QUIET = ("task.touched", "story.touched", "task.ready", "task.imported", "task.imported_comment")
 TO_ALL = (EVERYONE, "*")  # as a recipient
 
 _FENCE = r"\s*(`{3,}(?!.*`)|~{3,})"
@@ -154,5 +157,5 @@ def fold_thread(events: list[Event]) -> Folded:
 
 def is_traffic_for(member: str, type: str, sender: str) -> bool:
     """Whether an entry is worth a member's notice: comings, settings and heartbeats are not."""
-    worthwhile = type in ("message", "member.left", "coordinator.changed", "room.closed") or type.startswith("task.")
-    return worthwhile and type != "task.touched" and not same_name(sender, member)
+    worthwhile = type in ("message", "member.left", "coordinator.changed", "room.closed") or type.startswith(_OF_WORK)
+    return worthwhile and type not in _QUIET and not same_name(sender, member)

@@ -29,6 +29,8 @@ class Reminder(NamedTuple):
     status: str  # active, answered, resolved, exhausted or canceled
     next_at: str | None
     task: str | None
+    story: str | None
+    milestone: str | None
     created_at: str
     reason: str | None  # why it was canceled
 
@@ -63,6 +65,8 @@ def with_reminder(folded: Folded, request: Event, events: Sequence[Event]) -> Fo
         status=status,
         next_at=clock.to_iso(max(due, 0)) if status == ACTIVE else None,
         task=request.ref("task"),
+        story=request.ref("story"),
+        milestone=request.ref("milestone"),
         created_at=request.at,
         reason=canceled[0].text("reason") if status == CANCELED else None,
     )

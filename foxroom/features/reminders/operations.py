@@ -8,6 +8,8 @@ from foxroom.core.ids import derived_id, is_id
 from foxroom.core.names import same_name
 from foxroom.features.messages.guards import is_paused
 from foxroom.features.messages.model import ACK, thread_entity
+from foxroom.features.plans.model import DEFERRED, ENDED
+from foxroom.features.plans.queries import find_plan
 from foxroom.features.reminders.model import ACTIVE, CANCELED, CANCELED_EVENT, FIRED, RUNNING, STOPPED, Reminder
 from foxroom.features.rooms.model import PERSON, SYSTEM, Member, Room
 from foxroom.features.rooms.queries import MOST_CANDIDATES, coordinates, membership, the_one
@@ -68,6 +70,17 @@ def fire_due(session: Session, room: Room, now: int) -> list[int]:
     return [due for due in map(due_at, running) if due > now]
 
 
+def why_ended(session: Session, room: Room, task: str | None, story: str | None, milestone: str | None) -> str | None:
+    """Whether the work that a reminder is about is over."""
+    if task and (linked := find_task(session, room.id, task)) and linked.status not in OPEN:
+        return f"task {linked.id} is {linked.status}"
+    for plan in filter(None, (find_plan(session, room.id, id) for id in (story, milestone) if id)):
+        for one in filter(None, (plan, find_plan(session, room.id, plan.epic))):
+            if one.status in (*ENDED, DEFERRED):
+                return f"{one.kind} {one.id} is {one.status}"
+    return None
+
+
 def due_at(reminder: Reminder) -> int:
     return clock.from_iso(reminder.next_at or "") or 0
 
@@ -105,8 +118,8 @@ def _current(session: Session, room: Room, reminder: Reminder) -> Reminder:
 
 
 def _why_over(session: Session, room: Room, reminder: Reminder) -> str | None:
-    if reminder.task and (task := find_task(session, room.id, reminder.task)) and task.status not in OPEN:
-        return f"task {task.id} is {task.status}"
+    if why := why_ended(session, room, reminder.task, reminder.story, reminder.milestone):
+        return why
     request = session.timeline.get(room.id, reminder.id)
     for name in (reminder.to, reminder.sender):
         if request and (known := membership(session, room, name)) and known.left_clock > request.clock:

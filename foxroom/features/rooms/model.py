@@ -33,6 +33,7 @@ class Room(NamedTuple):
     # `settings` describes the rest. Durations are milliseconds.
     max_message_chars: int = 16_000
     confirm_claims: bool | None = None  # None leaves it to the repository's config
+    unblock_unmerged: bool = False
     rate_limit: int = 30
     repeat_window: int = _MINUTE
     loop_guard: int = 20

@@ -38,7 +38,7 @@ def get_room(session: Session, name: str) -> Room:
 def implied_room(session: Session, id: str | None) -> str:
     """The room that is meant when none is named: that of an id, FOXROOM_ROOM, or the only one."""
     rooms, preferred = session.timeline.rooms(), os.environ.get("FOXROOM_ROOM")
-    holding = [room for room in rooms if id and is_id(id) and _holds(session, room, id)]
+    holding = [room for room in rooms if id and _holds(session, room, id)]
     if preferred and (preferred in holding or len(holding) != 1):
         return preferred
     # A room cannot be deleted, so one that was made by mistake and left must not get in the way.
@@ -54,8 +54,10 @@ def implied_room(session: Session, id: str | None) -> str:
 
 
 def _holds(session: Session, room: str, prefix: str) -> bool:
-    """A task that was made by hand has its file's name for an id, and no entry does."""
-    return bool(session.timeline.with_prefix(room, prefix, 1) or session.states.with_prefix(room, f"task:{prefix}", 1))
+    """What was made by hand has its file's name for an id, and no entry does. Nor does any have an imported id."""
+    named = (session.states.with_prefix(room, f"{family}:{prefix}", 1) for family in ("task", "plan"))
+    imported = session.states.with_facet(room, f"old id:{prefix.casefold()}") if is_utf8(prefix) else []
+    return bool(imported) or (is_id(prefix) and bool(session.timeline.with_prefix(room, prefix, 1) or any(named)))
 
 
 def members(session: Session, room: Room) -> list[Member]:
@@ -109,6 +111,13 @@ def get_member(session: Session, room: Room, name: str) -> Member:
     raise NotFound(
         "unknown_member", f"{room.id} has no member {wanted!r}.", f"{near}See who is there: foxroom info {room.id}"
     )
+
+
+def get_writer(session: Session, room: Room, name: str) -> Member:
+    """A member who can answer."""
+    if (member := get_member(session, room, name)).read_only:
+        raise Refused("read_only", f"{member.id} is read-only, and cannot answer.", "Name another member.")
+    return member
 
 
 def get_event(session: Session, room: Room, prefix: str) -> Event:

@@ -26,6 +26,7 @@ SETTINGS = {
     # At twelve bytes for an escaped character, a line stays within its limit.
     "max_message_chars": Setting(COUNT, "The longest text that the room takes.", 1, 64_000),
     "confirm_claims": Setting(FLAG, "Whether `task claim` means `task claim --sync`."),
+    "unblock_unmerged": Setting(FLAG, "Whether a commit that completes a task frees others before it is merged."),
     "rate_limit": Setting(COUNT, "Messages a minute from one agent; 0 for no limit.", most=1000),
     "repeat_window": Setting(DURATION, "How long an agent may not repeat a message; 0 allows it."),
     "loop_guard": Setting(COUNT, "Agents' messages in a row that wake others; 0 for no limit.", most=1000),

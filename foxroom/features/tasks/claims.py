@@ -1,16 +1,14 @@
 """Claims that the remote confirms."""
 
-from collections.abc import Mapping
+from collections.abc import Callable
 
 from foxroom.core.errors import BadInput, FoxroomError, Refused
-from foxroom.exchange import upkeep
 from foxroom.exchange.sync import sync
 from foxroom.features.rooms.enlisting import admit
 from foxroom.features.rooms.identity import Actor
+from foxroom.features.rooms.model import Member, Room
 from foxroom.features.rooms.queries import get_room
 from foxroom.features.tasks.model import Task
-from foxroom.features.tasks.operations import act
-from foxroom.features.tasks.queries import get_task
 from foxroom.store.config import LOCAL_ONLY
 from foxroom.store.session import Session
 from foxroom.store.store import Store
@@ -22,19 +20,23 @@ def needs_remote(session: Session, room: str) -> bool:
     return wanted and session.config.history != LOCAL_ONLY
 
 
-def claim_with_remote(store: Store, name: str, actor: Actor, id: str, given: Mapping[str, str | None]) -> Task:
-    """The rules are checked against all that the remote has, and again after each lost race for the push."""
+def claim_with_remote(store: Store, name: str, actor: Actor, claim: Callable[[Session, Room, Member], Task]) -> str:
+    """Returns the id of what was claimed.
 
-    def claim(session: Session) -> Task:
+    The rules are checked against all that the remote has, and again after each lost race for the push.
+    """
+    tries: list[Task] = []
+
+    def draft(session: Session) -> None:
         room = get_room(session, name)
-        return act(session, room, admit(session, room, actor), "claim", id, given, confirmed=True)
+        tries.append(claim(session, room, admit(session, room, actor)))
 
     try:
-        sync(store, draft=claim)
+        sync(store, draft=draft)
     except (BadInput, Refused):
         raise
     except FoxroomError as error:
         error.message = f"Nothing was claimed here. {error.message}"
         error.hint += "\nTo claim offline, and perhaps lose a race later, add --no-sync."
         raise
-    return upkeep.write(store, lambda session: get_task(session, get_room(session, name), id))
+    return tries[-1].id

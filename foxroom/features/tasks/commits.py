@@ -10,8 +10,9 @@ from foxroom.core.names import as_member_name
 from foxroom.features.rooms.enlisting import enlist
 from foxroom.features.rooms.identity import Actor
 from foxroom.features.rooms.queries import get_room, the_one
+from foxroom.features.tasks.links import task_entity
 from foxroom.features.tasks.model import ACTIONS, OPEN, Task
-from foxroom.features.tasks.queries import get_task, task_events, tasks_with_prefix
+from foxroom.features.tasks.queries import get_task, task_events, tasks_named
 from foxroom.features.tasks.replay import Replay, second_of
 from foxroom.git import refs
 from foxroom.git.checkout import Checkout
@@ -82,7 +83,7 @@ def complete_from_history(session: Session, closings: Iterable[tuple[str, Commit
         events = task_events(session, task)
         id = _completion_id(task, events, commit, just_authored=False)
         for completion in _completions_landed_by(task, events, commit) if merged else ():
-            session.states.note_merged(completion)
+            session.states.note_merged(task.room, task_entity(task.id), completion)
         if id and task.status in OPEN:
             # At the end of git's whole second, so that the hook's line, if there is one, is the smaller and wins.
             at_ms = commit.authored_ms + 999
@@ -129,7 +130,7 @@ def tasks_named_by(session: Session, commit: Commit) -> list[Task]:
 
 
 def named_task(session: Session, prefix: str) -> Task:
-    found = [pair for room in session.timeline.rooms() for pair in tasks_with_prefix(session, room, prefix)]
+    found = [pair for room in session.timeline.rooms() for pair in tasks_named(session, room, prefix)]
     return the_one(sorted(found, key=lambda pair: pair[0]), prefix, "task", "foxroom task list --all")
 
 

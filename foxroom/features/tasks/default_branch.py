@@ -31,7 +31,7 @@ def follow_default_branch(session: Session, arrived: Sequence[Event]) -> None:
 
 
 def _changed_tasks(events: Sequence[Event]) -> list[str]:
-    from foxroom.features.tasks.model import effects
+    from foxroom.features.tasks.events import effects
 
     return [task_id_of(event) or "" for event in events if effects(event)]
 

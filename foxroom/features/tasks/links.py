@@ -2,7 +2,8 @@
 
 from foxroom.core.event import Event
 
-ADDED = "task.added"
+ADDED, READY = "task.added", "task.ready"
+IMPORTED, IMPORTED_COMMENT = "task.imported", "task.imported_comment"
 
 
 def task_entity(id: str) -> str:
@@ -10,6 +11,9 @@ def task_entity(id: str) -> str:
 
 
 def task_id_of(event: Event) -> str | None:
+    """Or the story's, which the same commands work on."""
+    if event.type.startswith("story."):
+        return event.ref("story")
     return event.ref("task") or (event.id if event.type == ADDED else None)
 
 

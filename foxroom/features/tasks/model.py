@@ -1,19 +1,15 @@
 """A task's life cycle: one table of actions, which both the writer and the fold go by."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Mapping
 from typing import NamedTuple
 
-from foxroom.core.event import Event
-from foxroom.core.ids import derived_id, is_id
 from foxroom.core.names import same_name
-from foxroom.features.tasks.links import ADDED, task_id_of
+from foxroom.features.messages.model import NORMAL
 
 PENDING, IN_PROGRESS, BLOCKED, COMPLETED, CANCELED = "pending", "in_progress", "blocked", "completed", "canceled"
 OPEN = (PENDING, IN_PROGRESS, BLOCKED)
 STATUSES = (*OPEN, COMPLETED, CANCELED)
-STAND_IN = "task.stand_in"  # what a file says of an event that has not arrived; never stored
-FILE_FIELDS = ("title", "status", "assignee", "owner", "description")
-LONGEST_TITLE = 500
+CHORES = "chores-"  # and an epic's id make the id of its milestone for chores
 
 
 class Task(NamedTuple):
@@ -24,10 +20,18 @@ class Task(NamedTuple):
     assignee: str | None = None
     owner: str | None = None
     description: str = ""
+    type: str = "task"  # or story, which has statuses of its own
+    priority: int = NORMAL  # from 1, which is urgent, to 5
+    labels: tuple[str, ...] = ()
+    parent: str | None = None
     depends_on: tuple[str, ...] = ()
+    waiting_for: tuple[str, ...] = ()  # those of them that still hold it back
+    criteria: tuple[str, ...] = ()
+    milestone: str | None = None
     author: str | None = None
     created_at: str | None = None
     updated_at: str | None = None
+    closed_at: str | None = None
     heartbeat_at: str | None = None
     stale: bool = False  # in progress, with no heartbeat for the room's `task_stale_after`
     blocked_reason: str | None = None
@@ -38,6 +42,9 @@ class Task(NamedTuple):
     completed_by: str | None = None
     notes: str | None = None  # the latest that came with an action
     note_fields: Mapping[str, str] = {}
+    source: str | None = None  # the tracker that it was imported from
+    old_id: str | None = None
+    related: tuple[str, ...] = ()  # what else that tracker linked it to
     file: str = ""
     provisional: bool = False
 
@@ -51,7 +58,7 @@ class Action(NamedTuple):
     sets: Mapping[str, str | None] = {}
 
 
-_RELEASED = {"status": PENDING, "owner": None, "assignee": None}
+RELEASED = {"status": PENDING, "owner": None, "assignee": None}
 
 ACTIONS = {
     "assign": Action("task.assigned", ("coordinator",), (PENDING,)),
@@ -60,11 +67,11 @@ ACTIONS = {
     "block": Action("task.blocked", ("owner",), (IN_PROGRESS,), {"status": BLOCKED}),
     "unblock": Action("task.unblocked", ("owner",), (BLOCKED,), {"status": IN_PROGRESS}),
     "complete": Action("task.completed", ("owner",), (IN_PROGRESS,), {"status": COMPLETED}),
-    "abandon": Action("task.abandoned", ("owner", "assignee"), OPEN, _RELEASED),
-    "reassign": Action("task.reassigned", ("coordinator",), OPEN, _RELEASED),
-    "reclaim": Action("task.reclaimed", ("coordinator",), OPEN, _RELEASED),
+    "abandon": Action("task.abandoned", ("owner", "assignee"), OPEN, RELEASED),
+    "reassign": Action("task.reassigned", ("coordinator",), OPEN, RELEASED),
+    "reclaim": Action("task.reclaimed", ("coordinator",), OPEN, RELEASED),
     "cancel": Action("task.canceled", ("coordinator", "author"), OPEN, {"status": CANCELED}),
-    "reopen": Action("task.reopened", ("coordinator", "person"), (COMPLETED, CANCELED), _RELEASED),
+    "reopen": Action("task.reopened", ("coordinator", "person"), (COMPLETED, CANCELED), RELEASED),
     "edit": Action("task.edited", (), STATUSES),
     "comment": Action("task.commented", (), STATUSES),
 }
@@ -76,17 +83,13 @@ class Misfit(NamedTuple):
     why: str
 
 
-def task_id_in(path: str) -> str:
-    """A file that was made by hand names its task: `Fix login.yaml` is the task Fix-login."""
-    stem = path.rpartition("/")[2].rpartition(".")[0]
-    dashed = "-".join(stem.replace(".", " ").split())
-    return dashed if is_id(dashed) else derived_id("task file name", stem)
+def is_chore(task: Task) -> bool:
+    return (task.milestone or "").startswith(CHORES)
 
 
-def after_stand_ins(events: Iterable[Event]) -> dict[str, list[str]]:
-    """The field by which a new event says that it builds on what only a file has told of."""
-    awaited = [event.id for event in events if event.type == STAND_IN]
-    return {"after": awaited} if awaited else {}
+def facet(name: str, value: object) -> str:
+    """By which tasks and stories are found."""
+    return f"{name}:{str(value).casefold()}"
 
 
 def misfit(task: Task, action: str, member: str) -> Misfit | None:
@@ -103,47 +106,6 @@ def misfit(task: Task, action: str, member: str) -> Misfit | None:
     if action == "reassign" and not (task.owner or task.assignee):
         return Misfit("wrong_state", _holder(task))
     return None
-
-
-def effects(event: Event) -> dict[str, str | None]:
-    """The fields of the task's file that an event sets. They follow from the event alone."""
-    if event.type == ADDED:
-        return {"title": event.text("title") or "", **_RELEASED, "description": event.text("description") or ""}
-    action = ACTION_OF.get(event.type)
-    sets = dict(ACTIONS[action].sets) if action else {}
-    if action == "claim":
-        sets["owner"] = event.sender
-        if event.flag("confirmed"):  # it overrides an assignment that the remote had not heard of
-            sets["assignee"] = event.text("assignee")
-    elif action in ("assign", "reassign"):
-        sets["assignee"] = event.text("to")
-    elif action == "edit" or event.type == STAND_IN:
-        sets = {name: event.text(name) for name in FILE_FIELDS if name in event.texts("changed")}
-        sets |= {name: sets[name] or "" for name in ("title", "description") if name in sets}
-        if sets.get("status") not in STATUSES:
-            sets.pop("status", None)
-    return sets
-
-
-def describe(event: Event) -> str | None:
-    if event.type != ADDED and event.type not in ACTION_OF:
-        return None
-    line = f'{event.type.removeprefix("task.")} task {task_id_of(event)} "{event.text("title") or ""}"'
-    if to := event.text("to"):
-        line += f" to {to}"
-    if changed := event.texts("changed"):
-        news = (
-            name if name in ("title", "description") else f"{name}: {event.text(name) or 'none'}" for name in changed
-        )
-        line += f" ({', '.join(news)})"
-    if event.flag("by_hand"):
-        line += " in its file"
-    if event.flag("confirmed"):
-        line += ", confirmed by the remote"
-    if commit := event.text("commit"):
-        line += f' in commit {commit[:12]} "{event.text("subject") or ""}"'
-    said = "; ".join(filter(None, (event.text("reason"), event.text("notes"))))
-    return f"{line}: {said}" if said else line
 
 
 def _holder(task: Task) -> str:

@@ -5,27 +5,30 @@ from collections.abc import Mapping
 from foxroom.core import ids
 from foxroom.core.errors import BadInput, Refused
 from foxroom.core.names import same_name
-from foxroom.core.text import checked_text
+from foxroom.core.text import checked_text, in_brief
+from foxroom.features.forms import after_stand_ins
 from foxroom.features.rooms.model import PERSON, Member, Room
 from foxroom.features.rooms.queries import coordinates, get_member
+from foxroom.features.tasks.checks import checked_texts
+from foxroom.features.tasks.events import SLOTS
 from foxroom.features.tasks.links import ADDED
-from foxroom.features.tasks.model import ACTIONS, COMPLETED, LONGEST_TITLE, OPEN, Misfit, Task, after_stand_ins, misfit
-from foxroom.features.tasks.queries import get_current_task, get_task, list_tasks, task_events
+from foxroom.features.tasks.model import ACTIONS, COMPLETED, OPEN, Misfit, Task, misfit
+from foxroom.features.tasks.queries import get_current_task, get_task, task_events
 from foxroom.features.tasks.replay import Replay
 from foxroom.store.session import Session
 
-_LOWEST_TEXT_LIMIT = 500  # however short a room's messages are, a branch's name and a short reason must fit
-_OPTIONAL = ("description", "notes")
 _ARGUMENTS = {"assign": " --to NAME", "reassign": " --to NAME", "block": " --reason TEXT", "reclaim": " --reason TEXT"}
 _WHO = {"coordinator": "the coordinator", "author": "its author", "person": "a person"}
 # What to suggest after a refusal, most likely first.
 _SUGGESTED = ("claim", "unblock", "complete", "assign", "reassign", "reclaim", "abandon", "reopen")
 
 
-def add(session: Session, room: Room, author: Member, title: str, description: str | None) -> Task:
+def add(
+    session: Session, room: Room, author: Member, title: str, description: str | None, details: Mapping[str, object]
+) -> Task:
     id = ids.random_id()
-    fields = _checked(room, {"title": title, "description": description or None})
-    session.add(room.id, author.id, ADDED, {**fields, "task": id}, id=id)
+    fields = checked_texts(room, {"title": title, "description": description or None})
+    session.add(room.id, author.id, ADDED, {**fields, **details, "task": id}, id=id)
     return get_task(session, room, id)._replace(provisional=session.provisional)
 
 
@@ -37,12 +40,13 @@ def act(
     id: str,
     given: Mapping[str, str | None],
     *,
+    details: Mapping[str, object] = {},
     confirmed: bool = False,
 ) -> Task:
-    """`given` holds what the action takes: to, reason, notes, title, description or branch."""
+    """`given` holds the action's to, reason, notes, title, description or branch. An edit has `details` too."""
     task = get_current_task(session, room, id)
     events = task_events(session, task)
-    fields: dict[str, object] = {**_checked(room, given)}
+    fields: dict[str, object] = {**checked_texts(room, given), **details}
     if (to := given.get("to")) is not None:
         fields["to"] = get_member(session, room, to).id
     require_fit(room, task, action, member)
@@ -56,6 +60,8 @@ def act(
         earlier = [event.id for event in events if event.flag("confirmed")]
         found = {"confirmed": True, "assignee": task.assignee, "succeeds": earlier[-1] if earlier else None}
         fields |= {name: value for name, value in found.items() if value}
+    if action == "claim" and task.waiting_for:
+        session.warn(f"Task {task.id} is not ready: it waits for {in_brief(list(task.waiting_for))}.")
     session.add(
         room.id,
         member.id,
@@ -71,24 +77,12 @@ def require_fit(room: Room, task: Task, action: str, member: Member) -> None:
         raise Refused(problem.code, message, _what_fits(room, task, action, member))
 
 
-def release_all(session: Session, room: Room, member: Member, by: Member) -> list[Task]:
-    """Frees what a departing member holds."""
-    action, reason = "abandon" if by == member else "reclaim", f"{member.id} left the room"
-    held = [task for task in list_tasks(session, room, OPEN, None) if same_name(task.owner or task.assignee, member.id)]
-    return [act(session, room, by, action, task.id, {"reason": reason}) for task in held]
-
-
-def _checked(room: Room, given: Mapping[str, str | None]) -> dict[str, str]:
-    longest = max(room.max_message_chars, _LOWEST_TEXT_LIMIT)
-    return {
-        name: checked_text(text, name, LONGEST_TITLE if name == "title" else longest, may_be_empty=name in _OPTIONAL)
-        for name, text in given.items()
-        if text is not None
-    }
+def fitting_actions(room: Room, task: Task, member: Member) -> list[str]:
+    return [action for action in ACTIONS if not _obstacle(room, task, action, member)]
 
 
 def _changed(task: Task, fields: Mapping[str, object]) -> list[str]:
-    if changed := [name for name in ("title", "description") if name in fields]:
+    if changed := [name for name in SLOTS if name in fields]:
         return changed
     raise BadInput(
         "nothing_to_change",

@@ -1,0 +1,32 @@
+"""What the clients for the parts of a plan share."""
+
+from collections.abc import Callable
+from typing import TypeVar
+
+from foxroom.api.writer import Writer
+from foxroom.features.filing.files import update_files
+from foxroom.features.plans.model import Plan
+from foxroom.features.plans.queries import get_current_plan, get_plan
+from foxroom.features.rooms.model import Member, Room
+from foxroom.store.session import Session
+
+T = TypeVar("T")
+
+
+class Planner(Writer):
+    def _change(
+        self,
+        kind: str,
+        id: str,
+        change: Callable[[Session, Room, Member, Plan], object],
+        show: Callable[[Session, Plan], T],
+    ) -> T:
+        """Changes one part, rewrites its file, and returns it as it is then."""
+
+        def run(session: Session, room: Room, member: Member) -> tuple[Plan, T]:
+            change(session, room, member, plan := get_current_plan(session, room, kind, id))
+            return plan, show(session, get_plan(session, room, kind, plan.id))
+
+        plan, shown = self._write(run)
+        update_files(self._store, [plan])
+        return shown

@@ -1,0 +1,34 @@
+"""Which entity a file shows, and of what kind that is."""
+
+from collections.abc import Iterable
+
+from foxroom.core.event import Event
+from foxroom.features.forms import Form, Sets, id_in
+from foxroom.features.plans.form import PLAN_FORMS
+from foxroom.features.plans.model import plan_entity
+from foxroom.features.tasks.form import TASK_FORM
+from foxroom.features.tasks.links import task_entity
+from foxroom.store import layout
+
+FORMS = {form.kind: form for form in (TASK_FORM, *PLAN_FORMS)}
+
+
+def entity_at(path: str) -> str:
+    return task_entity(id_in(path)) if layout.locate(path)[1] == "tasks" else plan_entity(id_in(path))
+
+
+def form_of(events: Iterable[Event]) -> Form | None:
+    """That of the first which has one."""
+    families = (event.type.partition(".") for event in events)
+    return next((FORMS[family] for family, dot, _ in families if dot and family in FORMS), None)
+
+
+def effects_of(event: Event) -> Sets:
+    return form.effects(event) if (form := form_of([event])) else {}
+
+
+def epic_at(path: str) -> str | None:
+    """The epic in whose folder a file is."""
+    room, folder = layout.locate(path)
+    place = path.removeprefix(f"{layout.ROOMS}/{room}/{folder}/").rpartition("/")[0]
+    return id_in(f"{place}.yaml") if place else None

@@ -1,0 +1,1 @@
+"""Interviews: checking what a spec means, one question at a time."""

@@ -1,0 +1,1 @@
+"""Epics, with their milestones, stories and delivery log."""

@@ -1,0 +1,162 @@
+"""An epic, from its intake to its close."""
+
+from collections.abc import Iterator, Mapping, Sequence
+
+from foxroom.core.errors import BadInput, NotFound, Refused, did_you_mean
+from foxroom.core.ids import derived_id
+from foxroom.core.names import same_name
+from foxroom.core.text import first_line, in_brief
+from foxroom.features.forms import LINES, LONGEST_LINE, WORDS
+from foxroom.features.plans import model
+from foxroom.features.plans.log import APPENDED, LogEntry, log_entry_of
+from foxroom.features.plans.model import EPIC, MILESTONE, Plan, Proposal, Question
+from foxroom.features.plans.queries import find_plan, get_epic, milestones_of
+from foxroom.features.plans.recording import create, leads, out_of_order, record, require_lead, require_open_epic
+from foxroom.features.rooms.model import Member, Room
+from foxroom.features.rooms.queries import get_event, get_member, get_writer
+from foxroom.features.tasks.checks import checked_items, checked_texts
+from foxroom.features.tasks.model import CHORES
+from foxroom.store.session import Session
+
+_LONGEST_PROPOSED_TITLE = 80
+
+
+def start(
+    session: Session, room: Room, by: Member, title: str, goal: str | None, owner: str | None, scopes: Sequence[str]
+) -> Plan:
+    fields = {**checked_texts(room, {"title": title, "goal": goal}), "scopes": checked_items(scopes, WORDS, "scope")}
+    epic = create(session, room, by, EPIC, {**fields, "owner": get_member(session, room, owner).id if owner else by.id})
+    chores_of(session, room, by, epic)
+    return epic
+
+
+def chores_of(session: Session, room: Room, by: Member, epic: Plan) -> Plan:
+    """An epic whose file was made by hand gets this milestone when it first needs it."""
+    id = f"{CHORES}{epic.id}"[:64]
+    fields = {"title": "Chores", "goal": "Small tasks that belong to no other milestone.", EPIC: epic.id}
+    return find_plan(session, room.id, id) or create(session, room, by, MILESTONE, fields, id)
+
+
+def ask(session: Session, room: Room, by: Member, epic: Plan, text: str, kind: str, to: str | None) -> Question:
+    if kind not in model.QUESTION_KINDS:
+        hint = f"{did_you_mean(kind, model.QUESTION_KINDS)}Use one of: {', '.join(model.QUESTION_KINDS)}."
+        raise BadInput("bad_kind", f"There is no kind of question {kind!r}.", hint)
+    body = checked_texts(room, {"question": text})["question"]
+    asked = get_writer(session, room, to or epic.owner or "@coordinator")
+    if epic.status != model.DISCOVERY:
+        hint = f"To clear up a point now: foxroom interview start {room.id} TOPIC --respondent NAME"
+        raise Refused("out_of_order", f"Epic {epic.id} is {epic.status}, so its intake is over.", hint)
+    id = record(session, epic, by, model.ASKED, {}, {"to": asked.id, "kind": kind, "body": body})
+    return _question(session, room, id)[1]
+
+
+def answer(session: Session, room: Room, by: Member, id: str, text: str) -> Question:
+    (epic, question), body = _question(session, room, id), checked_texts(room, {"answer": text})["answer"]
+    require_open_epic(session, epic)
+    if not same_name(question.to, by.id) and not leads(session, room, by, epic):
+        hint = f"Tell them what you know: foxroom send {room.id} TEXT --to {question.to}"
+        raise Refused("not_yours", f"Question {question.id} is for {question.to}.", hint)
+    if question.answer is not None:
+        message = f"{question.answered_by} has answered question {question.id}."
+        raise out_of_order(message, f"foxroom epic ask {room.id} {epic.id} TEXT")
+    record(session, epic, by, model.ANSWERED, {}, {"to": question.sender, "body": body, "question": question.id})
+    return _question(session, room, question.id)[1]
+
+
+def finalize(session: Session, room: Room, by: Member, epic: Plan, brief: str) -> None:
+    sets = {"status": model.FINALIZED, **checked_texts(room, {"brief": brief})}
+    require_open_epic(session, epic)
+    if epic.status == model.FINALIZED:
+        hint = f"Go on: foxroom epic next {room.id} {epic.id}. To change the brief: foxroom epic edit --brief TEXT"
+        raise Refused("out_of_order", f"Epic {epic.id} is finalized already.", hint)
+    if waiting := epic.open_questions:
+        questions = in_brief([f"{question.id} (for {question.to})" for question in waiting])
+        message = f"Epic {epic.id} has intake questions with no answer: {questions}."
+        raise out_of_order(message, f"foxroom epic answer {room.id} {waiting[0].id} TEXT")
+    require_lead(session, room, by, epic, "finalize an epic")
+    record(session, epic, by, "epic.finalized", sets)
+
+
+def require_finalized(session: Session, epic: Plan) -> None:
+    require_open_epic(session, epic)
+    if epic.status != model.FINALIZED:
+        steps = [f"foxroom epic answer {epic.room} {question.id} TEXT" for question in epic.open_questions[:1]]
+        step = ", then: ".join([*steps, f"foxroom epic finalize {epic.room} {epic.id} BRIEF"])
+        raise out_of_order(f"Epic {epic.id} is not finalized: it is in {epic.phase}.", step)
+
+
+def shape(session: Session, room: Room, by: Member, epic: Plan) -> None:
+    """Each proposal's id comes from its source, so shaping again adds only what is new."""
+    require_finalized(session, epic)
+    require_lead(session, room, by, epic, "shape an epic")
+    for proposal in _proposals(epic):
+        if session.timeline.get(room.id, proposal.id) is None:
+            fields = {"subject": proposal.title, "goal": proposal.goal, "criteria": list(proposal.criteria)}
+            record(session, epic, by, model.SHAPED, {}, fields, proposal.id)
+
+
+def close(session: Session, room: Room, by: Member, epic: Plan, notes: str | None, force: bool) -> None:
+    more = checked_texts(room, {"notes": notes})
+    require_open_epic(session, epic)
+    require_lead(session, room, by, epic, "close an epic")
+    unpassed = [one for one in milestones_of(session, epic) if one.status != model.PASSED and not one.is_chores]
+    try:
+        require_finalized(session, epic)
+        if unpassed:
+            message = f"These milestones of epic {epic.id} have not passed: {in_brief([one.id for one in unpassed])}."
+            raise out_of_order(message, f"foxroom milestone review {room.id} {unpassed[0].id} pass NOTES")
+    except Refused as refusal:
+        refusal.hint += "\nTo give the epic up as it is, add --force."
+        if not force:
+            raise
+    record(session, epic, by, "epic.closed", {"status": model.CLOSED}, more)
+
+
+def reopen(session: Session, room: Room, by: Member, epic: Plan) -> None:
+    if epic.status != model.CLOSED:
+        raise Refused("out_of_order", f"Epic {epic.id} is open.", f"Go on: foxroom epic next {room.id} {epic.id}")
+    require_lead(session, room, by, epic, "reopen an epic")
+    record(session, epic, by, "epic.reopened", {"status": model.FINALIZED if epic.brief else model.DISCOVERY})
+
+
+def append_log(
+    session: Session,
+    room: Room,
+    by: Member,
+    epic: Plan,
+    title: str,
+    lists: Mapping[str, Sequence[str]],
+    notes: str | None,
+) -> LogEntry:
+    texts = checked_texts(room, {"title": title, "notes": notes or None})
+    fields: dict[str, object] = {"subject": texts.pop("title"), **texts}
+    fields |= {name: checked_items(items, LINES, "log item") for name, items in lists.items() if items}
+    return log_entry_of(session.add(room.id, by.id, APPENDED, {**fields, EPIC: epic.id}))
+
+
+def _proposals(epic: Plan) -> Iterator[Proposal]:
+    """One for each scope, which keeps to the constraints; then one for each thing that counts as success."""
+
+    def answers(kind: str) -> dict[str, str]:
+        return {one.id: one.answer.strip()[:LONGEST_LINE] for one in epic.questions if one.kind == kind and one.answer}
+
+    def proposal(source: str, title: str, goal: str, criteria: Sequence[str]) -> Proposal:
+        return Proposal(derived_id(model.SHAPED, epic.id, source), epic.id, title, goal, tuple(criteria))
+
+    goal, constraints, successes = epic.goal or epic.title, list(answers("constraint").values()), answers("success")
+    for scope in epic.scopes:
+        yield proposal(f"scope {scope}", f"Deliver {scope}", f"For {scope}: {goal}", constraints)
+    for id, success in successes.items():
+        yield proposal(id, f"Show that: {first_line(success, _LONGEST_PROPOSED_TITLE)}", goal, [success])
+    if not (epic.scopes or successes):
+        yield proposal("goal", first_line(goal, _LONGEST_PROPOSED_TITLE), goal, constraints)
+
+
+def _question(session: Session, room: Room, id: str) -> tuple[Plan, Question]:
+    event = get_event(session, room, id)
+    if event.type == model.ASKED:
+        epic = get_epic(session, room, event.ref(EPIC))
+        for question in epic.questions:
+            if question.id == event.id:
+                return epic, question
+    raise NotFound("unknown_id", f"{event.id} is no intake question.", f"See them: foxroom epic show {room.id} EPIC")

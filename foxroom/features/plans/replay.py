@@ -1,0 +1,140 @@
+"""Folding an epic, a milestone or a story."""
+
+from collections.abc import Iterator
+from typing import Any
+
+from foxroom.core.event import Event
+from foxroom.core.names import same_name
+from foxroom.features.forms import applied, file_of, is_outrun, is_stand_in, with_stand_ins
+from foxroom.features.messages.model import ASSIGNED, CLAIMED, REPLY
+from foxroom.features.plans import model
+from foxroom.features.plans.model import EPIC, STORY, Plan, Proposal, Question, effects, kind_of
+from foxroom.features.rooms.model import UNREAD
+from foxroom.features.tasks.model import IN_PROGRESS, facet
+from foxroom.features.tasks.replay import node_of
+from foxroom.store.folding import Folded, Notice
+from foxroom.store.graph import Node
+
+_ALWAYS_FITS = (model.DONE, model.CLOSED)  # a merge must not undo finished work
+
+
+class Replay:
+    def __init__(self, events: list[Event]) -> None:
+        """Takes one entity's events in timeline order."""
+        kind = next(kind_of(event) for event in events if kind_of(event) in model.SLOTS)
+        own = [event for event in events if kind_of(event) == kind]
+        known = sorted((e for e in own if not is_stand_in(e)), key=lambda event: event.type != model.CREATED[kind])
+        first = (known or own)[0]
+        id = model.plan_id_of(first)
+        epic = next(filter(None, (event.ref(EPIC) for event in (*known, *own))), id)
+        file = file_of(first, "epics" if kind == EPIC else f"epics/{epic}", id)
+        self.record = Plan(
+            id, first.room, kind, first.text("title") or "", next(iter(model.STATUSES[kind])), epic, file
+        )
+        self.tags: dict[str, str] = {}
+        self._superseded: list[tuple[Event, str]] = []
+        self._told: list[Notice] = []
+        self._by_id = {event.id: event for event in own}
+        self._claim: Event | None = None
+        self._heartbeat: Event | None = None
+        for event in with_stand_ins(known, filter(is_stand_in, own), id):
+            self._play(event)
+
+    def folded(self) -> Folded:
+        plan, notices = self.record, [*self._told, *self._asks()]
+        if plan.kind == EPIC:
+            shelf = f"closed {EPIC}" if plan.status == model.CLOSED else EPIC
+            return Folded(plan._asdict(), shelf, notices, self._superseded)
+        node = Node(False, [facet(EPIC, plan.epic)])
+        if plan.kind == STORY:
+            node = node_of(model.as_task(plan), offered=model.ACCEPTED, unfinished=model.UNFINISHED)
+        return Folded(plan._asdict(), shelf_of(plan.kind, plan.status), notices, self._superseded, node=node)
+
+    def _asks(self) -> Iterator[Notice]:
+        plan = self.record
+        for question in plan.open_questions if plan.status != model.CLOSED else ():
+            if question.to:
+                yield from (Notice(question.to, need, self._by_id[question.id]) for need in (REPLY, UNREAD))
+        if plan.kind == STORY and plan.owner and plan.status in (model.ACCEPTED, IN_PROGRESS):
+            causes = [self._by_id[self.tags[name]] for name in ("status", "owner") if name in self.tags]
+            if plan.status == model.ACCEPTED:
+                yield Notice(plan.owner, ASSIGNED, max(causes))
+            else:
+                yield Notice(plan.owner, CLAIMED, max([*causes, *filter(None, [self._heartbeat])]))
+
+    def _play(self, event: Event) -> None:
+        plan, sets = self.record, effects(event)
+        if is_stand_in(event):
+            reopens = plan.status in model.ENDED and sets.get("status", plan.status) not in model.ENDED
+            if not is_outrun(event, sets, self, reopens=reopens):
+                self._change(event)
+        elif event.type == model.CREATED[plan.kind]:
+            if not plan.created_at:
+                self._change(event, author=event.sender, created_at=event.at, proposal=event.ref("proposal"))
+        elif event.type in (model.ASKED, model.ANSWERED, model.SHAPED):
+            self._intake(event)
+        elif event.type == model.TOUCHED:
+            self._heartbeat = event
+            self._change(event)
+        elif "status" not in sets:
+            self._change(event)
+        elif why := self._why_not(event, str(sets["status"])):
+            self._superseded.append((event, why))
+        else:
+            self._move(event)
+
+    def _why_not(self, event: Event, status: str) -> str | None:
+        """A change of status holds if the entity is still as its writer saw it."""
+        plan, claim = self.record, self._claim
+        if status in _ALWAYS_FITS or "was" not in event.fields:
+            return None
+        if event.flag("confirmed") and plan.status not in model.ENDED and not (claim and claim.flag("confirmed")):
+            self._superseded += [(claim, f"{event.sender} has a confirmed claim")] if claim else []
+            return None
+        owners = [event.text(name) or "" for name in ("owner_was", "owner") if name in event.fields]
+        is_anothers = "owner_was" in event.fields and not any(same_name(plan.owner or "", one) for one in owners)
+        if plan.status in (event.text("was"), status) and not is_anothers:
+            return None
+        return f"it is {plan.status}" + (f" and {plan.owner} owns it" if plan.kind == STORY and plan.owner else "")
+
+    def _move(self, event: Event) -> None:
+        before = self.record
+        self._change(event, notes=event.text("notes"), branch=event.text("branch") or before.branch)
+        after = self.record
+        if after.status != before.status and model.ACCEPTED in (before.status, after.status):
+            self._claim = event if after.status == IN_PROGRESS else None
+        is_assignment = after.status == model.ACCEPTED and same_name(before.owner, after.owner)
+        if before.owner and not is_assignment and not same_name(before.owner, event.sender):
+            self._told.append(Notice(before.owner, UNREAD, event))
+        if to := event.text("to"):
+            self._told.append(Notice(to, UNREAD, event))
+
+    def _intake(self, event: Event) -> None:
+        plan, text = self.record, event.text("body") or ""
+        if event.type == model.ASKED:
+            question = Question(event.id, plan.id, event.text("kind") or "", text, event.sender, event.text("to"))
+            self._change(event, questions=(*plan.questions, question))
+        elif event.type == model.SHAPED:
+            title, goal, criteria = event.text("subject") or "", event.text("goal") or "", event.texts("criteria")
+            self._change(event, proposals=(*plan.proposals, Proposal(event.id, plan.id, title, goal, tuple(criteria))))
+        elif asked := next((one for one in plan.questions if one.id == event.ref("question")), None):
+            if asked.answer is not None:
+                return self._superseded.append((event, f"{asked.answered_by} had answered it"))
+            answered = asked._replace(answer=text, answered_by=event.sender)
+            self._change(event, questions=tuple(answered if one is asked else one for one in plan.questions))
+            self._told += [] if same_name(asked.sender, event.sender) else [Notice(asked.sender, UNREAD, event)]
+        return None
+
+    def _change(self, event: Event, **details: Any) -> None:
+        values: dict[str, Any] = {**applied(self.record, self.tags, event, effects(event)), **details}
+        values["updated_at"] = self.record.updated_at if is_stand_in(event) else event.at
+        self.record = self.record._replace(**values)
+
+
+def shelf_of(kind: str, status: str) -> str:
+    """Apart from the tasks', whose statuses have the same names."""
+    return f"{kind} {status}"
+
+
+def fold_plan(events: list[Event]) -> Folded:
+    return Replay(events).folded() if any(kind_of(event) in model.SLOTS for event in events) else Folded()

@@ -1,0 +1,47 @@
+"""Telling those whose work a completion has unblocked."""
+
+from collections.abc import Iterable
+
+from foxroom.core.event import Event
+from foxroom.core.ids import derived_id
+from foxroom.core.names import same_name
+from foxroom.features.rooms.model import SYSTEM
+from foxroom.features.rooms.queries import find_member, get_room
+from foxroom.features.tasks.links import IMPORTED, READY
+from foxroom.features.tasks.model import OPEN, Task
+from foxroom.features.tasks.queries import find_task, task_events, task_of
+from foxroom.features.tasks.replay import Replay
+from foxroom.store.session import Session
+
+
+def tell_the_unblocked(session: Session, freed: Iterable[tuple[str, str]]) -> None:
+    """Whoever has the task hears of it, or else its author. Every clone that sees it happen makes the same entry."""
+    for room, entity in freed:
+        task = task_of(session, session.states.get(room, entity))
+        if task.status not in OPEN or task.waiting_for or (cause := _last_to_finish(session, task)) is None:
+            continue
+        holder = task.owner or task.assignee
+        to = holder or (None if same_name(task.author, cause.sender) else task.author)
+        id = derived_id(READY, task.id, cause.id)
+        if to and find_member(session, get_room(session, room), to) and session.timeline.get(room, id) is None:
+            fields = {"to": to, "title": task.title, "task": task.id}
+            if session.added:
+                session.add(room, SYSTEM, READY, fields, id=id)
+            else:  # a read writes no segment
+                session.derive(room, SYSTEM, READY, fields, id=id, at_ms=None, clock=None, seen_in=session.checkout)
+
+
+def _last_to_finish(session: Session, task: Task) -> Event | None:
+    """None if it is no news: an import said it, or it had ended before the task came to depend on it."""
+    needed = filter(None, (find_task(session, task.room, id) for id in task.depends_on))
+    ends = [(end, other) for other in needed if (end := _setter(session, other, "status"))]
+    if not ends:
+        return None
+    last, other = max(ends, key=lambda pair: pair[0])
+    since = _setter(session, task, "depends_on") or last
+    is_later = since <= last or (other.commit and since.type != IMPORTED)  # a commit ends it by its merge
+    return last if is_later and last.type != IMPORTED else None
+
+
+def _setter(session: Session, task: Task, field: str) -> Event | None:
+    return session.timeline.get(task.room, Replay(task_events(session, task)).tags.get(field, ""))

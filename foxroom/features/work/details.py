@@ -1,0 +1,70 @@
+"""A task's place in the graph and the plan, as `task add` and `task edit` are given it."""
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+from foxroom.features.forms import LINES, WORDS
+from foxroom.features.plans.epics import chores_of
+from foxroom.features.plans.milestones import get_open_milestone
+from foxroom.features.plans.queries import epics
+from foxroom.features.rooms.model import Member, Room
+from foxroom.features.tasks.checks import NONE, as_items, changed_list, checked_items, checked_priority
+from foxroom.features.tasks.model import Task
+from foxroom.features.tasks.queries import get_task
+from foxroom.features.work.cycles import refuse_cycle
+from foxroom.store.graph import NEEDS, PART_OF
+from foxroom.store.session import Session
+
+
+class Details(NamedTuple):
+    """None leaves a thing as it is, and a list is added to."""
+
+    priority: int | str | None = None
+    parent: str | None = None
+    milestone: str | None = None
+    labels: Sequence[str] = ()
+    depends_on: Sequence[str] = ()
+    criteria: Sequence[str] = ()
+    remove_labels: Sequence[str] = ()
+    remove_depends_on: Sequence[str] = ()
+    remove_criteria: Sequence[str] = ()
+
+
+def fields_of_new(session: Session, room: Room, author: Member, given: Details) -> dict[str, object]:
+    fields = {**_single(session, room, given), **_added(session, room, given)}
+    if given.milestone is None and (open_epics := epics(session, room)):
+        fields["milestone"] = chores_of(session, room, author, open_epics[-1]).id
+    return {name: value for name, value in fields.items() if value}
+
+
+def fields_of_edit(session: Session, room: Room, task: Task, given: Details) -> dict[str, object]:
+    fields, added = _single(session, room, given), _added(session, room, given)
+    if isinstance(parent := fields.get("parent"), str) and parent != task.parent:
+        refuse_cycle(session, room, task.id, parent, PART_OF)
+    for other in added["depends_on"]:
+        if other not in task.depends_on:
+            refuse_cycle(session, room, task.id, other, NEEDS)
+    dropped = [
+        id if id in task.depends_on else get_task(session, room, id).id for id in as_items(given.remove_depends_on)
+    ]
+    removed = {"labels": given.remove_labels, "depends_on": dropped, "criteria": given.remove_criteria}
+    for name, items in added.items():
+        fields |= changed_list(name, getattr(task, name), items, as_items(removed[name]))
+    return fields
+
+
+def _single(session: Session, room: Room, given: Details) -> dict[str, object]:
+    fields: dict[str, object] = {} if given.priority is None else {"priority": checked_priority(given.priority)}
+    if (milestone := given.milestone) is not None:
+        fields["milestone"] = None if milestone in NONE else get_open_milestone(session, room, milestone).id
+    if (parent := given.parent) is not None:
+        fields["parent"] = None if parent in NONE else get_task(session, room, parent).id
+    return fields
+
+
+def _added(session: Session, room: Room, given: Details) -> dict[str, list[str]]:
+    return {
+        "labels": checked_items(given.labels, WORDS, "label"),
+        "depends_on": list(dict.fromkeys(get_task(session, room, id).id for id in as_items(given.depends_on))),
+        "criteria": checked_items(given.criteria, LINES, "criterion"),
+    }

@@ -1,0 +1,81 @@
+"""The work that a member could take now: ready tasks and accepted stories."""
+
+from collections.abc import Iterator
+
+from foxroom.core.errors import NotFound, Refused
+from foxroom.core.text import in_brief
+from foxroom.features.plans.model import STORY, as_task
+from foxroom.features.plans.queries import find_plan, get_current_plan, is_shelved, plan_of, plans_with_prefix
+from foxroom.features.rooms.model import Room
+from foxroom.features.tasks.model import IN_PROGRESS, PENDING, Task
+from foxroom.features.tasks.queries import find_task, get_current_task, task_of, unmerged_tasks
+from foxroom.features.tasks.ready import harmless_holds
+from foxroom.features.work.cycles import cycles_in
+from foxroom.features.work.selection import Selection, facets_of
+from foxroom.store.graph import Graph
+from foxroom.store.session import Session
+from foxroom.store.states import Facets
+
+_FIRST_PAGE, _ANYTHING = 8, Selection()
+
+
+def find_work(session: Session, room: str, id: str) -> Task | None:
+    if task := find_task(session, room, id):
+        return task
+    story = find_plan(session, room, id)
+    return as_task(story) if story and story.kind == STORY else None
+
+
+def get_work(session: Session, room: Room, prefix: str) -> Task:
+    """With any edit that its file has had."""
+    try:
+        return get_current_task(session, room, prefix)
+    except NotFound:
+        if any(plan.kind == STORY for plan in plans_with_prefix(session, room.id, prefix)):
+            return as_task(get_current_plan(session, room, STORY, prefix))
+        raise
+
+
+def ready_work(session: Session, room: Room, member: str | None, wanted: Selection = _ANYTHING) -> Iterator[Task]:
+    """Best first: what is assigned to the member, then what nobody has; with no member, everybody's alike.
+
+    A task with open subtasks is passed over, since they are the work.
+    """
+    having = facets_of(session, room, wanted)
+    for holder in (None,) if member is None else dict.fromkeys((member.casefold(), "")):
+        yield from _on_offer(session, room, holder, having)
+
+
+def next_work(session: Session, room: Room, member: str | None, wanted: Selection) -> Task:
+    best = next(ready_work(session, room, member, wanted), None)
+    while best and session.look_at([best.file]):
+        best = next(ready_work(session, room, member, wanted), None)
+    if best is None:
+        raise Refused("nothing_ready", f"Nothing in {room.id} is ready for you.", _why_not(session, room))
+    return best
+
+
+def _on_offer(session: Session, room: Room, holder: str | None, having: Facets) -> Iterator[Task]:
+    graph, seen, limit = Graph(session.ledger.index, room.id), set(), _FIRST_PAGE
+    while True:
+        states = graph.on_offer(harmless_holds(room), "", holder, having, limit)
+        for state in states:
+            if state["id"] not in seen and state.get("kind") != STORY:
+                yield task_of(session, state)
+            elif state["id"] not in seen and not is_shelved(session, story := plan_of(state)):
+                yield as_task(story)
+            seen.add(state["id"])
+        if len(states) < limit:
+            return
+        limit *= 4
+
+
+def _why_not(session: Session, room: Room) -> str:
+    if cycles := cycles_in(session, room):
+        return f"{cycles[0].cause[0].upper()}{cycles[0].cause[1:]}. Break it: {cycles[0].fix}"
+    if not (pending := session.states.count(room.id, PENDING)):
+        return f"No task is pending. Add one: foxroom task add {room.id} --title TEXT"
+    unmerged = [] if room.unblock_unmerged else [task.id for task in unmerged_tasks(session, room)]
+    facts = f"{pending} pending, {session.states.count(room.id, IN_PROGRESS)} in progress"
+    facts += f", and not merged yet: {in_brief(unmerged, 3)}" if unmerged else ""
+    return f"Tasks: {facts}. See what they wait for: foxroom task tree {room.id}"
