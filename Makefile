@@ -2,13 +2,17 @@ PYTHON ?= python3
 BIN := .venv/bin
 PIP := $(BIN)/python -m pip --quiet --disable-pip-version-check
 
-.PHONY: demo test test-agents lint bench docs lock install tmux
+.PHONY: demo test test-console test-agents lint bench docs screenshot lock install tmux chromium
 
 demo: install tmux
 	@$(BIN)/python examples/demo.py
 
 test: install tmux
 	$(BIN)/python -m pytest -n auto $(ARGS)
+	@echo "Tests that need more have targets of their own: make test-console test-agents"
+
+test-console: install tmux chromium
+	$(BIN)/python -m pytest -n auto --maxprocesses 2 tests/console $(ARGS)
 
 # Needs Node.js 20 or later, npm and micromamba.
 test-agents: install tmux
@@ -27,6 +31,9 @@ bench: install tmux
 docs: install
 	$(BIN)/python -m foxroom.cli.reference > docs/commands.md
 
+screenshot: install tmux chromium
+	PYTHONPATH=tests:tests/console $(BIN)/python scripts/screenshot.py docs/console.png
+
 # Needs uv (pip install uv).
 lock:
 	uv pip compile --quiet --universal --python-version 3.11 --extra dev --no-header pyproject.toml -o requirements-dev.lock
@@ -43,4 +50,7 @@ install: .venv/installed
 	@touch $@
 
 tmux:
-	@sh scripts/ensure-tmux
+	@sh scripts/ensure-program tmux
+
+chromium:
+	@sh scripts/ensure-program chromium chromium-browser google-chrome

@@ -1,4 +1,4 @@
-"""Installing: what the wheel holds, that it works alone, and how `make` gets tmux."""
+"""Installing: what the wheel holds, that it works alone, and how `make` gets the programs that it needs."""
 
 import shutil
 import sys
@@ -94,18 +94,20 @@ def ensure_tmux(sandbox):
     folder.mkdir()
     (folder / "sh").symlink_to(shutil.which("sh"))
     provide = f'provide() {{ {shutil.which("ln")} -sf sh "$PATH/tmux"; }}'
+    script = SOURCE / "scripts/ensure-program"
 
     def run(*, user, stubs, expect):
         for name, body in {"id": f"echo {user}", **stubs}.items():
             (folder / name).write_text(f"#!/bin/sh\n{provide}\n{body}\n")
             (folder / name).chmod(0o755)
-        return sandbox.outside.run("sh", SOURCE / "scripts/ensure-tmux", env={"PATH": str(folder)}, expect=expect)
+        return sandbox.outside.run("sh", script, "tmux", "other-tmux", env={"PATH": str(folder)}, expect=expect)
 
     return run
 
 
-def test_tmux_that_is_there_is_left_alone(ensure_tmux):
-    done = ensure_tmux(user=0, stubs={"tmux": "", "apt-get": "echo called"}, expect=0)
+@pytest.mark.parametrize("name", ["tmux", "other-tmux"])
+def test_tmux_that_is_there_is_left_alone(ensure_tmux, name):
+    done = ensure_tmux(user=0, stubs={name: "", "apt-get": "echo called"}, expect=0)
     assert done.stdout + done.stderr == ""
 
 
@@ -126,7 +128,7 @@ def test_a_user_gets_tmux_through_a_sudo_that_needs_no_password(ensure_tmux):
         (1000, {"dnf": "provide", "sudo": "exit 1"}, "again: sudo sh -c 'dnf install -y tmux'"),
         (1000, {"dnf": "provide"}, "again, as root: dnf install -y tmux"),
         (0, {"dnf": "exit 1"}, "again: dnf install -y tmux"),
-        (0, {}, "Install tmux 3.2 or later"),
+        (0, {}, "tmux is missing. Install it with your system's packages"),
     ],
     ids=["sudo wants a password", "no sudo", "the install fails", "no package manager"],
 )

@@ -38,7 +38,7 @@ def tree_of(text: str) -> Tree | None:
 def _flat(tokens: list[Token]) -> Iterator[Token]:
     for token in tokens:
         if token.type == "inline":
-            yield from token.children or ()
+            yield from (child for child in token.children or () if child.type != "text" or child.content)
         elif not token.hidden:  # as the paragraphs of a tight list are
             yield token
 
@@ -52,7 +52,7 @@ def _node(token: Token) -> Tree | str:
         case "code_inline":
             return ["code", {}, token.content]
         case "fence" | "code_block":
-            return ["pre", {"language": token.info.strip()}, token.content.removesuffix("\n")]
+            return ["pre", {}, token.content.removesuffix("\n")]
         case "image":  # loading it would tell its host who reads the room
             return ["a", {"href": token.attrs["src"]}, f"image: {token.content or token.attrs['src']}"]
         case "th_open" | "td_open":

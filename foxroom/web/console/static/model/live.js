@@ -1,0 +1,62 @@
+// Keeps the page up to date: a stream for the open room, and polling for what no event tells of.
+import { pause } from "../lib/time.js";
+import { reload } from "./loading.js";
+import { changed, onChange, state } from "./state.js";
+
+const RECONNECT_AFTER = [250, 500, 1000, 2000];
+const POLL_EVERY = 3000;
+const RELOAD_AFTER = 150; // a burst of entries costs one reload
+
+let followed = null;
+let reloadIsDue = false;
+
+export function keepLive() {
+  onChange(followOpenRoom);
+  document.addEventListener("visibilitychange", () => changed());
+  poll();
+}
+
+/** A browser gives a server six connections, so a hidden tab gives its stream up, and later resumes it. */
+function followOpenRoom() {
+  const feed = document.hidden || state.locked ? null : state.feed;
+  if (feed === (followed?.feed ?? null)) return;
+  followed?.stop.abort();
+  followed = feed && { feed, stop: new AbortController() };
+  if (feed) follow(feed, followed.stop.signal);
+}
+
+async function follow(feed, stopped) {
+  for (let failures = 0; !stopped.aborted; failures++) {
+    try {
+      feed.cursor ??= await feed.open();
+      for await (const entries of state.source.arrivals(feed.room, feed.cursor, stopped)) {
+        if (entries.length || state.connection !== "live") reloadSoon();
+        if (state.connection !== "live") changed({ connection: "live" });
+        failures = 0;
+        if (entries.length) await feed.add(entries);
+        feed.cursor = entries.at(-1)?.id ?? feed.cursor;
+      }
+    } catch (error) {
+      if (error.code?.startsWith?.("unknown_")) feed.cursor = null; // the server no longer knows that place
+    }
+    if (stopped.aborted) return;
+    changed({ connection: "lost" });
+    await pause(RECONNECT_AFTER[failures] ?? RECONNECT_AFTER.at(-1));
+  }
+}
+
+async function reloadSoon() {
+  if (reloadIsDue) return;
+  reloadIsDue = true;
+  await pause(RELOAD_AFTER);
+  reloadIsDue = false;
+  reload();
+}
+
+async function poll() {
+  for (;;) {
+    await pause(POLL_EVERY);
+    if (state.locked) continue;
+    await (document.hidden ? reload("unread") : reload("unread", "rooms", "status", "inbox", "screen"));
+  }
+}

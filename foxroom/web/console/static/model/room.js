@@ -1,0 +1,32 @@
+// What several views need to know of the open room.
+import { sameName } from "../lib/text.js";
+import { load } from "./loading.js";
+import { isMe, state } from "./state.js";
+
+export function roomInfo() {
+  return load("rooms").data?.find(({ id }) => id === state.route.room);
+}
+
+export function roomStatus() {
+  return load("status", state.route.room).data;
+}
+
+export function memberNamed(name) {
+  return roomInfo()?.members.find(({ id }) => sameName(id, name));
+}
+
+/** Why no control that writes is shown, or null if they are. */
+export function whyReadOnly() {
+  if (!state.source.live) return "This is a copy of the room.";
+  if (state.me.read_only) return "This token can only read.";
+  if (roomInfo()?.closed) return "This room is closed.";
+  return memberNamed(state.me.id)?.read_only ? "You can only read in this room." : null;
+}
+
+export function canWrite() {
+  return whyReadOnly() === null;
+}
+
+export function coordinates() {
+  return canWrite() && isMe(roomInfo()?.coordinator);
+}

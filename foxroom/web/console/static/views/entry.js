@@ -1,0 +1,136 @@
+// One entry, wherever it is shown: a message in full, and any other event as a line.
+import { h } from "../lib/dom.js";
+import { icon } from "../lib/icons.js";
+import { prose, wordsOf } from "../lib/markdown.js";
+import { counted, label, shortened } from "../lib/text.js";
+import { clockTime, dateAndTime } from "../lib/time.js";
+import { canWrite, memberNamed, roomInfo } from "../model/room.js";
+import { beside, go, panelFor } from "../model/route.js";
+import { isMe, state } from "../model/state.js";
+import { avatar, copy, iconButton, priorityTag, tag } from "./parts.js";
+
+const MARKER_TONES = { DECISION: "accent", RESULT: "green", TODO: "amber", STATUS: "blue" };
+const drawn = new WeakMap();
+
+/** In a timeline, `root` is the start of its thread if that is loaded, and `replies` counts those to it. */
+export function entryView(entry, { inTimeline = false, root = null, replies = null, sought = false } = {}) {
+  const member = memberNamed(entry.sender);
+  const context = {
+    inTimeline,
+    root,
+    replies,
+    sought,
+    person: member?.kind === "person",
+    place: roomInfo().members.indexOf(member),
+    writable: canWrite(),
+  };
+  const before = drawn.get(entry);
+  if (before && Object.keys(context).every((name) => context[name] === before.context[name])) return before.view;
+  const view = h(
+    "article.entry",
+    {
+      key: entry.id,
+      "data-id": entry.id,
+      tabindex: -1,
+      class: [entry.type === "message" ? "message" : "event", isForMe(entry) && "for-me", sought && "sought"]
+        .filter(Boolean)
+        .join(" "),
+      onkeydown: (event) => event.key === "Enter" && event.target === event.currentTarget && open(entry, event),
+    },
+    entry.type === "message" ? message(entry, context) : line(entry, context),
+  );
+  drawn.set(entry, { context, view });
+  return view;
+}
+
+export function bodyOf(entry) {
+  return [
+    entry.subject && h("p.subject", { dir: "auto" }, entry.subject),
+    prose(entry.body, entry.tree, { mentions: entry.mentions, me: state.me?.id }),
+  ];
+}
+
+/** A message without its markup, or an event's line without the id of its task, which a link stands for. */
+export function lineOf(entry) {
+  if (entry.type === "message") return entry.tree ? wordsOf(entry.tree) : entry.body;
+  return entry.task ? entry.body.replace(` task ${entry.task} `, " ") : entry.body;
+}
+
+function isForMe(entry) {
+  return entry.type === "message" && [entry.to, ...(entry.mentions ?? [])].some(isMe);
+}
+
+function open(entry, event) {
+  event.preventDefault();
+  if (panelFor(entry)) go(beside(panelFor(entry)));
+}
+
+function message(entry, { inTimeline, root, replies, person, writable }) {
+  return [
+    avatar(entry.sender),
+    h(
+      "div.entry-main",
+      null,
+      h(
+        "header",
+        null,
+        h("bdi.sender", null, entry.sender),
+        person && h("span.kind", null, "person"),
+        entry.to && h("span.recipient", null, "to ", h("bdi", null, entry.to)),
+        (inTimeline ? clockTime : dateAndTime)(entry.at),
+        tags(entry),
+      ),
+      inTimeline &&
+        entry.thread &&
+        panelLink(
+          "a.in-thread",
+          entry,
+          icon("reply"),
+          h("span", null, root ? `${root.sender}: ${shortened(lineOf(root), 120)}` : "In a thread"),
+        ),
+      bodyOf(entry),
+      replies !== null && panelLink("a.replies", entry, counted(replies, "reply", "replies")),
+    ),
+    h(
+      "div.entry-actions",
+      null,
+      inTimeline && iconButton("reply", writable ? "Reply" : "Open the thread", (event) => open(entry, event)),
+      iconButton("copy", "Copy the text", () => copy(entry.body)),
+    ),
+  ];
+}
+
+function line(entry, { inTimeline }) {
+  const text = h("span", { class: entry.superseded && "void" }, lineOf(entry));
+  return [
+    icon(entry.type === "task.completed" ? "done" : entry.task ? "task" : "event"),
+    h(
+      "p.entry-main",
+      null,
+      h("bdi.sender", null, entry.sender.replace(/^@foxroom$/, "Foxroom")),
+      " ",
+      inTimeline && panelFor(entry) ? panelLink("a", entry, text) : text,
+      " ",
+      entry.superseded && [tag("Lost a race", "red"), ` ${entry.superseded} `],
+      (inTimeline ? clockTime : dateAndTime)(entry.at),
+    ),
+  ];
+}
+
+/** Enter on the entry does the same, so it is no stop for Tab. */
+function panelLink(selector, entry, ...children) {
+  return h(selector, { href: beside(panelFor(entry)), tabindex: -1, onclick: (event) => open(entry, event) }, children);
+}
+
+function tags(entry) {
+  return [
+    priorityTag(entry.priority),
+    entry.markers?.map((marker) => tag(label(marker.toLowerCase()), MARKER_TONES[marker])),
+    entry.kind && tag(label(entry.kind)),
+    entry.stream && tag(`#${entry.stream}`),
+    entry.reply_expected && tag("Reply expected", "blue"),
+    entry.ack_required && tag("Ack required", "blue"),
+    entry.paused && tag("Woke no agent", "amber", "The loop guard holds agents' messages until a person posts"),
+    entry.task && panelLink("a.tag", { task: entry.task }, "Task"),
+  ];
+}

@@ -1,0 +1,63 @@
+// Each epic with its progress. One that is opened shows its milestones and their stories.
+import { h } from "../lib/dom.js";
+import { load } from "../model/loading.js";
+import { addressOf, beside } from "../model/route.js";
+import { state } from "../model/state.js";
+import { empty, loaded, page, progress } from "./parts.js";
+import { stateTag } from "./task.js";
+
+export function epicsPage() {
+  const show = (epics) =>
+    epics.length
+      ? h("ul.epics", null, epics.map(epic))
+      : empty(
+          "epics",
+          "No epics",
+          "An epic takes a goal through questions to milestones and stories: foxroom epic start",
+        );
+  return page("Epics", null, loaded(load("epics", state.route.room), show));
+}
+
+function epic({ id, title, goal, status, owner, progress: counts }) {
+  const { room } = state.route;
+  const isOpen = state.route.epic === id;
+  return h(
+    "li.epic",
+    { key: id },
+    h("header", null, h("h3", { dir: "auto" }, title), stateTag(status), owner && h("bdi.muted", null, owner)),
+    goal && h("p.clamped", { dir: "auto" }, goal),
+    progress(counts, title),
+    h(
+      "div.controls",
+      null,
+      h(
+        "a.button",
+        { href: addressOf({ room, view: "epics", epic: !isOpen && id }), "aria-expanded": isOpen },
+        "Milestones",
+      ),
+      h("a.button", { href: addressOf({ room, view: "board", epic: id }) }, "Its board"),
+    ),
+    isOpen && loaded(load("epic", room, id), ({ milestones }) => milestones.map(milestone)),
+  );
+}
+
+function milestone({ id, title, status, stories, progress: counts }) {
+  const story = (one) =>
+    h(
+      "li",
+      { key: one.id },
+      h(
+        "a.story",
+        { href: beside({ task: one.id }) },
+        h("span", { dir: "auto" }, one.title),
+        one.owner && h("bdi.muted", null, one.owner),
+        stateTag(one.status),
+      ),
+    );
+  return h(
+    "section.milestone",
+    { key: id },
+    h("header", null, h("h4", { dir: "auto" }, title), stateTag(status), counts?.total > 0 && progress(counts, title)),
+    h("ul", null, stories.map(story)),
+  );
+}

@@ -1,0 +1,46 @@
+import { h } from "../lib/dom.js";
+import { logo } from "../lib/icons.js";
+
+/** `onToken` gets what was pasted: a token, or the whole address that has one. */
+export function signIn(wasRefused, onToken) {
+  function onsubmit(event) {
+    event.preventDefault();
+    onToken(
+      event.target.elements.token.value
+        .trim()
+        .replace(/^.*token=/, "")
+        .replace(/[#&].*/, ""),
+    );
+  }
+  return h(
+    "main.centered",
+    null,
+    h(
+      "form.sign-in",
+      { onsubmit },
+      logo(),
+      h("h1", null, "Foxroom"),
+      h(
+        "p.muted",
+        null,
+        wasRefused && "The server does not take this token: it may have been revoked. ",
+        "Open the address that ",
+        h("code", null, "foxroom serve"),
+        " printed, or paste it here.",
+      ),
+      h(
+        "label.field",
+        null,
+        h("span", null, "Token or address"),
+        h("input", {
+          name: "token",
+          type: "password",
+          autocomplete: "off",
+          required: true,
+          mounted: (box) => box.focus(),
+        }),
+      ),
+      h("button.button.primary", null, "Sign in"),
+    ),
+  );
+}
