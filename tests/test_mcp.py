@@ -167,7 +167,10 @@ def test_bad_calls_are_refused_and_store_nothing(work):
     client.process.stdin.write(b"not json\n\xff\n[]\n\n")
     assert "error" in client.answer_to(client.start("room_send", text="half \ud800"))
     assert (work.messages(), work.room().tasks.list()) == ([], [])
-    assert client.call("room_task", action="add", title="Audit", to="", all=False, wait_for_previous=True)["title"] == "Audit"
+    assert (
+        client.call("room_task", action="add", title="Audit", to="", all=False, wait_for_previous=True)["title"]
+        == "Audit"
+    )
 
 
 def test_calls_that_are_piped_in_are_all_answered_in_order(work):
@@ -207,7 +210,7 @@ def test_a_long_history_is_cut_in_the_middle():
             'Try `foxroom task block a/b t1 --reason "a (b)" --as ann` now',
             'Try room_task(action=block, room=a/b, id=t1, reason="a (b)") now',
         ),
-        ("Ask another with --to NAME, or use --force.", "Ask another with `to` NAME, or use --force."),
+        ("Ask another with --to NAME, or use --team.", "Ask another with `to` NAME, or use --team."),
         ("Run: foxroom join dev ann --no-read-only", "Run: foxroom join dev ann --no-read-only"),
         ("Run: foxroom init (or: foxroom sync)", "Run: foxroom init (or: foxroom sync)"),
     ],

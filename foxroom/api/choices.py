@@ -1,8 +1,22 @@
 """The words that arguments may take, for an interface that lists them."""
 
+from foxroom.features.interviews.model import VERDICTS as INTERVIEW_VERDICTS
 from foxroom.features.messages.model import KINDS, MARKERS
+from foxroom.features.plans.model import QUESTION_KINDS
+from foxroom.features.plans.model import UNFINISHED as UNFINISHED_STATES
 from foxroom.features.rooms.model import MODES, NOTIFY
-from foxroom.features.tasks.model import STATUSES
 from foxroom.reports.stalls import LANES
 
-__all__ = ["KINDS", "LANES", "MARKERS", "MODES", "NOTIFY", "STATUSES"]
+MILESTONE_VERDICTS = ("pass", "block")
+
+__all__ = [
+    "INTERVIEW_VERDICTS",
+    "KINDS",
+    "LANES",
+    "MARKERS",
+    "MILESTONE_VERDICTS",
+    "MODES",
+    "NOTIFY",
+    "QUESTION_KINDS",
+    "UNFINISHED_STATES",
+]

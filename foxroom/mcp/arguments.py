@@ -37,6 +37,11 @@ def shown_as(type: str) -> Any:
 
 Limit = Annotated[int, Field(ge=1, le=1000)]
 Priority = Annotated[int | None, about("1 (urgent) to 5")]
+Texts = list[str] | None
+
+
+# What every function takes, by way of its `Call`.
+COMMON: dict[str, Any] = {"room": (str | None, None), "sender": (str | None, None), "allow_secret": (bool, False)}
 
 
 class Signature:
@@ -47,13 +52,14 @@ class Signature:
         fields: dict[str, Any] = {
             one.name: (one.annotation, ... if one.default is one.empty else one.default) for one in parameters
         }
-        self._model: type[BaseModel] = create_model(function.__name__, __config__=_STRICT, **fields)
+        self._model: type[BaseModel] = create_model(function.__name__, __config__=_STRICT, **COMMON, **fields)
         schema = self._model.model_json_schema()
         self.properties = {name: _in_brief(found) for name, found in schema["properties"].items()}
         self.required: list[str] = schema.get("required", [])
+        self.in_order = ["room", *(name for name in self.properties if name not in COMMON)]  # as in its command
 
     def checked(self, given: Mapping[str, object], usage: str) -> dict[str, Any]:
-        """The function's keyword arguments. `usage` is how the hint names what was called."""
+        """The function's keyword arguments, and the `COMMON` ones. `usage` is how the hint names what was called."""
         lists = {name: [text] for name, text in given.items() if isinstance(text, str) and self._is_a_list(name)}
         try:
             return dict(self._model.model_validate({**given, **lists}))
@@ -61,7 +67,7 @@ class Signature:
             faults = {str(fault["loc"][0]): fault for fault in invalid.errors()}
         message = " ".join(self._describe(name, fault["type"], fault["msg"]) for name, fault in faults.items())
         near = "".join(did_you_mean(name, self.properties) for name in faults if name not in self.properties)
-        names = ["room", *(f"{name} (required)" if name in self.required else name for name in self.properties)]
+        names = [f"{name} (required)" if name in self.required else name for name in self.in_order]
         raise BadInput("bad_arguments", message, f"{near}Nothing was done. {usage} takes: {', '.join(names)}.")
 
     def _is_a_list(self, name: str) -> bool:

@@ -3,8 +3,12 @@
 from collections import deque
 from contextlib import suppress
 from functools import cached_property
+from typing import TypeVar
 
 from foxroom import BadInput, Project, Room
+from foxroom.api.writer import Writer
+
+W = TypeVar("W", bound=Writer)
 
 
 class Connection:
@@ -36,8 +40,16 @@ class Connection:
 class Call:
     """What every tool is given first. `holding` is an id among its arguments, which may tell the room."""
 
-    def __init__(self, connection: Connection, room: str | None, sender: str | None, holding: str | None) -> None:
-        self.connection, self.room_name, self.sender, self._holding = connection, room, sender, holding
+    def __init__(
+        self,
+        connection: Connection,
+        holding: str | None,
+        room: str | None = None,
+        sender: str | None = None,
+        allow_secret: bool = False,
+    ) -> None:
+        self.connection, self._holding = connection, holding
+        self.room_name, self.sender, self.allow_secret = room, sender, allow_secret
 
     @property
     def project(self) -> Project:
@@ -51,3 +63,6 @@ class Call:
             if error.code != "which_room" or len(self.connection.joined) != 1:
                 raise
             return self.project.room(*self.connection.joined)
+
+    def trusting(self, writer: W) -> W:
+        return writer.allowing_secrets() if self.allow_secret else writer

@@ -57,22 +57,20 @@ def _as_a_call(command: str, rest: str) -> str | None:
     """None if no tool does all of it."""
     if command == "ls":
         return "room_status(all=true)"
-    words, tool = _WORD.findall(rest), TOOLS.get(_TOOL_OF.get(command, "room_agile"))
-    if tool is None:
-        return None
-    action = None
-    if None not in tool.signatures:
-        action = (words.pop(0) if words else "") if command in _TOOL_OF else "_".join([command, *words[:1]])
-        words = words if command in _TOOL_OF else words[1:]
+    words, tool, action = _WORD.findall(rest), TOOLS[_TOOL_OF.get(command, "room_agile")], None
+    if command in tool.signatures:
+        action = command
+    elif words and None not in tool.signatures:
+        action = words.pop(0) if command in _TOOL_OF else f"{command}_{words.pop(0)}"
     if (signature := tool.signatures.get(action)) is None:
         return None
-    arguments, places = [f"action={action}"] if action else [], ["room", *signature.properties]
+    arguments = {"action": action} if action else {}
     while words:
-        name = words.pop(0)[2:].replace("-", "_") if words[0].startswith("--") else next(iter(places), "")
-        schema = signature.properties.get(name, {})
-        if name not in (*places, "as"):
+        if words[0].startswith("--"):
+            name = tool.own_name(words.pop(0)[2:].replace("-", "_"), signature)
+        else:
+            name = next((place for place in signature.in_order if place not in arguments), None)
+        if name is None:
             return None
-        value = "true" if schema.get("type") == "boolean" or not words else words.pop(0)
-        places = [place for place in places if place != name]
-        arguments += [] if name == "as" else [f"{name}={value}"]
-    return f"{tool.name}({', '.join(arguments)})"
+        arguments[name] = "true" if signature.properties[name]["type"] == "boolean" or not words else words.pop(0)
+    return f"{tool.name}({', '.join(f'{name}={value}' for name, value in arguments.items() if name != 'sender')})"

@@ -5,20 +5,21 @@ from typing import Any
 
 from foxroom import BadInput
 from foxroom.core.errors import did_you_mean
-from foxroom.mcp.arguments import Schema, Signature
+from foxroom.mcp.arguments import COMMON, Schema, Signature
 from foxroom.mcp.connection import Call, Connection
 
 Function = Callable[..., object]
 
-_COMMON = ("room", "sender")  # every tool takes them
+IDS = ("id", "reply_to", "thread", "after", "epic", "milestone", "story", "interview", "question", "answer")
 _OF_THE_CLIENT = ("wait_for_previous",)  # Gemini CLI adds it to every tool for its own use, and passes it on
-_IDS = ("id", "reply_to", "thread", "after", "epic", "milestone", "story", "interview", "question", "answer")
-# Other names that are accepted where a function lacks the first and has the second. So is `X_id` for `X`.
+# Other names, accepted where a function lacks the first and has one of the rest. So is `X_id` for `X`.
 _SPELLINGS = {
     "as": ("sender",),
     "actor": ("sender",),
     "since": ("after",),
-    "id": _IDS,
+    "criterion": ("criteria",),
+    "remove_criterion": ("remove_criteria",),
+    **{name: (f"{name}s",) for name in ("label", "remove_label", "scope", "remove_scope", "blocker")},
 }
 
 
@@ -52,13 +53,18 @@ class Tool:
         given = {name: value for name, value in arguments.items() if value is not None and name not in _OF_THE_CLIENT}
         action = self._action_of(given.pop("action", None)) if self._actions else None
         signature = self.signatures[action]
-        given = self._respelled(given, signature)
-        room, sender = (_text(name, given.pop(name, None)) for name in _COMMON)
-        if room is None and self._needs_room:
+        usage = f"{self.name} with action={action}" if action else self.name
+        checked = signature.checked(self._respelled(given, signature), usage)
+        if self._needs_room and checked["room"] is None:
             raise BadInput("bad_arguments", "`room` is missing.", f"Give {self.name} the name of a room.")
-        checked = signature.checked(given, f"{self.name} with action={action}" if action else self.name)
-        holding = next(filter(None, map(checked.get, _IDS)), None)
-        return self._functions[action](Call(connection, room, sender, holding), **checked)
+        holding = next(filter(None, map(checked.get, IDS)), None)
+        call = Call(connection, holding, **{name: checked.pop(name) for name in COMMON})
+        return self._functions[action](call, **checked)
+
+    def own_name(self, name: str, signature: Signature) -> str | None:
+        """Of an argument that may be spelled in another way. None if the function has no such argument."""
+        bare = name.removesuffix("_id")
+        return next((one for one in (name, bare, *self._spellings.get(bare, ())) if one in signature.properties), None)
 
     def _action_of(self, given: object) -> str:
         if isinstance(given, str) and given in self._actions:
@@ -69,27 +75,24 @@ class Tool:
 
     def _respelled(self, given: Mapping[str, object], signature: Signature) -> dict[str, object]:
         """Some models fill in every argument of a tool, so another action's is passed over if it is empty."""
-        known, respelled = [*_COMMON, *signature.properties], dict[str, object]()
+        respelled: dict[str, object] = {}
         for name, value in given.items():
-            if name not in known and name in self._properties and value in ("", [], False):
+            if name not in signature.properties and name in self._properties and value in ("", [], False):
                 continue
-            bare = name.removesuffix("_id")
-            meant = (other for other in (name, bare, *self._spellings.get(bare, ())) if other in known)
-            if (chosen := next(meant, name)) in respelled and respelled[chosen] != value:
-                raise BadInput("bad_arguments", f"`{chosen}` is given twice, under two names.", "Give it once.")
-            respelled[chosen] = value
+            if respelled.setdefault(own := self.own_name(name, signature) or name, value) != value:
+                raise BadInput("bad_arguments", f"`{own}` is given twice, under two names.", "Give it once.")
         return respelled
 
     def _all_properties(self) -> dict[str, Schema]:
         merged: dict[str, Schema] = {"action": {"type": "string", "enum": self._actions}} if self._actions else {}
-        merged["room"] = {"type": "string"}
         for signature in self.signatures.values():
             for name, schema in signature.properties.items():
                 choices = list(dict.fromkeys(merged.get(name, {}).get("enum", []) + schema.get("enum", [])))
                 merged[name] = merged.get(name, {}) | schema | ({"enum": choices} if choices else {})
                 if self._actions:  # a model would give it to every action
                     merged[name].pop("default", None)
-        return merged
+        takes_text = "text" in merged or "notes" in merged  # elsewhere these two are not worth their bytes
+        return {name: schema for name, schema in merged.items() if takes_text or name not in ("sender", "allow_secret")}
 
     def _needs_of_actions(self) -> str:
         by_needs: dict[str, list[str]] = {}
@@ -98,9 +101,3 @@ class Tool:
                 by_needs.setdefault(",".join(required), []).append(action)
         needs = "; ".join(f"{'|'.join(actions)}({names})" for names, actions in by_needs.items())
         return needs and f" Required: {needs}."
-
-
-def _text(name: str, value: object) -> str | None:
-    if value is None or isinstance(value, str):
-        return value
-    raise BadInput("bad_arguments", f"`{name}` must be a string.", "Nothing was done. Give a name.")

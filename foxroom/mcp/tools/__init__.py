@@ -1,5 +1,6 @@
 """Every tool, by name. Their descriptions are brief, since an agent pays for them in each request."""
 
-from foxroom.mcp.tools import listening, members, messages, reminders, tasks, turns
+from foxroom.mcp.tools import interviews, listening, members, messages, plans, reminders, tasks, turns
 
-TOOLS = {tool.name: tool for module in (members, messages, listening, turns, tasks, reminders) for tool in module.TOOLS}
+_MODULES = (members, messages, listening, turns, tasks, reminders, interviews, plans)
+TOOLS = {tool.name: tool for module in _MODULES for tool in module.TOOLS}

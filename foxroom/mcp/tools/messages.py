@@ -23,7 +23,6 @@ def send(
     kind: Annotated[str | None, one_of(KINDS)] = None,
     stream: str | None = None,
     task: str | None = None,
-    allow_secret: bool = False,
 ) -> Data:
     entry = call.room.send(
         text,
@@ -36,7 +35,7 @@ def send(
         kind=kind,
         stream=stream,
         task=task,
-        allow_secret=allow_secret,
+        allow_secret=call.allow_secret,
     )
     return {"sent": True, "roleAtSend": "open"} | entry_data(entry)
 

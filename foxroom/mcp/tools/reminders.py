@@ -19,7 +19,8 @@ def add(
     reply_expected: bool = False,
     ack_required: bool = False,
     task: str | None = None,
-    allow_secret: bool = False,
+    story: str | None = None,
+    milestone: str | None = None,
 ) -> Reminder:
     reminder = call.room.reminders.add(
         to,
@@ -29,7 +30,9 @@ def add(
         reply_expected=reply_expected,
         ack_required=ack_required,
         task=task,
-        allow_secret=allow_secret,
+        story=story,
+        milestone=milestone,
+        allow_secret=call.allow_secret,
     )
     if not ((loop := call.project.loop_status()).serves(reminder.room) and loop.duties):
         call.connection.warn("It is repeated only while the loop runs: foxroom loop start")

@@ -21,8 +21,8 @@ def set_mode(
     return as_object(turn) | turn_data(turn)
 
 
-def invoke(call: Call, name: str, text: str | None = None, allow_secret: bool = False) -> Data:
-    return entry_data(call.room.turns.invoke(name, text, allow_secret=allow_secret))
+def invoke(call: Call, name: str, text: str | None = None) -> Data:
+    return entry_data(call.room.turns.invoke(name, text, allow_secret=call.allow_secret))
 
 
 def skip(call: Call) -> Entry:
