@@ -6,14 +6,15 @@ from typing import NamedTuple
 
 from foxroom.core import files
 from foxroom.core.event import Event
-from foxroom.exchange.history import branch_tips, lost_events, with_history
+from foxroom.exchange.elsewhere import existing_elsewhere
+from foxroom.exchange.history import lost_events, with_history
 from foxroom.exchange.views import View, ViewRules, write_views
-from foxroom.git import staging, trees
+from foxroom.git import staging
 from foxroom.git.objects import Objects
 from foxroom.store import layout, scan
 from foxroom.store.folding import Known
 from foxroom.store.lines import parse_segment
-from foxroom.store.segments import SegmentWriter, set_ignored
+from foxroom.store.segments import FULL, SegmentWriter, set_ignored
 from foxroom.store.session import Session
 from foxroom.store.store import Store
 
@@ -23,7 +24,7 @@ class _Survey(NamedTuple):
 
     git_index: str | None
     uncommitted: list[str]  # segments that the commit will add
-    unseen: list[str]  # those of them that git has never stored
+    unseen: list[str]  # those of them that git has never stored, and that are not full
 
 
 def gather(store: Store, rules: ViewRules, everything: bool) -> None:
@@ -40,7 +41,8 @@ def _survey(store: Store, objects: Objects) -> _Survey:
     changed = staging.changed_paths(store.checkout, layout.ROOMS)
     segments = [path for path in changed if layout.is_segment(path)]
     ours = [path for path in segments if changed[path] == "??" and layout.is_our_segment_name(path)]
-    return _Survey(git_index, segments, [path for path in ours if not objects.has_seen(path)])
+    small = [path for path in ours if os.path.getsize(f"{store.checkout.root}/{path}") < FULL]
+    return _Survey(git_index, segments, [path for path in small if not objects.has_seen(path)])
 
 
 def _gather(session: Session, objects: Objects, survey: _Survey, rules: ViewRules, everything: bool) -> None:
@@ -52,10 +54,12 @@ def _gather(session: Session, objects: Objects, survey: _Survey, rules: ViewRule
     context = _lacking(session, [event.seq for events in histories.values() for event in events])
     _join_segments(session, survey, _not_brought_back(session, objects, missing) | (context - missing))
     placements.set_may_have_lost(checkout.name, False)
-    for key in session.states.entities() if everything else histories:
-        if view := rules.view_of(session, *key):
-            our_ids = [event.id for event in histories.get(key, ()) if event.seq in ours]
-            _refresh(session, objects, view, our_ids, everything)
+    views = (
+        (view, [event.id for event in histories.get(key, ()) if event.seq in ours])
+        for key in (session.states.entities() if everything else histories)
+        if (view := rules.view_of(session, *key))
+    )
+    _refresh(session, views, everything)
 
 
 def _lacking(session: Session, seqs: list[int]) -> set[int]:
@@ -110,15 +114,17 @@ def _join_segments(session: Session, survey: _Survey, additions: set[int]) -> No
                 writer.remove(room, path)
 
 
-def _refresh(session: Session, objects: Objects, view: View, our_ids: list[str], everything: bool) -> None:
-    """A bystander leaves a file alone, so that its branch cannot conflict there."""
-    if os.path.lexists(os.path.join(session.checkout.root, view.path)):
-        if any(id in view.set_by for id in our_ids):
-            write_views(session, [view], create=False)
-    elif (view.origin in our_ids or (everything and _has_no_other_maker(session, view))) and not _exists_elsewhere(
-        session, objects, view.path
-    ):
-        write_views(session, [view], create=True)
+def _refresh(session: Session, views: Iterable[tuple[View, list[str]]], everything: bool) -> None:
+    """Each comes with the ids of our events. A bystander leaves a file alone, so that its branch cannot conflict."""
+    stale, new = [], []
+    for view, our_ids in views:
+        if os.path.lexists(os.path.join(session.checkout.root, view.path)):
+            stale += [view] if any(id in view.set_by for id in our_ids) else []
+        elif view.origin in our_ids or (everything and _has_no_other_maker(session, view)):
+            new.append(view)
+    elsewhere = existing_elsewhere(session, [view.path for view in new])
+    write_views(session, stale, create=False)
+    write_views(session, [view for view in new if view.path not in elsewhere], create=True)
 
 
 def _has_no_other_maker(session: Session, view: View) -> bool:
@@ -126,12 +132,3 @@ def _has_no_other_maker(session: Session, view: View) -> bool:
     origin = session.timeline.get(layout.locate(view.path)[0], view.origin)
     placements = session.ledger.placements
     return placements.is_committed(view.path) or (origin is not None and placements.is_from_this_clone(origin.seq))
-
-
-def _exists_elsewhere(session: Session, objects: Objects, path: str) -> bool:
-    at_tips = [f"{tip}:{path}" for tip in branch_tips(session)] if session.ledger.placements.is_committed(path) else []
-    return (
-        any(trees.read_blobs(session.checkout, at_tips))
-        or any(os.path.lexists(os.path.join(other.root, path)) for other in session.checkout.siblings())
-        or objects.is_stashed(path)
-    )

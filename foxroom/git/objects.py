@@ -10,7 +10,7 @@ import pygit2
 
 from foxroom.git.checkout import Checkout
 from foxroom.git.log import Commit, log
-from foxroom.git.program import GitFailed, ask, git, git_bytes
+from foxroom.git.program import GitFailed, git, git_bytes
 
 _UNANSWERED = (pygit2.GitError, KeyError, ValueError, OSError)
 
@@ -59,11 +59,6 @@ class Objects:
         asked = "".join(f"{id}\n" for id in ids).encode()
         answers = git_bytes(self._checkout, "cat-file", "--batch-check", stdin=asked, env={"GIT_NO_LAZY_FETCH": "1"})
         return {words[0] for words in map(str.split, answers.decode().splitlines()) if words[1] != "missing"}
-
-    def is_stashed(self, path: str) -> bool:
-        """Whether a `git stash -u` holds this untracked file."""
-        stashes = (ask(self._checkout, "rev-list", "--walk-reflogs", "refs/stash", "--") or "").split()
-        return any(self.file(f"{stash}^3", path) is not None for stash in stashes)
 
     def _find(self, name: str) -> pygit2.Object | None:
         try:

@@ -15,7 +15,7 @@ from foxroom.store import layout, scan
 from foxroom.store.ledger import Ledger
 from foxroom.store.timeline import Timeline
 
-_FULL = 1 << 20  # bytes; a segment that changes behind our back is read again whole
+FULL = 1 << 20  # bytes; a segment that changes behind our back is read again whole
 _IGNORE_FILE, _IGNORE_ALL = f"{layout.ROOMS}/.gitignore", b"# Foxroom keeps these out of commits here.\n*\n"
 
 
@@ -41,12 +41,12 @@ class SegmentWriter:
             if not self._append(room, its_events):
                 self.write_new(room, its_events)
 
-    def write_new(self, room: str, events: Sequence[Event]) -> str:
-        path, git_index = layout.new_segment_path(room), self._checkout.index_stamp()
-        absolute = layout.writable_path(self._checkout, path)
-        files.replace(absolute, _lines(events), scratch=layout.state_folder(self._checkout))
-        self._record(room, path, git_index, events)
-        return path
+    def write_new(self, room: str, events: Sequence[Event]) -> None:
+        for part in _in_parts(events):
+            path, git_index = layout.new_segment_path(room), self._checkout.index_stamp()
+            absolute = layout.writable_path(self._checkout, path)
+            files.replace(absolute, _lines(part), scratch=layout.state_folder(self._checkout))
+            self._record(room, path, git_index, part)
 
     def remove(self, room: str, path: str) -> None:
         """For a segment that git has never seen, once another holds its events."""
@@ -63,7 +63,7 @@ class SegmentWriter:
             return False
         with open(descriptor, "ab") as file:
             before = os.fstat(descriptor)
-            untouched = files.stamp_of(before) == segment.stamp and before.st_size < _FULL
+            untouched = files.stamp_of(before) == segment.stamp and before.st_size < FULL
             if not untouched or self._checkout.index_stamp() != segment.git_index:
                 return False
             file.write(_lines(events))
@@ -106,6 +106,19 @@ def set_ignored(checkout: Checkout, ignored: bool, *, always: bool = False) -> N
         files.remove(path)
     elif ignored and not os.path.lexists(path) and (always or os.path.isdir(os.path.dirname(path))):
         files.replace(layout.writable_path(checkout, _IGNORE_FILE), _IGNORE_ALL)
+
+
+def _in_parts(events: Sequence[Event]) -> list[list[Event]]:
+    """Each fills a segment, but for the last."""
+    parts: list[list[Event]] = []
+    size = FULL
+    for event in events:
+        if size >= FULL:
+            parts.append([])
+            size = 0
+        parts[-1].append(event)
+        size += len(event.line) + 1
+    return parts
 
 
 def _lines(events: Sequence[Event]) -> bytes:
