@@ -13,6 +13,7 @@ from foxroom.features.reservations.queries import overlaps, reservations
 from foxroom.features.rooms.model import SYSTEM, Room
 from foxroom.features.rooms.queries import members
 from foxroom.features.tasks.model import BLOCKED
+from foxroom.features.tasks.queries import list_tasks
 from foxroom.reports import stalls
 from foxroom.reports.stalls import CONFLICT, Stall
 from foxroom.store.session import Session
@@ -77,6 +78,12 @@ def _open_matters(session: Session, room: Room, now: int) -> list[Stall]:
     return [
         *(debt for debt in stalls.debts(session, room, present, _MOST, now) if not is_held(debt)),
         *stalls.stale_claims(session, room, present, _MOST, now),
-        *stalls.blocked(session, room, _MOST),
+        *_blocked_here(session, room),
         *stalls.conflicts(session, room, present, overlaps(reservations(session, now)), _MOST),
     ]
+
+
+def _blocked_here(session: Session, room: Room) -> list[Stall]:
+    """A task that was blocked when it was imported is no reason to wake anyone."""
+    imported = {task.id for task in list_tasks(session, room, [BLOCKED], None) if task.source and not task.heartbeat_at}
+    return [stall for stall in stalls.blocked(session, room, _MOST + len(imported)) if stall.id not in imported]

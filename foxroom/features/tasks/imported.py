@@ -35,7 +35,7 @@ class Source:
         }
         if is_creation(event) and not task.created_at:
             details |= {"author": event.sender, "created_at": event.text("created_at") or event.at}
-            self.rank = clock.from_iso(details["created_at"])
+            self.rank = max(clock.from_iso(details["created_at"]) or 0, event.clock)  # the clock orders equal dates
         if "related" in event.fields:
             details["related"] = tuple(event.texts("related"))
         if "closed_at" in event.fields:
@@ -47,9 +47,9 @@ class Source:
 
 def in_order_of_versions(events: list[Event]) -> list[Event]:
     """Timeline order, but a first import goes by the time of its version."""
+    return sorted(events, key=place_of) if sum(map(is_creation, events)) > 1 else events
 
-    def place(event: Event) -> int:
-        version = event.text("updated_at") if event.type == IMPORTED and is_creation(event) else None
-        return clock.from_iso(version or "") or event.clock
 
-    return sorted(events, key=place) if sum(map(is_creation, events)) > 1 else events
+def place_of(event: Event) -> int:
+    version = event.text("updated_at") if event.type == IMPORTED and is_creation(event) else None
+    return max(clock.from_iso(version or "") or 0, event.clock)

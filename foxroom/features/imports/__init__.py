@@ -1,0 +1,1 @@
+"""Bringing in the tasks of beads, Backlog.md and GitHub."""
