@@ -20,6 +20,8 @@ from foxroom.git.checkout import find_checkout
 from foxroom.store.store import Store
 
 if TYPE_CHECKING:
+    from contextlib import AbstractContextManager
+
     from foxroom.api.agents import Agents
     from foxroom.api.browsing import Browser, Unread
     from foxroom.api.mailbox import Mailbox
@@ -83,6 +85,10 @@ class Project:
         project = Project(self._folder, actor=actor, on_warning=self._store.warn)
         project._home = self._home
         return project
+
+    def staying(self) -> AbstractContextManager[None]:
+        """For a server: within it, all of this process's operations on the clone are quicker, and as safe."""
+        return self._store.staying()
 
     @property
     def mailbox(self) -> Mailbox:

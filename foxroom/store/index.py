@@ -66,6 +66,7 @@ COMMIT;
 """
 _NOT_THE_FILES_FAULT = ("SQLITE_FULL", "SQLITE_IOERR", "SQLITE_CANTOPEN", "SQLITE_NOMEM", "SQLITE_BUSY")
 _MOST_VARIABLES = 900
+UNFLUSHED = "-unflushed"  # after the path of the index: the file by which a resident process says that it is
 
 
 class StaleIndex(Exception):
@@ -74,7 +75,8 @@ class StaleIndex(Exception):
 
 class Index:
     def __init__(self, path: str | None) -> None:
-        self._db = sqlite3.connect(path or ":memory:")
+        self._db = sqlite3.connect(path or ":memory:", check_same_thread=False)  # the lock keeps threads apart
+        self._committed_changes = 0
 
     @classmethod
     def in_memory_copy(cls, path: str) -> "Index":
@@ -86,15 +88,16 @@ class Index:
             stored.backup(index._db)
         return index
 
-    def prepare(self) -> None:
+    def prepare(self, *, durably: bool = True) -> None:
         # Not WAL, which cannot be read from a read-only folder.
         self._db.execute("PRAGMA journal_mode = TRUNCATE")
-        self._db.execute("PRAGMA synchronous = NORMAL")
+        self._db.execute(f"PRAGMA synchronous = {'NORMAL' if durably else 'OFF'}")
         version = self.value("PRAGMA user_version")
         if version == 0:
             self._db.executescript(_SCHEMA)
         elif version != VERSION:
             raise StaleIndex
+        self._db.execute("BEGIN")  # also for reads, each of which would lock and check the file anew
 
     def rows(self, sql: str, *values: object) -> list[Any]:
         return self._db.execute(sql, values).fetchall()
@@ -129,11 +132,17 @@ class Index:
         self.run("INSERT OR REPLACE INTO meta VALUES (?, ?)", key, json.dumps(value))
 
     def commit(self) -> None:
-        self._db.commit()
+        if self._db.total_changes != self._committed_changes:
+            self._db.commit()
+            self._committed_changes = self._db.total_changes
+            self._db.execute("BEGIN")
+
+    def rollback(self) -> None:
+        self._db.rollback()
 
     def purge(self) -> None:
         """Leaves nothing in the file that has been overwritten or deleted."""
-        self.commit()
+        self._db.commit()
         self._db.execute("VACUUM")
 
     def close(self) -> None:
@@ -152,7 +161,7 @@ def needs_rebuild(error: Exception) -> bool:
 
 
 def delete(path: str) -> None:
-    for file in (f"{path}-journal", path):
+    for file in (f"{path}-journal", path, path + UNFLUSHED):
         files.remove(file)
 
 

@@ -91,7 +91,7 @@ class Journal:
                     "Free some space or fix the file's permissions, then try again.",
                 ) from None
         if not self.size:
-            _sync_folder(os.path.dirname(self._path))
+            flush_path(os.path.dirname(self._path))
         self.size, self._staged = self.end, bytearray()
 
     def overwrite(self, shorter: Callable[[Event], bytes | None]) -> None:
@@ -129,8 +129,8 @@ def _parse(line: bytes, seq: int) -> Record | None:
     return Placement(*json.loads(rest)) if kind == b"segment" else None
 
 
-def _sync_folder(folder: str) -> None:
-    descriptor = os.open(folder, os.O_RDONLY)
+def flush_path(path: str) -> None:
+    descriptor = os.open(path, os.O_RDONLY)
     try:
         os.fsync(descriptor)
     finally:

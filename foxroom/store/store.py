@@ -2,8 +2,9 @@
 
 import os
 import sqlite3
-from collections.abc import Callable, Collection
-from typing import TypeVar
+from collections.abc import Callable, Collection, Iterator
+from contextlib import contextmanager
+from typing import TYPE_CHECKING, TypeVar
 
 from foxroom.core.errors import FoxroomError
 from foxroom.git.checkout import Checkout
@@ -11,7 +12,7 @@ from foxroom.store import index as index_file
 from foxroom.store import layout, scan
 from foxroom.store.config import leaves_out_rooms, load_config
 from foxroom.store.folding import Rules
-from foxroom.store.index import Index, StaleIndex
+from foxroom.store.index import UNFLUSHED, Index, StaleIndex
 from foxroom.store.journal import Journal, Request
 from foxroom.store.ledger import Ledger
 from foxroom.store.local import LocalState
@@ -19,7 +20,12 @@ from foxroom.store.lock import Lock
 from foxroom.store.refresh import refresh
 from foxroom.store.session import Observer, Session
 
+if TYPE_CHECKING:
+    from foxroom.store.resident import Resident
+
 T = TypeVar("T")
+
+_residents: dict[str, "Resident"] = {}  # by state folder, so that all of this process's stores of a clone share one
 
 
 class Repeated(Exception):
@@ -30,7 +36,7 @@ class Repeated(Exception):
 
 
 class Store:
-    """Holds nothing open between operations, so threads and long-lived programs can share one."""
+    """Holds nothing open between operations unless it is `staying`. Threads and long-lived programs can share one."""
 
     def __init__(self, checkout: Checkout, rules: Rules, observer: Observer, warn: Callable[[str], None]) -> None:
         self.checkout, self.rules, self._observer, self.warn = checkout, rules, observer, warn
@@ -47,6 +53,18 @@ class Store:
 
     def through(self, checkout: Checkout) -> "Store":
         return Store(checkout, self.rules, self._observer, self.warn)
+
+    @contextmanager
+    def staying(self) -> Iterator[None]:
+        from foxroom.store.resident import Resident
+
+        resident = Resident(self.folder, self.warn)
+        try:
+            _residents.setdefault(self.folder, resident)
+            yield
+        finally:
+            if _residents.get(self.folder) is resident:
+                _residents.pop(self.folder).leave()
 
     def checkouts(self) -> list[Checkout]:
         """This one first."""
@@ -109,9 +127,7 @@ class Store:
         *,
         rebuild: bool = False,
     ) -> T:
-        index = self._open_index(read_only, rebuild)
-        try:
-            index.prepare()
+        with self._open_index(read_only, rebuild) as index:
             checkouts = self.checkouts()
             config = load_config(index, checkouts)
             ledger = Ledger(Journal(self._journal_path, read_only=read_only), index, self.rules)
@@ -139,15 +155,31 @@ class Store:
                 session.observe()
             self._store(session)
             return result
-        finally:
-            index.close()
 
-    def _open_index(self, read_only: bool, rebuild: bool) -> Index:
+    @contextmanager
+    def _open_index(self, read_only: bool, rebuild: bool) -> Iterator[Index]:
+        """What the operation has not committed is dropped."""
+        path, resident = self._index_path, None if read_only else _residents.get(self.folder)
+        if os.path.exists(path + UNFLUSHED):
+            from foxroom.store.resident import may_be_torn
+
+            rebuild = rebuild or may_be_torn(path)
         if read_only:
-            return Index(None) if rebuild else Index.in_memory_copy(self._index_path)
-        if rebuild:
-            index_file.delete(self._index_path)
-        return Index(self._index_path)
+            index = Index(None) if rebuild else Index.in_memory_copy(path)
+        else:
+            if rebuild:
+                index_file.delete(path)
+            index = (resident and resident.take()) or Index(path)
+        try:
+            index.prepare(durably=not (resident and resident.defers_flushing()))
+            yield index
+        except BaseException:
+            index.close()
+            raise
+        if resident:
+            resident.keep(index)
+        else:
+            index.close()
 
     def _store(self, session: Session) -> None:
         if not session.added:
@@ -167,6 +199,8 @@ class Store:
             session.ledger.record_request(self._request._replace(events=[(new.room, new.id) for new in session.added]))
         session.ledger.journal.flush()
         self._request = None
+        if resident := _residents.get(self.folder):
+            resident.note_write()
         # The events are now stored, so nothing below may fail the operation or run it again. With the index left
         # behind the journal, the next command finishes the job.
         try:

@@ -54,6 +54,16 @@ class Timeline:
         where = "room = ? AND type = ? AND clock > ? AND (? IS NULL OR sender = ?) ORDER BY clock DESC LIMIT ?"
         return self._select(where, room, type, after_clock, sender, sender, limit, index="events_by_type")
 
+    def glance_at(
+        self, room: str, type: str, text: bytes, after_clock: int, sender: str, limit: int
+    ) -> tuple[int, bool]:
+        """How many events `of_type` would give, and whether a line of them has these bytes. It parses none."""
+        where = "room = ? AND type = ? AND clock > ? AND sender = ? ORDER BY clock DESC LIMIT ?"
+        lines = f"SELECT line FROM events INDEXED BY events_by_type WHERE {where}"
+        sql = f"SELECT count(*), max(instr(line, ?)) FROM ({lines})"
+        ((count, place),) = self._index.rows(sql, text, room, type, after_clock, sender, limit)
+        return count, bool(place)
+
     def senders(self, room: str, type: str, besides: str, limit: int) -> list[tuple[int, str]]:
         """The clock and sender of the newest events of a type, newest first."""
         where = "room = ? AND type = ? AND sender != ? ORDER BY clock DESC LIMIT ?"

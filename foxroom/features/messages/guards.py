@@ -4,6 +4,7 @@ from collections.abc import Mapping, Sequence
 
 from foxroom.core.errors import Refused
 from foxroom.core.event import Event
+from foxroom.core.text import to_json
 from foxroom.features.rooms.model import SYSTEM, Member, Room
 from foxroom.features.rooms.queries import is_person
 from foxroom.store.session import Session
@@ -16,8 +17,12 @@ _SAME = ("body", "subject", "to", "thread", "task", "stream")
 def guard(session: Session, room: Room, sender: Member, fields: Mapping[str, object], now: int) -> None:
     window = max(room.repeat_window, _MINUTE if room.rate_limit else 0)
     most = max(room.rate_limit, _MOST_COMPARED)
-    if window:
-        recent = session.timeline.of_type(room.id, "message", after_clock=now - window, sender=sender.id, limit=most)
+    if not window:
+        return
+    since, body = now - window, to_json(fields["body"]).encode()
+    count, may_repeat = session.timeline.glance_at(room.id, "message", body, since, sender.id, most)
+    if may_repeat or 0 < room.rate_limit <= count:  # parsing them all would cost more than the rest of a send
+        recent = session.timeline.of_type(room.id, "message", after_clock=since, sender=sender.id, limit=most)
         refuse_repeat(room, recent, fields, now)
         refuse_flood(room, recent, now)
 
