@@ -6,6 +6,7 @@ import re
 import signal
 from typing import NamedTuple
 
+import pytest
 from support import PATIENCE, wait_for
 
 DEV = "/api/rooms/dev"
@@ -116,3 +117,11 @@ class Stream:
             if entry["body"] == body:
                 return bodies
         raise AssertionError(f"the stream ended before {body!r}, after {bodies}")
+
+
+@pytest.fixture(name="server")
+def running_server(work):
+    """With the token of lead, who coordinates dev."""
+    running = serve(work, "--as", "lead")
+    yield running
+    assert "Traceback" not in running.process.output, running.process.output

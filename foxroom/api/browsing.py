@@ -17,7 +17,7 @@ from foxroom.features.rooms.enlisting import member_for
 from foxroom.features.rooms.identity import Actor
 from foxroom.features.rooms.model import Member, Room
 from foxroom.features.rooms.queries import get_event, get_member, members
-from foxroom.reports.inbox import Inbox, inbox
+from foxroom.reports.inbox import inbox
 from foxroom.reports.status import MemberStatus, member_status, probe_bindings
 from foxroom.store.session import Session
 
@@ -90,12 +90,18 @@ class Browser(RoomClient):
     def entry(self, id: str) -> Entry:
         return self._read(lambda session, room: entry_of(session, get_event(session, room, id)))
 
-    def inbox(self, *, limit: int = DEFAULT_LIMIT, after: str | None = None) -> Inbox:
+    def inbox(self, *, limit: int = DEFAULT_LIMIT, after: str | None = None) -> tuple[list[Entry], str | None]:
+        """What `Room.inbox` gives and, if there is more, what to give as `after` for it."""
         actor = self._actor()
 
-        def find(session: Session, room: Room) -> Inbox:
+        def find(session: Session, room: Room) -> tuple[list[Entry], str | None]:
             last = None if after is None else get_event(session, room, after)
-            return inbox(session, room, _viewer(session, room, actor).id, limit, last)
+            found = inbox(session, room, _viewer(session, room, actor).id, limit, last)
+            if not (found.more and found.entries):
+                return found.entries, None
+            # Entries are chosen by arrival, and shown in timeline order.
+            last_chosen = max(found.entries, key=lambda entry: (entry.priority, get_event(session, room, entry.id).seq))
+            return found.entries, last_chosen.id
 
         return self._read(find)
 

@@ -20,7 +20,7 @@ class Inbox(NamedTuple):
 
 
 def inbox(session: Session, room: Room, member: str, limit: int | None, after: Event | None = None) -> Inbox:
-    """`after` is the last entry of an earlier page, which may have left the inbox since."""
+    """`after` is the last that was chosen for an earlier page, which may have left the inbox since."""
     check_limit(limit)
     needs = all_needs(session, room, member, -1 if limit is None or after else limit + 1)
     if after:

@@ -1,5 +1,6 @@
 """Following a room as it happens."""
 
+import time
 from collections.abc import Callable, Generator
 from functools import partial
 
@@ -12,6 +13,8 @@ from foxroom.store.session import Session
 from foxroom.store.store import Store
 
 Cursor = tuple[str, int]  # a journal's id, and a position in it
+
+_BETWEEN_LOOKS = 0.02  # seconds: in a burst of writes, a look for each would make the writers wait for the lock
 
 
 def subscribe(
@@ -37,7 +40,7 @@ def subscribe(
 
 class Lookout:
     def __init__(self, store: Store) -> None:
-        self._store, self._watcher, self._stopping = store, Watcher(store), False
+        self._store, self._watcher, self._stopping = store, Watcher(store, for_a_server=True), False
 
     def run(self, on_look: Callable[[set[str]], object]) -> None:
         """Until `stop`. After each look it reports the rooms that have had an arrival; at first, all of them."""
@@ -53,6 +56,7 @@ class Lookout:
                         self._store.warn(str(error))
                     ends, trouble = known, error.message
                 on_look({room for room, end in ends.items() if known.get(room) != end})
+                time.sleep(_BETWEEN_LOOKS)
                 known, changed = ends, watcher.wait()
 
     def stop(self) -> None:

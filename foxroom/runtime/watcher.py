@@ -2,6 +2,7 @@
 
 import os
 import queue
+import sys
 import threading
 import time
 from contextlib import suppress
@@ -35,9 +36,11 @@ _TELLING_NAMES = {layout.JOURNAL, f"{BINDINGS}.json", "stop.json", layout.FOLDER
 
 
 class Watcher(events.FileSystemEventHandler):
-    def __init__(self, store: Store, *, events_only: bool = False, of_presence: bool = False) -> None:
+    def __init__(self, store: Store, *, events_only: bool = False, of_presence: bool = False, for_a_server: bool = False) -> None:
         """With `events_only`, it does not watch git. Each watch takes one of the few that a user may have."""
         self._store, self._events_only, self._of_presence = store, events_only, of_presence
+        # Each write changes the index in dozens of places, and hearing of those would slow the server's own writes.
+        self._of_journal_alone = for_a_server and sys.platform == "linux"  # where a single file can be watched
         self._woken: queue.SimpleQueue[str] = queue.SimpleQueue()
         self._observer = Observer()
         self._watches: dict[tuple[str, bool, int], ObservedWatch | None] = {}
@@ -115,10 +118,10 @@ class Watcher(events.FileSystemEventHandler):
     def _folders(self) -> list[tuple[str, bool]]:
         common = self._store.checkout.common_dir
         of_git = [(common, False), (f"{common}/worktrees", True), (f"{common}/refs", True)]
-        folders = [
-            (self._store.folder, self._of_presence or not self._events_only),
-            *([] if self._events_only else of_git),
-        ]
+        of_state = [(self._store.folder, self._of_presence or not self._events_only)]
+        if self._of_journal_alone:
+            of_state = [(f"{self._store.folder}/{name}", False) for name in (layout.JOURNAL, TOKENS)]
+        folders = of_state + ([] if self._events_only else of_git)
         return folders + [(os.path.join(checkout.root, layout.FOLDER), True) for checkout in self._store.checkouts()]
 
     def _watch(self, folder: str, recursive: bool) -> ObservedWatch | None:

@@ -10,7 +10,14 @@ from foxroom.core.text import to_json
 
 # A refusal that turns on who asks, and not on the state of the room.
 _FORBIDDEN = ("not_coordinator", "not_owner", "not_yours", "read_only", "muted", "private_child", "private_pane")
-_BY_CODE = dict.fromkeys(_FORBIDDEN, 403) | {"too_long": 413, "key_reused": 422, "secret": 422, "rate_limited": 429}
+_BY_CODE = {
+    **dict.fromkeys(_FORBIDDEN, 403),
+    "no_remote": 409,
+    "too_long": 413,
+    "key_reused": 422,
+    "secret": 422,
+    "rate_limited": 429,
+}
 _BY_KIND = ((NotFound, 404), (BadInput, 400), (Refused, 409))
 _UNAVAILABLE = 503  # the disk, git or tmux has failed
 

@@ -17,7 +17,7 @@ from starlette.types import ASGIApp, Receive, Scope, Send
 from foxroom.api.project import Project
 from foxroom.core.errors import BadInput, FoxroomError
 from foxroom.web import console, fields
-from foxroom.web.answers import answer, failure
+from foxroom.web.answers import HttpError, answer, failure
 from foxroom.web.guard import Guard, require_write_access, secret_in, token_for
 from foxroom.web.matching import Match, choose, matches
 from foxroom.web.paging import Page
@@ -52,6 +52,10 @@ class Api:
             response = failure(FoxroomError("system_error", f"{error}.", "Fix that, then try again."))
         except ClientDisconnect:
             return
+        except Exception:
+            hint = "Look whether it was stored. The server has printed what failed: please report that."
+            await failure(HttpError(500, "internal_error", "Foxroom has a bug.", hint))(scope, receive, send)
+            raise
         await response(scope, receive, send)
 
     async def _respond(self, request: Request) -> Response:

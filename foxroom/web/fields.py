@@ -30,6 +30,8 @@ _ALIASES = {
     "room": ("name",),
     "to": ("name",),
     "coordinator": ("name",),
+    "assignee": ("holder",),
+    "owner": ("holder",),
     "label": ("labels",),
     "scope": ("scopes",),
     "task_id": ("task",),
@@ -122,19 +124,25 @@ def _parsed(kind: Any, words: list[str]) -> object:
 
 
 def _checked(fields: Mapping[str, Field], given: Mapping[str, Any]) -> dict[str, Any]:
-    found = {}
-    for name, value in given.items():
-        kind = fields[name].kind
-        value = [value] if isinstance(value, str) and _fits([value], kind) else value  # noqa: PLW2901
-        if _fits(value, kind):
-            found[name] = value
-        elif value is not None:
-            shown = json.dumps(value, ensure_ascii=False)[:_LONGEST_QUOTE]
-            raise BadInput("bad_field", f"`{name}` cannot be {shown}.", f"Give {_described(kind)}.")
+    """Null is the same as leaving a field out, unless it is required."""
+    found = {
+        name: _fitted(name, value, fields[name].kind)
+        for name, value in given.items()
+        if value is not None or fields[name].required
+    }
     for name, field in fields.items():
         if field.required and name not in found:
             raise BadInput("missing_field", f"`{name}` is missing.", f"Give it as {_described(field.kind)}.")
     return found
+
+
+def _fitted(name: str, value: object, kind: Any) -> object:
+    if _fits(value, kind):
+        return value
+    if isinstance(value, str) and _fits([value], kind):
+        return [value]
+    shown = json.dumps(value, ensure_ascii=False)[:_LONGEST_QUOTE]
+    raise BadInput("bad_field", f"`{name}` cannot be {shown}.", f"Give {_described(kind)}.")
 
 
 def _fits(value: Any, kind: Any) -> bool:

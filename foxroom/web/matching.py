@@ -36,6 +36,8 @@ def choose(found: list[Match], method: str, rooms: Collection[str]) -> Match:
 
 def _readings(routes: list[Route], parts: list[str]) -> Iterator[Match]:
     for route in routes:
+        if route.parts[-1][0] != "{" and route.parts[-1:] != parts[-1:]:
+            continue  # as most do, and this is the cheap way to see it
         room, given = None, parts
         if route.parts[2:3] == ["{room}"] and (spare := len(parts) - len(route.parts)) >= 0:
             room = "/".join(parts[2 : 3 + spare])

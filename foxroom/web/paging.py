@@ -1,14 +1,20 @@
 """Lists, a page at a time. A cursor is the id of the last item that was seen."""
 
 from collections.abc import Callable, Mapping, Sequence
-from typing import Annotated, Generic, NamedTuple, TypeVar
+from typing import Annotated, Generic, NamedTuple, Protocol, TypeVar
 
 from foxroom.api.talk import DEFAULT_LIMIT
 from foxroom.core.errors import BadInput
 from foxroom.core.names import same_name
 from foxroom.web.fields import Between
 
-T = TypeVar("T")
+
+class _Named(Protocol):
+    @property
+    def id(self) -> str: ...
+
+
+T = TypeVar("T", bound=_Named)
 
 LIMIT = DEFAULT_LIMIT
 Limit = Annotated[int, Between(1, 1000)]
@@ -22,35 +28,43 @@ class Page(NamedTuple, Generic[T]):
     headers: Mapping[str, str] = {}
 
 
-def first_of(items: Sequence[T], limit: int, id: str = "id") -> Page[T]:
+def first_of(items: Sequence[T], limit: int) -> Page[T]:
     """Give it one more than the limit, if there are more."""
-    return Page(items[:limit], {"after": getattr(items[limit - 1], id)} if items[limit:] else None)
+    return Page(items[:limit], {"after": items[limit - 1].id} if items[limit:] else None)
 
 
-def page_of(items: Sequence[T], limit: int, after: str | None, id: str = "id") -> Page[T]:
-    return first_of(items_after(items, after, id), limit, id)
+def page_of(items: Sequence[T], limit: int, after: str | None) -> Page[T]:
+    return first_of(_items_after(items, after), limit)
 
 
-def items_after(items: Sequence[T], after: str | None, id: str = "id") -> Sequence[T]:
-    if after is None:
-        return items
-    if (place := _place(items, after, id)) is None:
-        raise BadInput("bad_cursor", f"{after!r} is not in this list, or no longer.", "Start again, without `after`.")
-    return items[place + 1 :]
+def page_among(fetch: Callable[[bool], Sequence[T]], everything: bool, limit: int, after: str | None) -> Page[T]:
+    """For a list of what is open, or of `everything`. The last one seen may have been closed since."""
+    items = fetch(everything)
+    if after is not None and _place(items, after) is None:
+        later = {item.id for item in _items_after(fetch(True), after)}
+        return first_of([item for item in items if item.id in later], limit)
+    return page_of(items, limit, after)
 
 
 def page_from(fetch: Callable[[int], Sequence[T]], limit: int, after: str | None) -> Page[T]:
     """For a list that can only be asked for its first so many."""
-    most = limit + 1
-    items = fetch(most)
+    items = fetch(most := limit + 1)
     while after is not None and len(items) == most:
-        if (place := _place(items, after, "id")) is not None and items[place + 1 + limit :]:
+        if (place := _place(items, after)) is not None and items[place + 1 + limit :]:
             break
         if most > _DEEPEST:
             raise BadInput("bad_cursor", f"This list is paged only to item {_DEEPEST:,}.", "Ask a narrower question.")
-        items = fetch(most := 2 * most)
+        items = fetch(most := min(2 * most, _DEEPEST + limit))
     return page_of(items, limit, after)
 
 
-def _place(items: Sequence[object], wanted: str, id: str) -> int | None:
-    return next((place for place, item in enumerate(items) if same_name(getattr(item, id), wanted)), None)
+def _items_after(items: Sequence[T], after: str | None) -> Sequence[T]:
+    if after is None:
+        return items
+    if (place := _place(items, after)) is None:
+        raise BadInput("bad_cursor", f"{after!r} is not in this list, or no longer.", "Start again, without `after`.")
+    return items[place + 1 :]
+
+
+def _place(items: Sequence[_Named], id: str) -> int | None:
+    return next((place for place, item in enumerate(items) if same_name(item.id, id)), None)

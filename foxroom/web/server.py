@@ -43,7 +43,8 @@ def run(project: Project, listener: socket.socket, on_ready: Callable[[], object
     for stopping in (signal.SIGINT, signal.SIGTERM):  # uvicorn raises the signal again once it has ended
         signal.signal(stopping, server.handle_exit)
     gc.freeze()  # what is loaded by now stays, and need not be walked again
-    server.run([listener])
+    with project.staying():
+        server.run([listener])
 
 
 class _Server(uvicorn.Server):

@@ -62,15 +62,15 @@ class Streams:
                 if frames or now() >= next_beat:
                     yield frames or b": heartbeat\n\n"
                     frames, next_beat = b"", now() + HEARTBEAT
-                elif listener.behind:
-                    listener.behind = False
-                    frames, last, more = await self._look(stream)
-                    stream, listener.behind = stream._replace(after=last), listener.behind or more
-                else:
-                    listener.woken.clear()
+                if not (listener.behind or listener.woken.is_set()):
                     with suppress(TimeoutError):
                         async with asyncio.timeout_at(next_beat):
                             await listener.woken.wait()
+                listener.woken.clear()
+                if listener.behind:
+                    listener.behind = False
+                    frames, last, more = await self._look(stream)
+                    stream, listener.behind = stream._replace(after=last), listener.behind or more
         except FoxroomError:
             return  # the client comes again with its last id, and is then told what is wrong
         finally:

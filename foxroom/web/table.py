@@ -70,7 +70,7 @@ class Route:
             for name, parameter in list(inspect.signature(self.handler).parameters.items())[1:]
             if parameter.kind != parameter.VAR_KEYWORD and f"{{{name}}}" not in self.parts
         }
-        return own | {name: Field(kind | None) for name, kind in self._more.items()}
+        return own | {name: Field(kind) for name, kind in self._more.items()}
 
 
 ROUTES: list[Route] = []

@@ -8,7 +8,7 @@ from foxroom.core.names import same_name
 from foxroom.web.answers import HttpError
 from foxroom.web.fields import Between
 from foxroom.web.paging import LIMIT, Limit, Page, page_of
-from foxroom.web.routes.messages import of_type
+from foxroom.web.routes.common import of_type
 from foxroom.web.table import ROOM, Call, route
 
 _MEMBER = f"{ROOM}/members/{{actor}}"

@@ -6,16 +6,12 @@ from foxroom.api.browsing import Unread
 from foxroom.api.exports import Entry, Filter, Receipt
 from foxroom.core.errors import BadInput
 from foxroom.web.paging import LIMIT, Limit, Page
+from foxroom.web.routes.common import of_type
 from foxroom.web.streams import Stream
 from foxroom.web.table import ROOM, Call, route
 
 _FILTERS = dict.fromkeys(("sender", "to", "kind", "subject", "stream", "task", "marker"), str) | {"priority": int}
 _DETAILS = dict.fromkeys(("to", "reply_to", "subject", "kind", "stream", "task"), str) | {"priority": int}
-
-
-def of_type(stored: list[Entry], *types: str) -> Entry:
-    """A write may also store its sender's joining, or the start of a turn."""
-    return next((entry for entry in stored if entry.type.startswith(types)), stored[-1])
 
 
 @route("GET", f"{ROOM}/messages", more=_FILTERS)
@@ -99,8 +95,8 @@ def acknowledge(call: Call, id: str) -> Entry:
 @route("GET", f"{ROOM}/inbox")
 def show_inbox(call: Call, limit: Limit = LIMIT, after: str | None = None) -> Page[Entry]:
     """What needs you, by priority and then oldest first."""
-    inbox = call.browser.inbox(limit=limit, after=after)
-    return Page(inbox.entries, {"after": inbox.entries[-1].id} if inbox.more and inbox.entries else None)
+    entries, last = call.browser.inbox(limit=limit, after=after)
+    return Page(entries, {"after": last} if last else None)
 
 
 @route("GET", f"{ROOM}/events")

@@ -3,12 +3,11 @@
 from typing import Any
 
 from foxroom.api.exports import Entry, Reminder
-from foxroom.web.paging import LIMIT, Limit, Page, first_of, items_after
-from foxroom.web.routes.messages import of_type
-from foxroom.web.routes.rooms import Duration
+from foxroom.web.paging import LIMIT, Limit, Page, page_among
+from foxroom.web.routes.common import Duration, of_type
 from foxroom.web.table import ROOM, Call, route
 
-_DETAILS = {"every": Duration, "max_iterations": int, "task": str}
+_DETAILS = {"every": Duration, "max_iterations": int, "task": str, "story": str, "milestone": str}
 
 
 def _reminder_now(call: Call, stored: list[Entry]) -> Reminder:
@@ -20,10 +19,7 @@ def _reminder_now(call: Call, stored: list[Entry]) -> Reminder:
 @route("GET", f"{ROOM}/reminders")
 def list_reminders(call: Call, all: bool = False, limit: Limit = LIMIT, after: str | None = None) -> Page[Reminder]:
     """Those that still run, or `all`, oldest first."""
-    if all or after is None:
-        return first_of(items_after(call.room.reminders.list(everything=all), after), limit)
-    later = items_after(call.room.reminders.list(everything=True), after)  # the last one seen may have stopped
-    return first_of([reminder for reminder in later if reminder.status == "active"], limit)
+    return page_among(lambda everything: call.room.reminders.list(everything=everything), all, limit, after)
 
 
 @route("POST", f"{ROOM}/reminders", status=201, more=_DETAILS, again=_reminder_now)

@@ -6,9 +6,8 @@ from foxroom.api.exports import SETTINGS, Entry, RoomInfo, Status
 from foxroom.api.loops import loop_of
 from foxroom.core.errors import BadInput
 from foxroom.web.paging import LIMIT, Limit, Page, page_of
+from foxroom.web.routes.common import Duration
 from foxroom.web.table import ROOM, Call, route
-
-Duration = str | float  # such as 15m, or seconds
 
 _KINDS = {"text": str, "flag": bool, "count": int, "duration": Duration}
 _SETTINGS = {name: _KINDS.get(setting.kind, str) for name, setting in SETTINGS.items()}
