@@ -127,7 +127,8 @@ def test_a_name_outlasts_the_server_and_is_known_to_the_sessions_commands(work):
 
 def test_it_starts_anywhere_and_says_what_is_missing(sandbox):
     (sandbox.root / "new").mkdir()
-    client = BareClient(sandbox.outside, "ann", command=("foxroom", "mcp", "-C", "new"))
+    (sandbox.root / "n\udce9w").symlink_to("new")
+    client = BareClient(sandbox.outside, "ann", command=("foxroom", "mcp", "-C", "n\udce9w"))
     assert "git init" in client.refusal("room_status", "no_repository")["hint"]
     checkout = sandbox.repository("new")
     assert "foxroom init" in client.refusal("room_join", "not_initialized", room="dev")["hint"]
@@ -152,6 +153,7 @@ def test_bad_calls_are_refused_and_store_nothing(work):
         ("room_send", "unknown_room", {"text": "x", "room": "../dv"}, "room_status(all=true)"),
         ("room_send", "too_long", {"text": "x" * 20_000}, "Shorten"),
         ("room_send", "secret", {"text": "ghp_" + "aB3" * 12}, "`allow_secret`"),
+        ("room_listen", "unknown_member", {"sender": "cy"}, "room_join"),
         ("room_join", "bad_arguments", {"name": "cy"}, "`room` is missing"),
         ("room_listen", "bad_duration", {"timeout": -1}, "`timeout`"),
         ("room_listen", "bad_arguments", {"timeout": [1]}, "a number"),
@@ -190,8 +192,11 @@ def test_warnings_reach_the_caller_and_long_results_are_cut(work):
     assert len(json.dumps(listed)) < 70_000 and len(listed["result"]) == 50 and listed["more"]
     assert bodies(listed)[0].endswith("more characters)") and "too long" in listed["warnings"][0]
     assert bodies(client.call("room_list_messages", thread="m30")) == [long[29]["body"]]
+    deep = message("deep", "Odd", to="bob", extra=json.loads("[" * 400 + "]" * 400), big=10**400)
+    work.add_segment("odd", deep)
     segment.with_name("torn.jsonl").write_text("{\n")
-    assert "torn.jsonl" in client.call("room_inbox")["warnings"][0]
+    needed = client.call("room_inbox")
+    assert bodies(needed) == ["Odd"] and "torn.jsonl" in needed["warnings"][0]
 
 
 def test_a_long_history_is_cut_in_the_middle():
@@ -209,6 +214,10 @@ def test_a_long_history_is_cut_in_the_middle():
         (
             'Try `foxroom task block a/b t1 --reason "a (b)" --as ann` now',
             'Try room_task(action=block, room=a/b, id=t1, reason="a (b)") now',
+        ),
+        (
+            "Do: foxroom interview verify dev a1 accept|reject NOTES",
+            "Do: room_interview(action=verify, room=dev, answer=a1, verdict=accept|reject, notes=NOTES)",
         ),
         ("Ask another with --to NAME, or use --team.", "Ask another with `to` NAME, or use --team."),
         ("Run: foxroom join dev ann --no-read-only", "Run: foxroom join dev ann --no-read-only"),

@@ -28,13 +28,16 @@ _IN_OTHER_WORDS = {
     "no_name": "Call room_join with a room and a name of your own. The name holds for all later calls.",
     "which_room": "Give `room`.",
 }
+_NAMING_NOBODY_ELSE = ("room_inbox", "room_listen")
 # A command runs to the end of its sentence, bracket or quotation.
-_COMMAND = re.compile(r"""(`?)foxroom ([a-z]+)((?: (?:"[^"]*"|'[^']*'|[^\s(),;`|&]*[^\s(),;`|&.]))*)\1""")
+_COMMAND = re.compile(r"""(`?)foxroom ([a-z]+)((?: (?:"[^"]*"|'[^']*'|[^\s(),;`&]*[^\s(),;`&|.]))*)\1""")
 _WORD = re.compile(r""""[^"]*"|'[^']*'|\S+""")
 _OPTION = re.compile(r"(?<![\w-])--([a-z][a-z-]+)")
 
 
-def for_tools(error: FoxroomError) -> FoxroomError:
+def for_tools(error: FoxroomError, tool: str) -> FoxroomError:
+    if error.code == "unknown_member" and tool in _NAMING_NOBODY_ELSE:
+        return FoxroomError(error.code, error.message, "Join it first with room_join.")
     message = _OPTION.sub(_argument, error.message, count=1) if error.message.startswith("--") else error.message
     return FoxroomError(error.code, message, _IN_OTHER_WORDS.get(error.code) or in_tools(error.hint))
 

@@ -4,13 +4,13 @@ from collections.abc import Sequence
 from typing import Any
 
 from foxroom import BadInput, Entry, Room, Turn, to_data
-from foxroom.core.text import to_json
+from foxroom.core.text import is_utf8, to_json, visible
 
 Data = dict[str, Any]
 
 _BUDGET = 60_000  # characters; Claude Code refuses a result of more than 25,000 tokens
 _TEXT_LENGTHS = (8000, 2000, 500, 200)
-_MOST_NESTED = 50
+_MOST_NESTED, _DEEPEST = 50, 32
 
 
 def as_object(value: object) -> Data:
@@ -44,6 +44,17 @@ def turn_data_in(room: Room) -> Data:
 
 def _turn_data(mode: str, role: str | None, can_speak: bool) -> Data:
     return {"replyMode": mode, "myRoleInTurn": role, "canISpeakNow": can_speak, "canSpeak": can_speak}
+
+
+def sendable(value: Any, depth: int = 0) -> Any:
+    """Without what the SDK fails on: a path that is not UTF-8, and another program's field that nests too deep."""
+    if isinstance(value, str):
+        return value if is_utf8(value) else visible(value)
+    if isinstance(value, dict | list) and depth > _DEEPEST:
+        return "… (nested too deeply)"
+    if isinstance(value, dict):
+        return {name: sendable(item, depth + 1) for name, item in value.items()}
+    return [sendable(item, depth + 1) for item in value] if isinstance(value, list) else value
 
 
 def bounded(data: Data) -> tuple[Data, str | None]:

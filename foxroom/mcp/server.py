@@ -16,7 +16,7 @@ from foxroom.core.errors import did_you_mean
 from foxroom.core.text import to_json
 from foxroom.mcp.connection import Connection
 from foxroom.mcp.hints import for_tools, in_tools
-from foxroom.mcp.results import Data, as_object, bounded
+from foxroom.mcp.results import Data, as_object, bounded, sendable
 from foxroom.mcp.tools import TOOLS
 from foxroom.mcp.tools.listening import Wait
 from foxroom.mcp.wire import Wire
@@ -77,12 +77,12 @@ def _start(connection: Connection, call: types.CallToolRequestParams, meta: Mapp
 
 def _failure(connection: Connection, tool: str, error: FoxroomError) -> types.CallToolResult:
     unsent = {"sent": False} if tool == "room_send" else {}
-    return _result(connection, unsent | as_object(for_tools(error)), failed=True)
+    return _result(connection, unsent | as_object(for_tools(error, tool)), failed=True)
 
 
 def _result(connection: Connection, data: Data, *, failed: bool) -> types.CallToolResult:
-    data, cut = bounded(data)
+    data, cut = bounded(sendable(data))
     if warnings := [*map(in_tools, connection.take_warnings()), *filter(None, [cut])]:
-        data["warnings"] = warnings
+        data["warnings"] = sendable(warnings)
     text = types.TextContent(type="text", text=to_json(data))
     return types.CallToolResult(content=[text], structured_content=data, is_error=failed)
