@@ -9,6 +9,7 @@ import pytest
 from serving import DEV, running_server, serve  # noqa: F401
 from support import message
 
+from foxroom.store.lock import Lock
 from foxroom.web import streams
 
 
@@ -78,7 +79,13 @@ def test_a_stalled_client_holds_up_no_other_and_not_the_end(work, server):
     assert server.process.output == f"{server.url}\n"
 
 
-def test_a_quiet_stream_has_heartbeats(work, monkeypatch):
+def test_the_server_ends_though_a_suspended_process_has_the_lock(work, server):
+    server.post(f"{DEV}/messages", {"text": "Hi"})
+    with Lock(str(work.state_folder), print):
+        assert server.stop() == 0
+
+
+def test_a_quiet_stream_has_its_place_and_heartbeats(work, monkeypatch):
     monkeypatch.setattr(streams, "HEARTBEAT", 0.01)
     project = work.project("ann")
     now = streams.Stream("dev", project.browse("dev").last_entry())
@@ -87,4 +94,6 @@ def test_a_quiet_stream_has_heartbeats(work, monkeypatch):
         async with aclosing(streams.Streams(project, asyncio.to_thread).frames(now, lambda: True)) as frames:
             return [await anext(frames) for _ in range(3)]
 
-    assert asyncio.run(first_frames())[1:] == [b": heartbeat\n\n"] * 2
+    greeting, *later = asyncio.run(first_frames())
+    assert greeting.endswith(f"\nid: {now.after}\n\n".encode()) and b"data" not in greeting
+    assert later == [b": heartbeat\n\n"] * 2

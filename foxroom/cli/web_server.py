@@ -1,6 +1,8 @@
 """serve."""
 
 import gc
+from contextlib import suppress
+from functools import lru_cache
 
 import click
 
@@ -21,11 +23,18 @@ def serve(call: Call, port: int, read_only: bool) -> None:
     It listens on 127.0.0.1 alone, and prints an address whose token acts as you. `foxroom token` makes others.
     """
     require_extra("web")
+    from foxroom.api.project import Project
     from foxroom.web.server import listen, run
 
+    @lru_cache  # an open console would have each one repeated every few seconds
+    def warn(text: str) -> None:
+        with suppress(OSError):  # it goes on when nobody reads its output any more
+            call.warn(text)
+
     gc.enable()
+    project = Project(call.workspace, actor=call.actor, visiting=call.visiting, on_warning=warn)
     with listen(port) as listener:
-        token, (host, port) = call.project.tokens.for_server(read_only=read_only), listener.getsockname()
+        token, (host, port) = project.tokens.for_server(read_only=read_only), listener.getsockname()
         url = f"http://{host}:{port}/?token={token.token}"
         ready = {"id": token.id, "url": url, "port": port, "member": token.member, "read_only": token.read_only}
-        run(call.project, listener, on_ready=lambda: call.show(ready | {"token": token.token}, lambda _: url))
+        run(project, listener, on_ready=lambda: call.show(ready | {"token": token.token}, lambda _: url))

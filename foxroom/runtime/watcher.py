@@ -36,7 +36,9 @@ _TELLING_NAMES = {layout.JOURNAL, f"{BINDINGS}.json", "stop.json", layout.FOLDER
 
 
 class Watcher(events.FileSystemEventHandler):
-    def __init__(self, store: Store, *, events_only: bool = False, of_presence: bool = False, for_a_server: bool = False) -> None:
+    def __init__(
+        self, store: Store, *, events_only: bool = False, of_presence: bool = False, for_a_server: bool = False
+    ) -> None:
         """With `events_only`, it does not watch git. Each watch takes one of the few that a user may have."""
         self._store, self._events_only, self._of_presence = store, events_only, of_presence
         # Each write changes the index in dozens of places, and hearing of those would slow the server's own writes.

@@ -12,12 +12,14 @@ from contextlib import suppress
 from functools import cache
 
 from foxroom.core import files
+from foxroom.core.errors import FoxroomError
 from foxroom.store import layout
 from foxroom.store.index import UNFLUSHED, Index
 from foxroom.store.journal import flush_path
 from foxroom.store.lock import Lock
 
 _UNFLUSHED_FOR = 30.0  # seconds
+_PATIENCE = 2.0  # seconds, for the lock on leaving: its holder may be suspended
 
 
 class Resident:
@@ -29,6 +31,7 @@ class Resident:
         self._index: Index | None = None
         self._stamp = ""
         self._timer: threading.Timer | None = None
+        self._giving_up = threading.Event()
 
     def take(self) -> Index | None:
         """None if anything has touched the file since, for it may have been replaced or damaged."""
@@ -62,7 +65,7 @@ class Resident:
 
     def settle(self) -> None:
         """Flushes the index. Should that fail, the file stays and the index is rebuilt after the next boot."""
-        with suppress(OSError), Lock(self._folder, self._warn):
+        with suppress(OSError, FoxroomError), Lock(self._folder, self._warn, stopping=self._giving_up):
             self._stop_timer()
             if os.path.exists(self._path + UNFLUSHED) and not may_be_torn(self._path):
                 _flush(self._path, f"{self._path}-journal")
@@ -70,7 +73,10 @@ class Resident:
 
     def leave(self) -> None:
         if self._timer:
+            patience = threading.Timer(_PATIENCE, self._giving_up.set)
+            patience.start()
             self.settle()
+            patience.cancel()
         if index := self.take():
             index.close()
 

@@ -6,7 +6,7 @@ from collections.abc import AsyncGenerator, Callable
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import aclosing
 from functools import cache, partial
-from typing import Any, TypeVar
+from typing import Any
 from urllib.parse import urlencode
 
 from starlette.requests import ClientDisconnect, Request
@@ -25,9 +25,8 @@ from foxroom.web.routes import ROUTES
 from foxroom.web.streams import Stream, Streams
 from foxroom.web.table import Call, Route
 
-T = TypeVar("T")
-
 _THREADS = 8  # the library takes one lock, so more would help only while git or tmux is slow
+_STREAM_THREADS = 2  # of their own, so that they go on meanwhile
 _LONGEST_KEY = 255
 
 
@@ -39,9 +38,9 @@ class Api:
     def __init__(self, project: Project) -> None:
         self._project, self._tokens = project, project.tokens
         self._acting_as = cache(project.acting_as)
-        self._threads = ThreadPoolExecutor(_THREADS)
+        self._in_thread = partial(_run_in, ThreadPoolExecutor(_THREADS))
         self._rooms = {"mail"}  # those known to be here. None is ever deleted, and that one needs no creating
-        self.streams = Streams(project, self._in_thread)
+        self.streams = Streams(project, partial(_run_in, ThreadPoolExecutor(_STREAM_THREADS)))
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
         try:
@@ -71,7 +70,7 @@ class Api:
         if route.hints["return"] is Stream and (last_seen := request.headers.get("last-event-id")):
             given["after"] = last_seen
         call = Call(self._acting_as(token.member), token, room or "", arguments | given)
-        result = await self._in_thread(_run, route, call, request.headers.get("idempotency-key"))
+        result = await self._in_thread(_handle, route, call, request.headers.get("idempotency-key"))
         if isinstance(result, Stream):
             return _EventStream(self.streams.frames(result, partial(self._tokens.find, secret)), request.method)
         if isinstance(result, Page):
@@ -88,9 +87,6 @@ class Api:
             await self._in_thread(self._project.browse(match.room).last_entry)
         return match
 
-    async def _in_thread(self, function: Callable[..., T], *arguments: object) -> T:
-        return await asyncio.get_running_loop().run_in_executor(self._threads, function, *arguments)
-
 
 class _EventStream(StreamingResponse):
     def __init__(self, frames: AsyncGenerator[bytes, None], method: str) -> None:
@@ -102,7 +98,11 @@ class _EventStream(StreamingResponse):
             await super().__call__(scope, receive, send)
 
 
-def _run(route: Route, call: Call, key: str | None) -> Any:
+async def _run_in(threads: ThreadPoolExecutor, function: Callable[..., Any], *arguments: object) -> Any:
+    return await asyncio.get_running_loop().run_in_executor(threads, function, *arguments)
+
+
+def _handle(route: Route, call: Call, key: str | None) -> Any:
     def handle(project: Project) -> Any:
         return route.handler(call._replace(project=project), **call.arguments)
 

@@ -37,7 +37,9 @@ class Schemas:
 
     def _of_result(self, kind: Any) -> Schema:
         hints = get_type_hints(kind)
-        own = to_data(kind._make({} for _ in hints))  # lacks the field, if any, that is merged into its holder
-        schema = {"type": "object", "properties": {name: self.of(hints[name]) for name in own}, "required": list(own)}
-        merged = [self.of(hint) for name, hint in hints.items() if name not in own]
-        return {"allOf": [*merged, schema]} if any("$ref" in one for one in merged) else schema
+        # A sample whose fields say their names shows how each is spelled, and which is merged into its holder.
+        sample = to_data(kind._make({"": name} for name in hints))
+        merged = self.of(hints[sample.pop("")]) if "" in sample else {}
+        properties = {spelled: self.of(hints[value[""]]) for spelled, value in sample.items()}
+        schema = {"type": "object", "properties": properties, "required": list(properties)}
+        return {"allOf": [merged, schema]} if "$ref" in merged else schema

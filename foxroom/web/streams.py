@@ -17,7 +17,6 @@ from foxroom.core.text import to_json
 
 HEARTBEAT = 10.0  # seconds
 _MOST_ENTRIES, _MOST_BYTES = 100, 1 << 17  # of a batch; an entry that is larger goes alone
-_GREETING = b"retry: 1000\n: connected\n\n"
 
 
 class Stream(NamedTuple):
@@ -57,7 +56,7 @@ class Streams:
         listener, now = _Listener(stream.room), asyncio.get_running_loop().time
         self._add(listener)
         try:
-            frames, next_beat = _GREETING, 0.0
+            frames, next_beat = _greeting(stream), 0.0
             while not self._ended and is_allowed():
                 if frames or now() >= next_beat:
                     yield frames or b": heartbeat\n\n"
@@ -116,3 +115,9 @@ class Streams:
             frames += f"id: {entry.id}\ndata: {to_json(to_data(entry))}\n\n".encode()
             last = entry.id
         return _Batch(bytes(frames), last, len(entries) == _MOST_ENTRIES)
+
+
+def _greeting(stream: Stream) -> bytes:
+    """An id with no data is no event. It tells a client that is cut off before its first entry where to resume."""
+    place = f"id: {stream.after}\n" if stream.after else ""
+    return f": connected\nretry: 1000\n{place}\n".encode()
