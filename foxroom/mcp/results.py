@@ -46,15 +46,14 @@ def _turn_data(mode: str, role: str | None, can_speak: bool) -> Data:
     return {"replyMode": mode, "myRoleInTurn": role, "canISpeakNow": can_speak, "canSpeak": can_speak}
 
 
-def sendable(value: Any, depth: int = 0) -> Any:
-    """Without what the SDK fails on: a path that is not UTF-8, and another program's field that nests too deep."""
-    if isinstance(value, str):
-        return value if is_utf8(value) else visible(value)
-    if isinstance(value, dict | list) and depth > _DEEPEST:
-        return "… (nested too deeply)"
-    if isinstance(value, dict):
-        return {name: sendable(item, depth + 1) for name, item in value.items()}
-    return [sendable(item, depth + 1) for item in value] if isinstance(value, list) else value
+def as_sent(data: Data, warnings: list[str]) -> tuple[Data, str]:
+    """With its text. Most are small and plain, as their text shows at a glance."""
+    if not warnings and len(text := to_json(data)) <= _BUDGET and _is_plain(text):
+        return data, text
+    data, cut = bounded(_sendable(data))
+    if warnings or cut:
+        data["warnings"] = _sendable([*warnings, *filter(None, [cut])])
+    return data, to_json(data)
 
 
 def bounded(data: Data) -> tuple[Data, str | None]:
@@ -67,6 +66,21 @@ def bounded(data: Data) -> tuple[Data, str | None]:
     if fitted == data:
         return data, None
     return fitted, "This was too long, and is cut where it says so. Ask for less: one id, or `after` with limit=1."
+
+
+def _is_plain(text: str) -> bool:
+    return "\\ud" not in text and text.count("[") + text.count("{") <= _DEEPEST
+
+
+def _sendable(value: Any, depth: int = 0) -> Any:
+    """Without what the SDK fails on: a path that is not UTF-8, and another program's field that nests too deep."""
+    if isinstance(value, str):
+        return value if is_utf8(value) else visible(value)
+    if isinstance(value, dict | list) and depth > _DEEPEST:
+        return "… (nested too deeply)"
+    if isinstance(value, dict):
+        return {name: _sendable(item, depth + 1) for name, item in value.items()}
+    return [_sendable(item, depth + 1) for item in value] if isinstance(value, list) else value
 
 
 def _cut(value: Any, longest: int, most: int | None, *, is_paged: bool = False, among_others: bool = False) -> Any:

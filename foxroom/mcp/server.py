@@ -13,10 +13,9 @@ from mcp.server.stdio import stdio_server
 from foxroom import FoxroomError, NotFound, __version__
 from foxroom.agents import take_for_parent_agent
 from foxroom.core.errors import did_you_mean
-from foxroom.core.text import to_json
 from foxroom.mcp.connection import Connection
 from foxroom.mcp.hints import for_tools, in_tools
-from foxroom.mcp.results import Data, as_object, bounded, sendable
+from foxroom.mcp.results import Data, as_object, as_sent
 from foxroom.mcp.tools import TOOLS
 from foxroom.mcp.tools.listening import Wait
 from foxroom.mcp.wire import Wire
@@ -81,8 +80,6 @@ def _failure(connection: Connection, tool: str, error: FoxroomError) -> types.Ca
 
 
 def _result(connection: Connection, data: Data, *, failed: bool) -> types.CallToolResult:
-    data, cut = bounded(sendable(data))
-    if warnings := [*map(in_tools, connection.take_warnings()), *filter(None, [cut])]:
-        data["warnings"] = sendable(warnings)
-    text = types.TextContent(type="text", text=to_json(data))
-    return types.CallToolResult(content=[text], structured_content=data, is_error=failed)
+    data, text = as_sent(data, [in_tools(warning) for warning in connection.take_warnings()])
+    content = types.TextContent(type="text", text=text)
+    return types.CallToolResult(content=[content], structured_content=data, is_error=failed)
