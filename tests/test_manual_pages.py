@@ -1,4 +1,4 @@
-"""The pages on mail, finding things and reservations run as they are printed."""
+"""These pages run as they are printed."""
 
 import re
 
@@ -6,7 +6,7 @@ import pytest
 from support import SOURCE
 
 
-@pytest.mark.parametrize("name", ["mail", "finding", "reservations"])
+@pytest.mark.parametrize("name", ["mail", "finding", "reservations", "plans", "task-graph"])
 def test_the_commands_run_in_order(sandbox, name):
     checkout = sandbox.repository()
     checkout.project().init()

@@ -366,7 +366,9 @@ AWKWARD = [
 ]
 OUR_BLOCKS = {"heading", "paragraph", "bullet_list", "list_item", "inline", "html_block"}
 OUR_HTML = rf"{MARK}|</details>|<details><summary>[\w ]+ \(\d+\)</summary>"
-OUR_HEADINGS = r"Foxroom: what `\w+` adds|Damage to timelines|Decisions|Tasks|Open questions|Lost races|Unreadable.*"
+OUR_HEADINGS = (
+    r"Foxroom: what `\w+` adds|Damage to timelines|Decisions|Plans|Tasks|Open questions|Lost races|Unreadable.*"
+)
 
 
 @pytest.mark.parametrize("seed", range(6))
@@ -389,6 +391,11 @@ def test_users_text_stays_text(branch, seed):
         for type in ("task.claimed", "task.claimed", f"task.{text()}"):
             event(type, task=task)
         event("task.edited", task=task, changed=["owner", "title", text()], owner=text())
+        epic = event("epic.started", goal=text(), scopes=[text()])
+        story = event("story.added", epic=epic, owner=text())
+        event("story.moved", story=story, changed=["status"], status=text())
+        event("log.appended", epic=epic, subject=text(), next=[text()])
+        event(f"epic.{dice.choice(['asked', 'edited', text()])}", epic=epic, changed=["scopes"], scopes=[text()])
         event(dice.choice(["member.joined", "room.patched", text()]))
     branch.add_segment("awkward", *events)
     name = "".join(character for character in text() if character.isprintable() and character != "/")

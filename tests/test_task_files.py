@@ -69,7 +69,7 @@ def test_the_users_comments_keys_and_order_survive(work, task, newline):
         return (
             "---\n# Ask Ada first.\n"
             f"status: {status}  # {tag} as of Monday\n"
-            "labels:\n- urgent   # very\n# - later\n- 'retry'\n\n"
+            "reviewers:\n- urgent   # very\n# - later\n- 'retry'\n\n"
             f"title: 'Audit'  # {task}\n"
             "estimate: {days: 1.10}\n"
             "notes: |\n  Keep\n\n  this.\n"

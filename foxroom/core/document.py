@@ -91,6 +91,13 @@ class Document(NamedTuple):
         new = changed(old, [*(field.above for field in self.fields), self.below][self.fields.index(old) + 1])
         return self._replace(fields=tuple(new if field is old else field for field in self.fields))
 
+    def with_comment(self, old: Field, comment: str) -> "Document":
+        """For a field whose comment is on its first line, which keeps its spelling."""
+        first, _, rest = old.text.partition("\n")
+        bare = first.rstrip().removesuffix(old.comment).rstrip().removesuffix("#").rstrip()
+        new = old._replace(comment=comment, text=f"{bare}  # {comment}\n{rest}")
+        return self._replace(fields=tuple(new if field is old else field for field in self.fields))
+
     def to_bytes(self) -> bytes:
         text = "".join(field.above + field.text for field in self.fields) + self.below
         return text.replace("\n", self.newline).encode()

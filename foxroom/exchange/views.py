@@ -24,6 +24,7 @@ class Tagged(NamedTuple):
     value: Value
     tag: str
     optional: bool = False  # a file that lacks it does not get it
+    synonyms: Collection[str] = ()  # words for the value, which stay if the user has written them
 
 
 class View(NamedTuple):
@@ -53,12 +54,16 @@ def tag_of(field: Field, known: Container[str] = ()) -> str | None:
 
 
 def updated(document: Document, fields: dict[str, Tagged], known: Collection[str]) -> Document:
-    for name, (value, tag, optional) in fields.items():
+    for name, (value, tag, optional, synonyms) in fields.items():
         if (old := document.get(name)) is None:
             document = document if optional else document.with_value(name, value, tag)
-        elif (old_tag := tag_of(old, {tag, *known})) != tag or (old.content or None) != _as_content(value):
+            continue
+        is_same = (old.content or None) == _as_content(value) or (old.value or "").lower() in synonyms
+        if (old_tag := tag_of(old, {tag, *known})) != tag or not is_same:
             remark = old.comment.replace(old_tag, "", 1).strip().removesuffix("#").strip() if old_tag else old.comment
-            document = document.with_value(name, value, f"{tag} {remark}".strip())
+            comment, is_one_line = f"{tag} {remark}".strip(), old.text.count("\n") == 1
+            is_kept = is_same and is_one_line
+            document = document.with_comment(old, comment) if is_kept else document.with_value(name, value, comment)
     return document
 
 

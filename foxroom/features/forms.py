@@ -16,10 +16,10 @@ KIND, TITLE, TEXT, STATUS, MEMBER, PRIORITY = "kind", "title", "text", "status",
 TASK, MILESTONE = "task", "milestone"  # the id of one
 WORDS, LINES, TASKS = LISTS = ("words", "lines", "tasks")
 STAND_IN = "stand_in"  # ends the type of what a file says of an event that has not arrived; never stored
+PRIORITY_WORDS = {1: ("urgent", "critical"), 2: ("high",), 3: ("normal", "medium"), 4: ("low",), 5: ("lowest",)}
 LONGEST_TITLE, LONGEST_WORD, LONGEST_LINE = 500, 100, 2000
 
 _DEFAULTS: dict[str, Value] = {TITLE: "", TEXT: "", PRIORITY: NORMAL, **dict.fromkeys(LISTS, ())}
-_PRIORITY_WORDS = ("urgent critical highest", "high", "normal medium", "low", "lowest")
 _LONGEST_FILE_NAME = 255  # bytes
 
 Sets = dict[str, Value]
@@ -82,8 +82,7 @@ def status_named(statuses: Mapping[str, str], text: str) -> str | None:
 
 def priority_named(given: object) -> int | None:
     word = str(given).strip().lower()
-    names = ((number, (str(number), *words.split())) for number, words in zip(PRIORITIES, _PRIORITY_WORDS, strict=True))
-    return next((number for number, words in names if word in words), None)
+    return next((number for number, words in PRIORITY_WORDS.items() if word in (str(number), *words)), None)
 
 
 def values_in(event: Event, slots: Mapping[str, Slot], names: Container[str]) -> Sets:

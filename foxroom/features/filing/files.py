@@ -10,7 +10,7 @@ from foxroom.exchange.views import Tagged, View, ViewRules, write_views
 from foxroom.features.filing.kinds import entity_at, form_of
 from foxroom.features.filing.reading import Said, is_accounted_for, is_hidden, said_in
 from foxroom.features.filing.values import Unreadable
-from foxroom.features.forms import Form, Played, id_in
+from foxroom.features.forms import PRIORITY, PRIORITY_WORDS, Form, Played, id_in
 from foxroom.features.tasks.events import is_creation
 from foxroom.store.redactions import REDACTION
 from foxroom.store.session import Session
@@ -63,6 +63,7 @@ def _fields(form: Form, played: Played, events: list[Event]) -> dict[str, Tagged
             value,
             redaction if redaction and is_hidden(value) else played.tags[name],
             slot.optional and value == slot.default,
+            PRIORITY_WORDS[value] if slot.holds == PRIORITY else (),
         )
         for name, slot, value in values
     }
