@@ -47,7 +47,7 @@ def test_status_shows_the_session_and_the_trace(work):
     sent = work.room("ann").send("Hello", to="bob")
     bob.hears()
     shown, trace = member(work), work.json("status", "dev")["last_delivery_trace"]
-    assert (shown["activity"], shown["session"]) == ("busy", "session-one")
+    assert (shown["activity"], shown["agent_session"]) == ("busy", "session-one")
     assert (shown["delivery_binding"]["transport_kind"], shown["undelivered"]) == ("hooks", 0)
     assert (trace["message_id"], trace["outcome"], trace["reason"]) == (sent.id, "delivered", "by a hook of claude")
 

@@ -4,6 +4,7 @@ from foxroom.api.agents import Agents
 from foxroom.api.browsing import Browser, EntryPage, Unread
 from foxroom.api.data import to_data
 from foxroom.api.epics import DeliveryLog, Epics
+from foxroom.api.imports import Imports
 from foxroom.api.interviews import Interviews
 from foxroom.api.mail_requests import run_mailbox
 from foxroom.api.mailbox import Mailbox
@@ -27,6 +28,8 @@ from foxroom.exchange.reconcile import Settled
 from foxroom.exchange.setup import Setup
 from foxroom.exchange.sync import Synced
 from foxroom.features.entries import Entry
+from foxroom.features.imports.operations import Imported, ImportedTask
+from foxroom.features.imports.records import Problem
 from foxroom.features.interviews.model import Interview, Round
 from foxroom.features.interviews.queries import Obligation
 from foxroom.features.membership import Joined, Left
@@ -67,6 +70,7 @@ from foxroom.runtime.agent_setup import FileChange
 from foxroom.runtime.bridge import PaneInfo, Pressed
 from foxroom.runtime.courier import Trace
 from foxroom.runtime.follow import Lookout
+from foxroom.runtime.listener import Listener
 from foxroom.runtime.loop import Loop
 from foxroom.runtime.team import Team
 from foxroom.runtime.waiting import Heard
@@ -99,12 +103,16 @@ __all__ = [
     "Heard",
     "HookChange",
     "Identity",
+    "Imported",
+    "ImportedTask",
+    "Imports",
     "Inbox",
     "Interview",
     "Interviews",
     "Item",
     "Joined",
     "Left",
+    "Listener",
     "LogEntry",
     "Lookout",
     "Loop",
@@ -126,6 +134,7 @@ __all__ = [
     "PlanChange",
     "Pressed",
     "Prime",
+    "Problem",
     "Progress",
     "Project",
     "Proposal",

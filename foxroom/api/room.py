@@ -138,6 +138,12 @@ class Room(Talk):
         start = None if since is None else clock.now_ms() - to_ms(since, "--since")
         return self._read(lambda session, room: minutes(session, room, start))
 
+    def entries(self) -> Iterator[Entry]:
+        """The whole timeline, read a page at a time. Marks nothing read."""
+        from foxroom.reports.export import all_entries
+
+        return all_entries(self._store, self._read(lambda _, room: room.id))
+
     def export(self, format: str = "markdown") -> Iterator[str]:
         """The lines of the whole timeline, as markdown or jsonl."""
         from foxroom.reports.export import export

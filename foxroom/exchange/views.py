@@ -32,6 +32,7 @@ class View(NamedTuple):
     fields: dict[str, Tagged]
     origin: str  # the id of the event that made the entity
     set_by: set[str]  # the ids of all the events that set a field, or tried to
+    own_keys: Callable[[bytes], list[str]]  # those of a file that is just as Foxroom wrote it; else none
 
 
 class ViewRules(NamedTuple):
@@ -91,6 +92,10 @@ def write_views(session: Session, views: Iterable[View], *, create: bool) -> Non
 def _new_content(session: Session, view: View, old: bytes | None) -> bytes | None:
     if not old:
         return spelled(view.fields)
+    if (keys := view.own_keys(old)) and view.fields.keys() >= set(keys):  # it needs no parser
+        kept = {key: view.fields[key]._replace(optional=False) for key in keys}
+        content = spelled(kept | {key: field for key, field in view.fields.items() if key not in kept})
+        return None if content == old else content
     from foxroom.core.document import BrokenDocument, Document
 
     try:

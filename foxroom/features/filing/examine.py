@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING
 
 from foxroom.core.names import is_room_name
 from foxroom.features.filing.kinds import entity_at
-from foxroom.features.filing.reading import agrees_at_a_glance
+from foxroom.features.filing.reading import keys_at_a_glance
 from foxroom.features.filing.values import Unreadable
 from foxroom.git.checkout import Checkout
 from foxroom.store import layout, scan
@@ -62,7 +62,7 @@ def _with_news(session: Session, contents: Mapping[str, bytes]) -> tuple[dict[st
         room, entity = _entity(path)
         if not is_room_name(room):
             problems[path] = f"1: {room!r} cannot name a room"
-        elif not agrees_at_a_glance(content, {event.id: event for event in session.timeline.fold_input(room, entity)}):
+        elif not keys_at_a_glance(content, {event.id: event for event in session.timeline.fold_input(room, entity)}):
             from foxroom.features.filing.edits import EditedFile
 
             try:

@@ -2,13 +2,14 @@
 
 from collections.abc import Sequence
 from contextlib import suppress
+from functools import partial
 from typing import TYPE_CHECKING, Protocol
 
 from foxroom.core.event import Event
 from foxroom.exchange.upkeep import after_storing
 from foxroom.exchange.views import Tagged, View, ViewRules, write_views
 from foxroom.features.filing.kinds import entity_at, form_of
-from foxroom.features.filing.reading import Said, is_accounted_for, is_hidden, said_in
+from foxroom.features.filing.reading import Said, is_accounted_for, is_hidden, keys_at_a_glance, said_in
 from foxroom.features.filing.values import Unreadable
 from foxroom.features.forms import PRIORITY, PRIORITY_WORDS, Form, Played, id_in
 from foxroom.features.tasks.events import is_creation
@@ -51,7 +52,8 @@ def view_of(session: Session, room: str, entity: str) -> View | None:
         return None
     origin = next((event.id for event in events if event.type == form.created or is_creation(event)), "")
     set_by = {event.id for event in events if form.effects(event) or event.type == REDACTION}
-    return View(played.record.file, _fields(form, played, events), origin, set_by)
+    own_keys = partial(keys_at_a_glance, events={event.id: event for event in events})
+    return View(played.record.file, _fields(form, played, events), origin, set_by, own_keys)
 
 
 def _fields(form: Form, played: Played, events: list[Event]) -> dict[str, Tagged]:

@@ -36,14 +36,14 @@ class Said(NamedTuple):
         return self.name, self.value, self.tag
 
 
-def agrees_at_a_glance(content: bytes, events: Mapping[str, Event]) -> bool:
-    """True for most files as Foxroom wrote them, and then the YAML parser need not be loaded."""
+def keys_at_a_glance(content: bytes, events: Mapping[str, Event]) -> list[str]:
+    """Of a file that is just as Foxroom wrote it, so that the YAML parser need not be loaded. Else none."""
     form, fields = form_of(events.values()), {}
     for name, tag in _OWN_LINE.findall(content.decode(errors="replace")):
         if form is None or tag not in events or name not in (sets := form.effects(events[tag])):
-            return False
+            return []
         fields[name] = Tagged(sets[name], tag)
-    return bool(fields) and spelled(fields) == content
+    return list(fields) if spelled(fields) == content else []
 
 
 def said_in(form: Form, document: "Document", known_ids: Mapping[str, object]) -> list[Said]:
