@@ -14,7 +14,7 @@ from foxroom.store.store import Store
 
 Cursor = tuple[str, int]  # a journal's id, and a position in it
 
-_BETWEEN_LOOKS = 0.02  # seconds: in a burst of writes, a look for each would make the writers wait for the lock
+_BETWEEN_LOOKS = 0.01  # seconds: in a burst of writes, a look for each would make the writers wait for the lock
 
 
 def subscribe(

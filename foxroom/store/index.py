@@ -77,6 +77,7 @@ class Index:
     def __init__(self, path: str | None) -> None:
         self._db = sqlite3.connect(path or ":memory:", check_same_thread=False)  # the lock keeps threads apart
         self._committed_changes = 0
+        self._durably: bool | None = None  # until it is set up
 
     @classmethod
     def in_memory_copy(cls, path: str) -> "Index":
@@ -89,6 +90,12 @@ class Index:
         return index
 
     def prepare(self, *, durably: bool = True) -> None:
+        """Before each operation."""
+        if self._durably != durably:
+            self._set_up(durably)
+        self._db.execute("BEGIN")  # also for reads, each of which would lock and check the file anew
+
+    def _set_up(self, durably: bool) -> None:
         # Not WAL, which cannot be read from a read-only folder.
         self._db.execute("PRAGMA journal_mode = TRUNCATE")
         self._db.execute(f"PRAGMA synchronous = {'NORMAL' if durably else 'OFF'}")
@@ -97,7 +104,7 @@ class Index:
             self._db.executescript(_SCHEMA)
         elif version != VERSION:
             raise StaleIndex
-        self._db.execute("BEGIN")  # also for reads, each of which would lock and check the file anew
+        self._durably = durably
 
     def rows(self, sql: str, *values: object) -> list[Any]:
         return self._db.execute(sql, values).fetchall()

@@ -11,7 +11,7 @@ from urllib.parse import urlencode
 
 from starlette.requests import ClientDisconnect, Request
 from starlette.responses import Response, StreamingResponse
-from starlette.routing import Router
+from starlette.routing import Mount, Router
 from starlette.types import ASGIApp, Receive, Scope, Send
 
 from foxroom.api.project import Project
@@ -31,7 +31,8 @@ _LONGEST_KEY = 255
 
 
 def application(api: "Api") -> ASGIApp:
-    return Guard(Router(console.routes(), redirect_slashes=False, default=api))
+    """The API comes first, so that its requests pass none of the console's files. It also gets what nothing fits."""
+    return Guard(Router([Mount("/api", api), *console.routes()], redirect_slashes=False, default=api))
 
 
 class Api:
