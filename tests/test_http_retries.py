@@ -72,6 +72,24 @@ def test_each_kind_of_post_gets_its_answer_after_a_kill_also_if_only_the_journal
     assert entries(work) == stored
 
 
+def test_a_kill_amid_sends_loses_and_repeats_none(work, server):
+    work.allow_floods()
+    texts = [f"Number {n}" for n in range(60)]
+
+    def send(text):
+        return server.post(MESSAGES, {"text": text}, key=text)
+
+    with ThreadPoolExecutor(4) as pool:
+        tries = [pool.submit(send, text) for text in texts]
+        tries[20].result()
+        server.stop(signal.SIGKILL)
+    answered = [one.result() for one in tries if one.exception() is None]
+    assert {entry["body"] for entry in answered} <= set(work.messages())
+    serve(work, "--as", "lead", port=server.port)
+    again = [send(text) for text in texts]
+    assert all(entry in again for entry in answered) and sorted(work.messages()) == sorted(texts)
+
+
 def test_a_retry_gets_the_first_answer_though_the_task_has_moved_on(work, task, server):
     claimed = server.post(f"{DEV}/tasks/{task}/claim", key="claim")
     work.room("lead").tasks.abandon(task)

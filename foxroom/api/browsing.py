@@ -4,7 +4,7 @@ from collections.abc import Callable, Sequence
 from typing import NamedTuple
 
 from foxroom.api.client import RoomClient
-from foxroom.api.talk import DEFAULT_LIMIT, _read_only
+from foxroom.api.talk import DEFAULT_LIMIT, read_filtered
 from foxroom.core import clock
 from foxroom.core.errors import BadInput
 from foxroom.core.event import Event
@@ -59,7 +59,7 @@ class Browser(RoomClient):
             def fetch(most: int | None) -> list[Event]:
                 if only is None:
                     return read(session, room, limit=most, after=after, thread=thread)
-                return _read_only(session, room, _viewer(session, room, actor), only, most, after, thread)
+                return read_filtered(session, room, _viewer(session, room, actor), only, most, after, thread)
 
             most = None if thread else limit + 1  # a thread gives its last entries, also after one
             if by_arrival:

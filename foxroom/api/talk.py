@@ -130,7 +130,7 @@ class Talk(Sender):
             if only is None:
                 events = messages.read(session, room, limit=limit, after=after, thread=thread)
             else:
-                events = _read_only(session, room, member, only, limit, after, thread)
+                events = read_filtered(session, room, member, only, limit, after, thread)
             entries = [entry_of(session, event) for event in events]
             if member:
                 mark_read(session, room.id, member.id, (event.seq for event in events))
@@ -230,7 +230,7 @@ def _task_id(session: Session, room: Room, prefix: str) -> str:
     return get_task(session, room, prefix).id
 
 
-def _read_only(
+def read_filtered(
     session: Session,
     room: Room,
     member: Member | None,

@@ -6,6 +6,7 @@ says during which boot there was one, and the first operation of another boot re
 """
 
 import os
+import sqlite3
 import threading
 from collections.abc import Callable
 from contextlib import suppress
@@ -42,8 +43,12 @@ class Resident:
         return index
 
     def keep(self, index: Index) -> None:
-        index.rollback()
-        self._index, self._stamp = index, files.stamp(self._path)
+        try:
+            index.rollback()
+        except sqlite3.Error:  # the operation's events are stored, so it must not fail now
+            index.close()
+        else:
+            self._index, self._stamp = index, files.stamp(self._path)
 
     def defers_flushing(self) -> bool:
         return self._timer is not None and os.path.exists(self._path + UNFLUSHED)
