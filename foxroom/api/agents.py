@@ -5,9 +5,12 @@ from __future__ import annotations
 import builtins
 from collections.abc import Sequence
 
+from foxroom.core import clock
+from foxroom.core.durations import Duration
 from foxroom.core.names import checked_member_name
 from foxroom.features.rooms.agent_records import Launch
 from foxroom.features.rooms.identity import try_to_identify
+from foxroom.features.shifts.terms import Until, checked_terms
 from foxroom.reports.agents import Agent, agents, get_agent
 from foxroom.runtime import handover, planning, spawning, team
 from foxroom.runtime.spawning import Options
@@ -73,7 +76,8 @@ class Agents:
         For one that is in no room, give `mail`.
         """
         options = Options(backend=backend, mux_session=mux_session, skip_permissions=skip_permissions)
-        return self.get(spawning.restore(self._store, room, name, agent, agent_session, options))
+        starter = try_to_identify(self._store, self._actor, room)
+        return self.get(spawning.restore(self._store, room, name, agent, agent_session, options, starter))
 
     def screen(self, name: str, *, lines: int = 50) -> builtins.list[str]:
         """The end of what an agent shows, or last showed."""
@@ -94,16 +98,27 @@ class Agents:
         backend: str | None = None,
         mux_session: str | None = None,
         skip_permissions: bool = False,
+        until: Until | None = None,
+        max_turns: int | None = None,
+        epic: str | None = None,
+        lead: str | None = None,
+        patience: Duration | None = None,
     ) -> Team:
         """Makes the room, a pane for each agent and the loop, as far as they are missing.
 
         An agent is `claude`, `api=claude` or `ui=claude --model opus`. Those of the room that have ended are restored.
+        With `until` or `max_turns` they work a shift, as after `Shifts.start`.
         """
         options = Options(prompt, backend, mux_session, worktree=worktrees, skip_permissions=skip_permissions)
-        return team.up(self._store, wanted, room, options, self._actor)
+        asked = (until, max_turns, epic, lead, patience)
+        terms = checked_terms(*asked, clock.now_ms()) if any(one is not None for one in asked) else None
+        return team.up(self._store, wanted, room, options, self._actor, terms)
 
     def down(self, room: str | None = None) -> Team:
-        """Ends the agents that were started here, in one room or in all, and the loop of `up` once none is left."""
+        """Ends the agents that were started here, in one room or in all, and the loop of `up` once none is left.
+
+        A shift that was started here ends too.
+        """
         return team.down(self._store, room)
 
     def serve(self, command: Sequence[str], *, room: str | None = None, type_into: bool = False) -> int:

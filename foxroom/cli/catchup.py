@@ -10,26 +10,27 @@ import click
 
 from foxroom.cli.call import Call, command
 from foxroom.cli.render import counted, moment
-from foxroom.core.text import first_line, one_line
+from foxroom.cli.shifts import headline, stall_text, story_lines
+from foxroom.core.text import first_line
 
 if TYPE_CHECKING:
     from foxroom.api.exports import BranchWork, Catchup, Entry
 
 _SCREEN = (100, 24)  # columns and rows, where there is no terminal to ask
-_LONGEST_NAME, _LONGEST_CAUSE, _MOST_TITLES = 60, 240, 3
+_LONGEST_NAME, _MOST_TITLES = 60, 3
 _ASKS = {"reply": " asks", "ack": " wants an ack"}
 
 
 @command("catchup", "catchup --since 12h")
 @click.argument("room", required=False)
-@click.option("--since", default="12h", metavar="TIME", help="How far back to look (default 12h).")
+@click.option("--since", metavar="TIME", help="How far back to look (default 12h, or to a shift's start).")
 @click.option("--all", "everything", is_flag=True, help="Do not keep to one screen.")
-def catchup(call: Call, room: str | None, since: str, everything: bool) -> None:
+def catchup(call: Call, room: str | None, since: str | None, everything: bool) -> None:
     """Show what needs you, what happened, and what has stalled.
 
-    It covers every room, and marks nothing read.
+    After a shift it first tells its story. It covers every room, and marks nothing read.
     """
-    brief = call.project.catchup(since=since, room=room)
+    brief = call.project.catchup(since=since or "12h", room=room)
     call.show(brief, lambda _: _lines(brief, everything))
 
 
@@ -39,29 +40,33 @@ def _lines(brief: Catchup, everything: bool) -> Iterator[str]:
         "For you": list(map(_entry, brief.for_you)),
         f"Decisions since {since}": list(map(_entry, brief.decisions[::-1])),
         f"Completed since {since}": [_branch(work, everything) for work in brief.completions],
-        "Stalled": [
-            f"  [{stall.room}] {first_line(stall.cause, _LONGEST_CAUSE)}\n    {one_line(stall.fix)}"
-            for stall in brief.stalls
-        ],
+        "Stalled": list(map(stall_text, brief.stalls)),
     }
-    counts = list(map(len, sections.values())) if everything else _fitting(list(sections.values()))
+    stories = [line for story in brief.shifts for line in (headline(story), *story_lines(story, everything))]
+    yield from stories
+    counts = list(map(len, sections.values())) if everything else _fitting(list(sections.values()), stories)
     for (heading, items), count in zip(sections.items(), counts, strict=True):
         more = f" ({count} of {len(items)}; see --all)" if count < len(items) else ""
         yield f"{heading}{more}:{'' if items else ' nothing'}"
         yield from items[:count]
 
 
-def _fitting(sections: Sequence[Sequence[str]]) -> list[int]:
+def _fitting(sections: Sequence[Sequence[str]], above: Sequence[str]) -> list[int]:
     """How many items of each fit on the screen. The sections take turns, and each shows at least one."""
     columns, rows = shutil.get_terminal_size(_SCREEN)
     left, counts = rows - len(sections) - 1, [0] * len(sections)  # less the headings and the prompt
+    left -= _height(above, columns)
     for place in range(rows):
         for which, items in enumerate(sections):
             if counts[which] == place < len(items):
-                height = sum(-(-len(line) // columns) for line in items[place].split("\n"))
+                height = _height(items[place].split("\n"), columns)
                 if height <= left or not place:
                     left, counts[which] = left - height, place + 1
     return counts
+
+
+def _height(lines: Sequence[str], columns: int) -> int:
+    return sum(-(-len(line) // columns) for line in lines)
 
 
 def _entry(entry: Entry) -> str:

@@ -11,6 +11,7 @@ import click
 
 from foxroom.cli.call import Call, command
 from foxroom.cli.panes import SKIP_PERMISSIONS, agent_text, outlive_the_pane, place_options
+from foxroom.cli.shifts import headline, shift_options
 
 if TYPE_CHECKING:
     from foxroom.api.exports import Team
@@ -21,6 +22,7 @@ if TYPE_CHECKING:
 @click.option("--room", metavar="ROOM", help="By default the only room, or a new one called dev.")
 @click.option("--worktrees", is_flag=True, help="Give each agent a worktree and a branch of its own.")
 @click.option("--prompt", metavar="TEXT", help="What to tell each agent that it starts.")
+@shift_options
 @place_options
 @SKIP_PERMISSIONS
 @click.option("--detach", "--no-attach", "detach", is_flag=True, help="Do not show the panes.")
@@ -29,6 +31,9 @@ def up(call: Call, wanted: tuple[str, ...], detach: bool, **how: Any) -> None:
 
     An AGENT is claude, codex, gemini or droid; quote it to add arguments: 'ui=claude --model opus'. Run it again,
     with or without names, to restore whoever is missing.
+
+    With --until or --max-turns they work a shift: the loop offers ready work to idle agents, and wakes none once
+    the budget is used.
     """
     team = call.project.agents.up(*wanted, **how)
     attach = _attach_command(team)
@@ -43,7 +48,7 @@ def up(call: Call, wanted: tuple[str, ...], detach: bool, **how: Any) -> None:
 def down(call: Call, room: str | None, room_option: str | None) -> None:
     """End the agents that were started here, and the loop of `up`.
 
-    Rooms, tasks and worktrees stay, and `up` resumes each agent's session.
+    Rooms, tasks and worktrees stay, and `up` resumes each agent's session. A shift that was started here ends.
     """
     outlive_the_pane()
     call.show(call.project.agents.down(room or room_option), _down_lines)
@@ -61,6 +66,8 @@ def _attach_command(team: Team) -> list[str]:
 def _up_lines(team: Team, attach: list[str]) -> Iterator[str]:
     yield from map(agent_text, team.agents)
     yield f"The loop is running. Talk to them: foxroom send {team.id} '@all TEXT'"
+    if team.shift:
+        yield f"{headline(team.shift)} Afterwards: foxroom catchup"
     if attach:
         yield f"See them, and answer what they ask on first start: {' '.join(attach)}"
 

@@ -6,14 +6,16 @@ from typing import Any, NamedTuple
 from foxroom.core import clock
 from foxroom.core.event import Event
 from foxroom.core.names import same_name
-from foxroom.features.messages.guards import is_paused
+from foxroom.features.messages.guards import in_a_shift, is_paused
 from foxroom.features.messages.marks import MOST_COUNTED, addressed_in, count_unread, is_unread, unread_spans
-from foxroom.features.messages.model import LOST_RACE, URGENT, is_traffic_for, named_in, priority_of, thread_of
+from foxroom.features.messages.model import LOST_RACE, REPLY, URGENT, is_traffic_for, named_in, priority_of, thread_of
 from foxroom.features.messages.needs import needs_of
 from foxroom.features.rooms.bindings import all_bindings
-from foxroom.features.rooms.model import MAIL, NOTIFY_ALL, NOTIFY_NONE, PERSON, UNREAD, Member
+from foxroom.features.rooms.model import MAIL, NOTIFY_ALL, NOTIFY_NONE, PERSON, UNREAD, Member, Room
 from foxroom.features.rooms.presence import is_in_a_turn
 from foxroom.features.rooms.queries import get_room, membership
+from foxroom.features.shifts.budget import HELD
+from foxroom.features.shifts.queries import governing_shift, running_shift
 from foxroom.store.session import Session
 
 TRACE = "trace"  # local state, by room: the last decision about a delivery
@@ -87,9 +89,10 @@ def _collected(session: Session, room: str, name: str, old: Outbox) -> Outbox:
     cursor, paused = old.cursor, list(old.paused)
     queues = {IN_FULL: list(old.addressed), IN_A_DIGEST: list(old.others)}
     while events := session.timeline.arrived_after(room, cursor, _PAGE):
-        member = member_of(session, room, name)
+        member, shift = member_of(session, room, name), running_shift(session, room, clock.now_ms())
         for event in events:
-            if how := how_it_goes(session, event, member):
+            how = how_it_goes(session, event, member)
+            if how and not (shift and _is_routine(session, event, member, how)):
                 queues[how].append(event.seq)
                 paused += [event.seq] if event.flag("paused") else []
         cursor = events[-1].seq
@@ -111,12 +114,31 @@ def _collected(session: Session, room: str, name: str, old: Outbox) -> Outbox:
     )
 
 
-def due(session: Session, room_name: str, name: str, outbox: Outbox, now: int, *, turn_ends: bool = False) -> Due:
-    """What may go now. Each delivery costs an agent a turn, so other traffic waits and comes together."""
-    if not outbox.waiting or member_of(session, room_name, name).kind == PERSON:
+def _is_routine(session: Session, event: Event, member: Member, how: str) -> bool:
+    from foxroom.features.shifts.routine import is_routine
+
+    return is_routine(session, event, member, addressed=how == IN_FULL)
+
+
+def due(
+    session: Session,
+    room_name: str,
+    name: str,
+    outbox: Outbox,
+    now: int,
+    *,
+    turn_ends: bool = False,
+    wakes: bool = True,
+) -> Due:
+    """What may go now. A delivery that `wakes` an agent costs a turn, so other traffic waits and comes together."""
+    if not (outbox.waiting or outbox.unread) or member_of(session, room_name, name).kind == PERSON:
         return Due(outbox.waiting, None, None, outbox.unread)
+    if wakes and (shift := governing_shift(session, room_name, name, now)):
+        if shift.is_over:
+            return Due([], None, HELD, 0)
+        outbox = outbox._replace(unread=0)  # a count is not worth one of its turns
     room = get_room(session, room_name)
-    held = set(outbox.paused) if outbox.paused and is_paused(session, room) else set()
+    held = _guarded(session, room, name, outbox, now)
     addressed, others = ([seq for seq in queue if seq not in held] for queue in (outbox.addressed, outbox.others))
     why = GUARDED if held else None
     # Once the digest is full, each further entry adds to the count, which must then wait with it.
@@ -126,6 +148,14 @@ def due(session: Session, room_name: str, name: str, outbox: Outbox, now: int, *
     if others and not turn_ends and outbox.gathering_since and 0 <= now - outbox.gathering_since < room.digest_delay:
         return Due(addressed, outbox.gathering_since + room.digest_delay, why, unread)
     return Due(addressed + others, None, why, outbox.unread if others else unread)
+
+
+def _guarded(session: Session, room: Room, name: str, outbox: Outbox, now: int) -> set[int]:
+    """A shift also lets through a request that was paused before it began."""
+    if not (outbox.paused and is_paused(session, room)):
+        return set()
+    lets_pass = in_a_shift(session, room, now)
+    return {seq for seq in outbox.paused if not (lets_pass and session.states.has_notice(room.id, name, REPLY, seq))}
 
 
 def requeue(session: Session, room: str, name: str, events: Iterable[Event]) -> None:

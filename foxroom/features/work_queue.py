@@ -19,6 +19,7 @@ from foxroom.features.rooms.enlisting import admit, require_open
 from foxroom.features.rooms.identity import Actor
 from foxroom.features.rooms.model import MAIL, PERSON, SYSTEM, UNREAD
 from foxroom.features.rooms.queries import get_room
+from foxroom.features.shifts.budget import take_turn
 from foxroom.store.session import Session
 from foxroom.store.timeline import END
 from foxroom.terminals.processes import is_running
@@ -64,6 +65,8 @@ def take(session: Session, name: str, holder: str, until: int, now: int) -> tupl
         if event.flag("paused") and session.bookmark(_WORK, event.sender) and is_paused(session, room):
             continue
         if root_of(event) not in in_hand:
+            if not take_turn(session, [MAIL], name, "mail"):
+                break
             return _lease(session, name, event, holder, until, now), True
         waits = True
     return None, waits

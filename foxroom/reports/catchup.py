@@ -22,15 +22,19 @@ from foxroom.features.rooms.identity import Actor
 from foxroom.features.rooms.model import MAIL, UNREAD, Room
 from foxroom.features.rooms.presence import WAITING
 from foxroom.features.rooms.queries import get_room, members
+from foxroom.features.shifts.budget import HELD
+from foxroom.features.shifts.queries import holding_shift, latest_shift, running_shift
 from foxroom.features.tasks.model import Task
 from foxroom.reports import stalls
 from foxroom.reports.loop_status import LoopStatus, loop_status
 from foxroom.reports.minutes import completed, marked
+from foxroom.reports.shifts import ShiftStory, latest_story
 from foxroom.reports.stalls import Stall
 from foxroom.reports.status import MemberStatus, Probe, member_status, probe_bindings, unmerged
 from foxroom.store.session import Session
 from foxroom.store.store import Store
 
+_USUALLY = 12 * 3_600_000
 _MOST = 50  # for each room, member and kind
 
 
@@ -46,14 +50,20 @@ class Catchup(NamedTuple):
     decisions: list[Entry]
     completions: list[BranchWork]
     stalls: list[Stall]
+    shifts: list[ShiftStory]  # each room's last, unless it is old news
 
 
-def catchup(store: Store, actor: Actor | None, since: int, only_room: str | None) -> Catchup:
+def catchup(store: Store, actor: Actor | None, asked_since: int | None, only_room: str | None) -> Catchup:
+    """By default it reaches back twelve hours, or to the start of a shift that it tells of."""
     names = store.run(lambda session: [get_room(session, only_room).id] if only_room else session.timeline.rooms())
     probes, loop = {name: probe_bindings(store, name) for name in names}, loop_status(store)
 
     def report(session: Session) -> Catchup:
         rooms, now = [get_room(session, name) for name in names], clock.now_ms()
+        since = now - _USUALLY if asked_since is None else asked_since
+        shifts = [story for room in rooms if (story := _shift_since(session, room, since, now))]
+        if asked_since is None:
+            since = min([since, *(clock.from_iso(story.started_at) or since for story in shifts)])
         for_you = [entry for room in rooms if actor and not room.closed for entry in _for(session, room, actor)]
         decisions = [entry for room in rooms for entry in marked(session, room, DECISION, since)]
         by_branch: dict[str | None, list[Task]] = {}
@@ -62,6 +72,8 @@ def catchup(store: Store, actor: Actor | None, since: int, only_room: str | None
         clashes, yours = overlaps(reservations(session, now)), {entry.id for entry in for_you}
         open_rooms = (room for room in rooms if not room.closed)
         found = [stall for room in open_rooms for stall in _stalls(session, room, probes[room.id], loop, clashes, now)]
+        told = {(stall.id, stall.kind) for stall in found}
+        found = [stall for story in shifts for stall in story.needs_you if (stall.id, stall.kind) not in told] + found
         return Catchup(
             since=clock.to_iso(since),
             member=actor.id if actor else None,
@@ -69,9 +81,17 @@ def catchup(store: Store, actor: Actor | None, since: int, only_room: str | None
             decisions=sorted(decisions, key=lambda entry: entry.at),
             completions=[BranchWork(*work) for work in by_branch.items()],
             stalls=_once_each([stall for stall in found if stall.id not in yours]),
+            shifts=shifts,
         )
 
     return store.run(report)
+
+
+def _shift_since(session: Session, room: Room, since: int, now: int) -> ShiftStory | None:
+    """One that still keeps agents from being woken is news, however old."""
+    shift = latest_shift(session, room.id, now)
+    is_news = shift and ((shift.ended_at or now) >= since or (not room.closed and holding_shift(session, room.id, now)))
+    return latest_story(session, room.id, now) if is_news else None
 
 
 def _once_each(found: list[Stall]) -> list[Stall]:
@@ -105,8 +125,9 @@ def _stalls(
         yield Stall(room.id, room.id, "paused", None, None, cause, f"foxroom send {room.id} 'Carry on.'")
     overdue = any(due_at(reminder) <= now for reminder in list_reminders(session, room, everything=False))
     undelivered = any(state.undelivered for state in states)
-    if (undelivered and not loop.serves(room.id)) or (overdue and not (loop.serves(room.id) and loop.duties)):
-        cause = f"{'messages' if undelivered else 'reminders'} wait, and no loop serves the room"
+    duties = "reminders" if overdue else "the shift's offers" if running_shift(session, room.id, now) else None
+    if (undelivered and not loop.serves(room.id)) or (duties and not (loop.serves(room.id) and loop.duties)):
+        cause = f"{'messages' if undelivered else duties} wait, and no loop serves the room"
         fix = "foxroom loop stop && foxroom loop start" if loop.running else "foxroom loop start"
         yield Stall(room.id, room.id, "loop", None, None, cause, fix)
     yield from filter(None, (_held_up(room, state) for state in states))
@@ -126,7 +147,7 @@ def _held_up(room: Room, member: MemberStatus) -> Stall | None:
     if member.activity == WAITING:
         cause = f"{member.id} is waiting for your approval"
         return Stall(member.id, room.id, "approval", member.id, member.last_seen_at, cause, look)
-    if binding and member.undelivered_why and member.undelivered_why not in (outbox.GUARDED, outbox.IN_A_TURN):
+    if binding and member.undelivered_why and member.undelivered_why not in (outbox.GUARDED, outbox.IN_A_TURN, HELD):
         cause = f"{member.undelivered} undelivered to {member.id}: {member.undelivered_why}"
         if binding.health == "dead":
             cause += "; join them again with --pane-id, or leave their messages in the inbox"

@@ -49,11 +49,11 @@ def trace_if_no_target(session: Session, event: Event, bound_members: list[str])
     )
 
 
-def parcel_for(session: Session, binding: Binding, *, turn_ends: bool = False) -> Parcel | None:
+def parcel_for(session: Session, binding: Binding, *, turn_ends: bool = False, wakes: bool = True) -> Parcel | None:
     if binding not in routes(session.local) or not _is_present(session, binding):
         return None
     local, member, now = session.local, binding.member, clock.now_ms()
-    letters, queue = _due_letters(session, binding.room, member, turn_ends)
+    letters, queue = _due_letters(session, binding.room, member, turn_ends, wakes)
     if not letters and not queue.unread:
         return None
     return Parcel(
@@ -98,10 +98,12 @@ def _is_present(session: Session, binding: Binding) -> bool:
     return known is not None and known.present
 
 
-def _due_letters(session: Session, room: str, member: str, turn_ends: bool) -> tuple[list[Letter], outbox.Outbox]:
+def _due_letters(
+    session: Session, room: str, member: str, turn_ends: bool, wakes: bool
+) -> tuple[list[Letter], outbox.Outbox]:
     """What is for the member first, the most urgent before the rest. The outbox has the count that is due."""
     queue = outbox.collect(session, room, member)
-    due = outbox.due(session, room, member, queue, clock.now_ms(), turn_ends=turn_ends)
+    due = outbox.due(session, room, member, queue, clock.now_ms(), turn_ends=turn_ends, wakes=wakes)
     letters = [_letter(session, event, member) for event in session.timeline.at_positions(due.positions)]
     if settled := {letter.seq for letter in letters if letter.seq in queue.addressed and not letter.entry.needs}:
         queue = outbox.save(session, room, member, outbox.without(queue, settled))

@@ -8,10 +8,12 @@ from typing import NamedTuple
 
 from foxroom.core.errors import FoxroomError
 from foxroom.features.rooms.bindings import Binding
+from foxroom.features.shifts import budget
 from foxroom.runtime.courier import Trace, parcel_for, record
 from foxroom.runtime.panes import deliver
 from foxroom.runtime.parcels import DELIVERED, DELIVERING, Attempt, Parcel
 from foxroom.runtime.watcher import SLOW_POLL
+from foxroom.store.session import Session
 from foxroom.store.store import Store
 
 _FIRST_RETRY, _SLOWEST_RETRY, _DEAD_RETRY = 0.05, 4.0, 60.0  # seconds
@@ -65,10 +67,13 @@ class Dispatcher:
         delay: float | None = min(retry.delay * 2, _SLOWEST_RETRY) if retry and retry.waiting == what else _FIRST_RETRY
         try:
             with self._store.local.lock(DELIVERING, binding.member, wait=False) as had:
-                if had and (parcel := self._store.run(lambda session: parcel_for(session, binding))):
-                    attempt = deliver(parcel)
+                if had and (parcel := self._store.run(partial(_paid_for, binding=binding))):
+                    try:
+                        trace = self._record(parcel, attempt := deliver(parcel))
+                    finally:
+                        budget.clear_set_aside(self._store.local, binding.member)
                     delay = None if attempt.outcome == DELIVERED else _DEAD_RETRY if attempt.health == "dead" else delay
-                    if trace := self._record(parcel, attempt):
+                    if trace:
                         self._on_trace(trace)
         except FoxroomError as error:
             self._on_problem(error)
@@ -83,13 +88,24 @@ class Dispatcher:
     def _record(self, parcel: Parcel, attempt: Attempt) -> Trace | None:
         """Holds the pane until it works: what is typed and not recorded would be typed again."""
         as_before = attempt.reason == parcel.why and list(attempt.announced) in ([], parcel.announced)
-        if attempt.outcome != DELIVERED and as_before:
+        if not attempt.may_have_woken and as_before:
             return None
         while True:
             try:
-                return self._store.run(lambda session: record(session, parcel, attempt))
+                return self._store.run(partial(_record_with_its_turn, parcel=parcel, attempt=attempt))
             except FoxroomError as error:
                 if self._stopping:
                     raise
                 self._on_problem(error)
                 time.sleep(_RECORD_RETRY)
+
+
+def _paid_for(session: Session, binding: Binding) -> Parcel | None:
+    parcel = parcel_for(session, binding)
+    return parcel if parcel and (binding.person or budget.set_aside(session, binding.room, binding.member)) else None
+
+
+def _record_with_its_turn(session: Session, parcel: Parcel, attempt: Attempt) -> Trace | None:
+    if attempt.may_have_woken:
+        budget.count_set_aside(session, parcel.binding.member, "a delivery")
+    return record(session, parcel, attempt)

@@ -8,8 +8,10 @@ from foxroom.features.messages.idle_watches import tell_watchers
 from foxroom.features.reminders.operations import fire_due
 from foxroom.features.rooms.model import MAIL
 from foxroom.features.rooms.queries import get_room
+from foxroom.features.shifts.queries import holding_shift
 from foxroom.runtime.nudges import chase
 from foxroom.runtime.pulse import pulse
+from foxroom.runtime.shift_duty import keep_shift
 from foxroom.store.session import Session
 
 
@@ -25,9 +27,13 @@ def served_rooms(session: Session, only: str | None) -> list[str]:
 
 def do_duties(session: Session, only: str | None, now: int, *, delivery_only: bool = False) -> Done:
     times: list[int | None] = []
-    for room in (get_room(session, name) for name in served_rooms(session, only)):
+    for name in served_rooms(session, only):
+        times += () if delivery_only else keep_shift(session, get_room(session, name), now)
+        room = get_room(session, name)  # a shift's end changes who coordinates
         tell_watchers(session, room, now)
         times.append(announce_turn(session, room, now))
         if not (delivery_only or room.closed):
-            times += [*fire_due(session, room, now), *chase(session, room, now), *pulse(session, room, now)]
+            times += fire_due(session, room, now)
+            if not holding_shift(session, room.id, now):  # agents that may not be woken are not to be chased
+                times += [*chase(session, room, now), *pulse(session, room, now)]
     return Done([entry_of(session, event) for event in session.added], min(filter(None, times), default=None))

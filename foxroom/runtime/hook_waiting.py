@@ -52,7 +52,8 @@ def _look(session: Session, member: str, session_id: str) -> tuple[bool, float]:
 
 def _deliver(store: Store, adapter: Adapter, member: str, say: Callable[[str], None]) -> bool:
     with store.local.lock(DELIVERING, member, wait=True):
-        if not (handful := store.run(lambda session: hooks.take(session, member, LONGEST_BATCH))).text:
+        handful = store.run(lambda session: hooks.take(session, member, LONGEST_BATCH, wakes=True))
+        if not handful.text:
             return False
         say(handful.text)
 

@@ -19,7 +19,9 @@ from foxroom.features.rooms import presence
 from foxroom.features.rooms.agent_records import AgentRecord, agent_record, keep_launch, keep_record, launch_of
 from foxroom.features.rooms.bindings import Binding, routes_to
 from foxroom.features.rooms.enlisting import ALIVE
+from foxroom.features.rooms.model import MAIL
 from foxroom.features.rooms.queries import get_room
+from foxroom.features.shifts.budget import take_turn
 from foxroom.runtime import hook_caller
 from foxroom.runtime.courier import parcel_for, record, urgency_of
 from foxroom.runtime.hook_caller import Caller
@@ -100,16 +102,21 @@ def answer(store: Store, adapter: Adapter, payload: Mapping[str, Any], say: Call
         return store.run(finish) if handful.taken or phase == phases.STEP else None
 
 
-def take(session: Session, member: str, budget: int, *, turn_ends: bool = False) -> Handful:
-    """What is due in all of a member's rooms, the most urgent first, and then the counts."""
-    parcels = _parcels(session, member, turn_ends)
+def take(session: Session, member: str, budget: int, *, turn_ends: bool = False, wakes: bool) -> Handful:
+    """What is due in all of a member's rooms, the most urgent first, and then the counts.
+
+    If it `wakes` the agent, or keeps its turn from ending, a shift must pay for that.
+    """
+    parcels = _parcels(session, member, turn_ends, wakes)
     parts = [
         parcel._replace(letters=list(letters), unread=0)
         for parcel in parcels
         for _, letters in groupby(parcel.letters, urgency_of)
     ]
     parts.sort(key=lambda part: (urgency_of(part.letters[0]), part.letters[0].seq))
-    return _handful([*parts, *_counts(parcels)], budget)
+    handful = _handful([*parts, *_counts(parcels)], budget)
+    rooms = {parcel.binding.room for parcel, _ in handful.taken}
+    return handful if not wakes or take_turn(session, rooms, member, "a hook") else Handful("", [])
 
 
 def hand_over(session: Session, handful: Handful, how: str) -> None:
@@ -138,8 +145,9 @@ def _delivering(store: Store, member: str, patience: float) -> Iterator[bool]:
         time.sleep(0.01)
 
 
-def _parcels(session: Session, member: str, turn_ends: bool = False) -> list[Parcel]:
-    parcels = (parcel_for(session, route, turn_ends=turn_ends) for route in routes_to(session.local, member))
+def _parcels(session: Session, member: str, turn_ends: bool = False, wakes: bool = False) -> list[Parcel]:
+    routes = routes_to(session.local, member)
+    parcels = (parcel_for(session, route, turn_ends=turn_ends, wakes=wakes) for route in routes)
     return [parcel for parcel in parcels if parcel]
 
 
@@ -214,7 +222,7 @@ def _respond(
         if may_deliver and phase == phases.START:  # no turn follows, so a letter would lie there and wake nobody
             handful = _handful(_counts(_parcels(session, member)), budget)
         elif may_deliver:
-            handful = take(session, member, budget, turn_ends=phase == phases.STOP)
+            handful = take(session, member, budget, turn_ends=phase == phases.STOP, wakes=phase == phases.STOP)
         more = handful.text or (_carry_on(session, member) if phase == phases.STOP else "")
         handful = handful._replace(text="\n".join(filter(None, (primer, more))))
     keep_record(session.local, member, agent)
@@ -259,6 +267,8 @@ def _queue_unseen_debts(session: Session, member: str) -> None:
 
 def _carry_on(session: Session, member: str) -> str:
     if (launch := launch_of(session.local, member)) is None or not launch.auto_turns:
+        return ""
+    if not take_turn(session, [launch.room or MAIL], member, "an automatic turn"):
         return ""
     keep_launch(session.local, member, launch._replace(auto_turns=launch.auto_turns - 1))
     return _CARRY_ON.format(launch.auto_turns - 1)

@@ -8,11 +8,13 @@ from functools import partial
 
 from foxroom.agents.adapter import Adapter
 from foxroom.agents.looking import BUSY, DIALOG, DRAFT, READY, UNKNOWN, Look, look
+from foxroom.core.errors import FoxroomError
 from foxroom.terminals import tty
 from foxroom.terminals.processes import Process, foreground
 from foxroom.terminals.terminal import ENTER, Terminal
 
 SCREEN_LAG = 2000  # milliseconds by which an agent's screen may be behind what its hooks say
+UNCONFIRMED = "Enter was pressed, and the pane does not show what came of it"
 _BEFORE_ENTER = 0.15  # seconds; any sooner, and agent CLIs take Enter for part of the paste
 _PASTE_SHOWS_WITHIN, _ENTER_SHOWS_WITHIN, _POLL = 15.0, 3.0, 0.05
 _MOST_ENTERS, _BACKSPACE = 3, "\x7f"
@@ -72,14 +74,19 @@ def submit(terminal: Terminal, program: Process, adapter: Adapter, text: str) ->
     if seen.state == BUSY:  # Enter could abandon its request
         _take_back(terminal, program, adapter, seen.draft if _is_a_note(seen.draft) else text)
         return f"{adapter.name} began to work as it was pasted, so it was taken back"
-    for _ in range(_MOST_ENTERS):
+    for earlier in range(_MOST_ENTERS):
         if not tty.input_state(terminal.tty).unread_bytes and (why := _enter(terminal, program)):
-            return why
-        seen = wait_until(lambda seen: seen.state != UNKNOWN and not _is_ours(seen.draft, text), _ENTER_SHOWS_WITHIN)
+            return UNCONFIRMED if earlier else why
+        try:
+            seen = wait_until(lambda now: now.state != UNKNOWN and not _is_ours(now.draft, text), _ENTER_SHOWS_WITHIN)
+        except (FoxroomError, OSError):
+            return UNCONFIRMED
         if not _is_ours(seen.draft, text):
             _left_behind.pop(program.identity, None)
             _starting_until[program.identity] = time.monotonic() + adapter.starts_within * (seen.state == READY)
             return None
+    if tty.input_state(terminal.tty).unread_bytes:
+        return UNCONFIRMED
     return f"it is in the input of {adapter.name}, which did not take Enter"
 
 
@@ -95,7 +102,7 @@ def _wait_until(
     deadline = time.monotonic() + seconds
     while not condition(seen := look(adapter, terminal.screen())) and time.monotonic() < deadline:
         if not _has_the_keyboard(terminal, program):
-            break
+            return look(adapter, terminal.screen())  # it may have begun its turn, and started a command
         time.sleep(_POLL)
     return seen
 

@@ -4,6 +4,7 @@ import os
 import threading
 from collections.abc import Callable, Collection
 from contextlib import nullcontext, suppress
+from functools import partial
 
 from foxroom.core import clock
 from foxroom.core.durations import Duration, to_ms
@@ -34,7 +35,7 @@ class Listener:
     def wait(self, timeout: Duration | None = None) -> Heard | None:
         """Marks the entry read. None if the time runs out; raises `FoxroomError` if it is cancelled."""
         ms = None if timeout is None else to_ms(timeout, "--timeout", may_be_zero=True)
-        return keep_looking(self._store, self._member, self._look, ms, self._wake_with)
+        return keep_looking(self._store, self._member, partial(self._look, ms != 0), ms, self._wake_with)
 
     def cancel(self) -> None:
         """From any thread. If `wait` has taken an entry, or has returned it, that is to be delivered again."""
@@ -50,7 +51,7 @@ class Listener:
     def _wake_with(self, wake: Callable[[], None]) -> None:
         self._wake = wake
 
-    def _look(self, waking: bool, changed: Collection[str]) -> Sighting:
+    def _look(self, would_wait: bool, waking: bool, changed: Collection[str]) -> Sighting:
         """Under the member's lock on deliveries, so that no hook or pane is handing over the same message."""
         store, member = self._store, self._member
         delivering = store.local.lock(DELIVERING, member.id, wait=False) if store.is_writable() else nullcontext(True)
@@ -59,7 +60,7 @@ class Listener:
                 raise FoxroomError("cancelled", "The wait was called off.", "Nothing is lost. Listen again.")
             if not had:
                 return Sighting(None, clock.now_ms() + _WHILE_ANOTHER_DELIVERS)
-            sighting = look_once(store, self._room, member, _oldest_undelivered, waking, changed)
+            sighting = look_once(store, self._room, member, _oldest_undelivered, would_wait, waking, changed)
             self._taken = sighting.position
             return sighting
 

@@ -23,6 +23,7 @@ from foxroom.runtime import background
 from foxroom.runtime.courier import Trace, trace_if_no_target, urgent_first
 from foxroom.runtime.dispatch import Dispatcher
 from foxroom.runtime.duties import do_duties, served_rooms
+from foxroom.runtime.shift_duty import signs_of_idleness
 from foxroom.runtime.syncing import POLL, Syncer
 from foxroom.runtime.timekeeper import Timekeeper
 from foxroom.runtime.watcher import SLOW_POLL, Watcher
@@ -38,6 +39,7 @@ class _Survey(NamedTuple):
     pause: float  # until a digest is
     traces: list[Trace]
     has_news: bool
+    idleness_changed: bool  # of an agent in a shift
 
 
 class Loop:
@@ -49,6 +51,7 @@ class Loop:
         self._sync, self._sync_interval = sync, sync_interval or POLL
         self._syncs = False
         self._last_seen: object = None
+        self._idleness: object = None
         self._watcher, self._repository = Watcher(self._store), background.Repository(self._store)
         self._lock = FileLock(f"{store.folder}/{layout.LOOP_LOCK}")
         self._id, self._stopping = random_id(), False
@@ -124,7 +127,7 @@ class Loop:
                 pause = min(survey.pause, dispatcher.dispatch(survey.due))
                 for trace in survey.traces:
                     on_trace(trace)
-                if survey.has_news:
+                if survey.has_news or survey.idleness_changed:
                     timekeeper.nudge()
                 if survey.has_news and syncer:
                     syncer.nudge()
@@ -159,7 +162,9 @@ class Loop:
                 waiting[binding] = due
             pause = min(pause, (due.later - now) / 1000) if due.later else pause
         traces = [trace for room in rooms if (trace := self._trace_news(session, room, bound))]
-        return _Survey(urgent_first(session, waiting), pause, traces, has_news)
+        idleness = [signs_of_idleness(session, room, now) for room in rooms]
+        idleness_changed, self._idleness = self._idleness != idleness, idleness
+        return _Survey(urgent_first(session, waiting), pause, traces, has_news, idleness_changed)
 
     def _trace_news(self, session: Session, room: str, bound: Iterable[Binding]) -> Trace | None:
         last = session.timeline.last_arrival(room)

@@ -48,8 +48,9 @@ def _wake(parcel: Parcel, terminal: Terminal, program: Process, cli: str) -> Att
         return Attempt(SKIPPED, f"{cli} is working")
     if why := keyboard.why_not_submit(terminal, program, adapter):
         return Attempt(SKIPPED, why)
-    why = keyboard.submit(terminal, program, adapter, text)
-    return Attempt(PARTIAL, why) if why else delivered._replace(reason=f"typed into {cli}, which took it")
+    if why := keyboard.submit(terminal, program, adapter, text):
+        return Attempt(PARTIAL, why, unconfirmed=why == keyboard.UNCONFIRMED)
+    return delivered._replace(reason=f"typed into {cli}, which took it")
 
 
 def _type(parcel: Parcel, terminal: Terminal, program: Process, at_sign: str) -> Attempt:

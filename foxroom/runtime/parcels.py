@@ -55,6 +55,11 @@ class Attempt(NamedTuple):
     counted: bool = False  # the count of unread entries got there
     announced: Sequence[str] = ()
     fell_back: bool = False
+    unconfirmed: bool = False  # it may have got there all the same
+
+    @property
+    def may_have_woken(self) -> bool:
+        return self.outcome == DELIVERED or self.unconfirmed
 
     def after(self, failure: str | None) -> "Attempt":
         """As the second choice, when a transport has failed."""

@@ -3,6 +3,7 @@
 import os
 from collections.abc import Sequence
 from contextlib import suppress
+from functools import partial
 from typing import NamedTuple
 
 from foxroom.agents import agent_running
@@ -17,6 +18,7 @@ from foxroom.features.rooms.model import MAIL, Member
 from foxroom.features.rooms.operations import checked_role, set_role
 from foxroom.features.rooms.panes import look_at
 from foxroom.features.rooms.queries import find_member, get_member, get_room
+from foxroom.features.shifts import budget
 from foxroom.reports.agents import agents, get_agent, is_alive
 from foxroom.runtime import launching, lifecycle, planning, serving
 from foxroom.runtime.agent_command import Start
@@ -58,6 +60,17 @@ def restart_of(store: Store, launch: Launch, options: Options) -> Start:
     return start
 
 
+def start_for(store: Store, starter: Actor | None, starts: Sequence[Start]) -> None:
+    """In a shift each start of an agent is a turn, and after its end only a person may ask for one."""
+    woken = [(one.launch.room or MAIL, one.launch.id) for one in starts if one.launch.is_an_agent]
+    for room, _ in woken:
+        if starter and not starter.person:
+            store.run(partial(budget.refuse_if_held, room=room, starter=starter.id))
+    launching.start(store, starts)
+    for room, name in woken:
+        store.run(partial(budget.take_turn, rooms=[room], member=name, how="a start"))
+
+
 def spawn(store: Store, launch: Launch, options: Options, starter: Actor | None) -> str:
     """Returns its name. A launch with none gets one that no agent here has, and so nobody's tasks."""
     room = None if launch.room == MAIL else launch.room
@@ -72,11 +85,13 @@ def spawn(store: Store, launch: Launch, options: Options, starter: Actor | None)
                 store.run(lambda session: _change_role(session, room, member, launch.role, starter))
         if (old := launch_of(store.local, launch.id)) and old.own_worktree:  # or its worktree would be forgotten
             launch = launch._replace(own_worktree=True, folder=old.folder)
-        launching.start(store, [start_of(store, launch, options)])
+        start_for(store, starter, [start_of(store, launch, options)])
     return launch.id
 
 
-def restore(store: Store, room: str, name: str, cli: str | None, session_id: str | None, options: Options) -> str:
+def restore(
+    store: Store, room: str, name: str, cli: str | None, session_id: str | None, options: Options, starter: Actor | None
+) -> str:
     """Returns its whole name. One that runs as asked is left alone."""
     if session_id is not None and not (session_id[:1].isalnum() and session_id.isprintable()):
         raise BadInput("bad_session", f"{session_id!r} is no session id.", "See them: foxroom agent list --json")
@@ -95,7 +110,7 @@ def restore(store: Store, room: str, name: str, cli: str | None, session_id: str
         start = restart_of(store, launch, options._replace(in_pane=options.in_pane or is_new))
         if session_id and launch.cli is None:
             raise BadInput("bad_session", f"{name} is no agent CLI, and has no sessions.", "Add --agent CLI.")
-        launching.start(store, [start._replace(resume=session_id, or_afresh=False) if session_id else start])
+        start_for(store, starter, [start._replace(resume=session_id, or_afresh=False) if session_id else start])
     return name
 
 
@@ -110,7 +125,7 @@ def provide(store: Store, room: str, name: str, cli: str | None, starter: Actor)
         return
     launch = launch_of(store.local, name)
     if member and (launch.is_an_agent if launch else agent_record(store.local, name)):
-        restore(store, room, name, cli, None, Options(in_pane=True))
+        restore(store, room, name, cli, None, Options(in_pane=True), starter)
     else:
         cli, command = planning.command_for(cli, ())
         spawn(store, Launch(name, command, cli, _where_it_worked(store, name), room), Options(in_pane=True), starter)

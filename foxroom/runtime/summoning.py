@@ -9,8 +9,9 @@ from foxroom.core.names import same_name
 from foxroom.features import outbox
 from foxroom.features.messages.model import is_for_everyone, named_in
 from foxroom.features.rooms.agent_records import Launch, keep_launch, launches
-from foxroom.features.rooms.model import SYSTEM
+from foxroom.features.rooms.model import MAIL, SYSTEM
 from foxroom.features.rooms.queries import find_member, get_room
+from foxroom.features.shifts.budget import take_turn
 from foxroom.reports.agents import is_alive
 from foxroom.runtime import launching, spawning
 from foxroom.runtime.duties import served_rooms
@@ -24,7 +25,8 @@ def restore_the_mentioned(store: Store, only: str | None) -> bool:
         return False
     with launching.alone(store):
         for launch in store.run(partial(_mentioned, only=only)):  # a command may have come first
-            store.run(partial(_keep, launch=launch))
+            if not store.run(partial(_use_its_try, launch=launch)):
+                continue
             try:
                 launching.start(store, [spawning.restart_of(store, launch, spawning.Options())])
             except (FoxroomError, OSError) as error:
@@ -53,5 +55,7 @@ def _calls(event: Event, name: str) -> bool:
     return event.sender != SYSTEM and (not to_all or any(same_name(name, named) for named in named_in(event)))
 
 
-def _keep(session: Session, launch: Launch) -> None:
-    keep_launch(session.local, launch.id, launch)
+def _use_its_try(session: Session, launch: Launch) -> bool:
+    if may_wake := take_turn(session, [launch.room or MAIL], launch.id, "a restore for a mention"):
+        keep_launch(session.local, launch.id, launch)
+    return may_wake

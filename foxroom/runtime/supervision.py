@@ -14,6 +14,8 @@ from foxroom.core.ids import derived_id
 from foxroom.core.names import same_name
 from foxroom.core.text import in_brief
 from foxroom.features.entries import Entry, entry_of
+from foxroom.features.plans.model import Plan
+from foxroom.features.plans.queries import stories
 from foxroom.features.rooms import presence
 from foxroom.features.rooms.agent_records import agent_record, was_stopped
 from foxroom.features.rooms.bindings import Binding, all_bindings
@@ -21,19 +23,19 @@ from foxroom.features.rooms.enlisting import ALIVE
 from foxroom.features.rooms.model import MAIL, SYSTEM, Room
 from foxroom.features.rooms.panes import DEAD, look_at
 from foxroom.features.rooms.queries import get_room
-from foxroom.features.tasks.model import BLOCKED, IN_PROGRESS
+from foxroom.features.shifts.queries import running_shift
+from foxroom.features.tasks.model import BLOCKED, IN_PROGRESS, Task
 from foxroom.features.tasks.queries import list_tasks
 from foxroom.runtime import hooks, notify_command
+from foxroom.runtime.conditions import AT_A_DIALOG, AT_LIMIT, EXITED, Condition, condition_of, has_ended, keep_condition
 from foxroom.runtime.duties import served_rooms
 from foxroom.runtime.keyboard import SCREEN_LAG
+from foxroom.runtime.reviving import note_loss
 from foxroom.store.local import LocalState
 from foxroom.store.session import Session
 from foxroom.store.store import Store
-from foxroom.terminals.processes import is_running
 
 EVERY = 3000  # milliseconds
-_CONDITION = "condition"  # local state, by member
-EXITED, AT_LIMIT, AT_A_DIALOG = "has exited", "has hit a usage limit", "is waiting at a dialog"
 _BY_SCREEN = {
     looking.READY: presence.IDLE,
     looking.DRAFT: presence.IDLE,
@@ -49,14 +51,6 @@ class _Seen(NamedTuple):
     gone: bool = False
     look: Look | None = None
     process: str = ""  # of the agent CLI that has its pane
-
-
-class _Condition(NamedTuple):
-    trouble: str | None = None
-    since: int = 0
-    wrapper: str = ""  # a restored agent's trouble is a new one
-    process: str = ""  # the agent CLI that was last seen in its pane
-    reported_at: int | None = None  # its activity's last change; a later one is another dialog
 
 
 def supervise(store: Store, only: str | None, on_alert: Callable[[Entry], None] | None) -> bool:
@@ -76,35 +70,31 @@ def supervise(store: Store, only: str | None, on_alert: Callable[[Entry], None] 
 
 
 def _to_watch(session: Session, only: str | None) -> list[Binding]:
-    """One binding for each agent that runs under a wrapper, has hooks or owns a task."""
+    """One binding for each agent that runs under a wrapper, has hooks, owns a task or is in a shift."""
     bound = {one.member.casefold(): one for one in all_bindings(session.local) if not one.person}
     known = {name for name, one in bound.items() if one.wrapper or agent_record(session.local, name)}
     if known != set(bound):
-        known |= {owner.casefold() for room in _open_rooms(session, only) for _, owner in _owned(session, room)}
+        for room in _open_rooms(session, only):
+            known |= {owner.casefold() for _, owner in _owned(session, room)}
+            known |= set(_agents_of_a_shift(session, room))
     return [one for name, one in bound.items() if name in known]
 
 
 def _see(local: LocalState, binding: Binding) -> _Seen:
-    seen, agent = _Seen(binding, clock.now_ms()), agent_record(local, binding.member)
+    seen = _Seen(binding, clock.now_ms())
     health, _, terminal, program, _ = look_at(binding)
     if program and terminal and (cli := agent_running(program.argv)):
         with suppress(FoxroomError, OSError):
             seen = seen._replace(look=looking.look(adapter_for(cli.name), terminal.screen()))
         return seen._replace(process=program.identity)
-    if agent and agent.process and not agent.ended and is_running(agent.process):
-        return seen
-    if programs := [one for one in (binding.wrapper, binding.typing_chain[0]) if one]:
-        ended = not all(map(is_running, programs))
-    else:
-        last_seen = _condition(local, binding.member).process
-        ended = bool((agent and (agent.ended or agent.process)) or (last_seen and not is_running(last_seen)))
-    return seen._replace(gone=ended or health == DEAD)
+    ended = has_ended(local, binding)
+    return seen if ended is None else seen._replace(gone=ended or health == DEAD)
 
 
-def _note(session: Session, seen: _Seen) -> _Condition | None:
+def _note(session: Session, seen: _Seen) -> Condition | None:
     """Returns its condition if it is in trouble now."""
     local, name, now = session.local, seen.binding.member, clock.now_ms()
-    old, reported_at = _condition(local, name), local.touched_ms(presence.ACTIVITY, name)
+    old, reported_at = condition_of(local, name), local.touched_ms(presence.ACTIVITY, name)
     agent, activity = agent_record(local, name), presence.activity_of(local, name, now)
     shown = presence.IDLE if seen.gone and activity else _BY_SCREEN.get(seen.look.state) if seen.look else None
     # No hook fires when the user interrupts a turn or answers a dialog, so the screen has the last word.
@@ -112,29 +102,32 @@ def _note(session: Session, seen: _Seen) -> _Condition | None:
         hooks.report(session, name, activity := shown)
     at_limit = (agent and agent.at_limit) or (seen.look and seen.look.at_limit)
     trouble = EXITED if seen.gone else AT_LIMIT if at_limit else AT_A_DIALOG if activity == presence.WAITING else None
-    new = old._replace(wrapper=seen.binding.wrapper, process=seen.process or old.process)
+    new = old._replace(wrapper=seen.binding.wrapper, process=seen.process or old.process, has_passed=not trouble)
     goes_on = trouble == old.trouble and (trouble != AT_A_DIALOG or reported_at == old.reported_at)
     may_go_on = trouble is None and old.trouble == AT_LIMIT and now - old.since < _SAME_LIMIT_FOR
     if not (goes_on or may_go_on) or new.wrapper != old.wrapper:
         new = new._replace(trouble=trouble, since=now)
     new = new._replace(reported_at=local.touched_ms(presence.ACTIVITY, name) if trouble == AT_A_DIALOG else None)
     if new != old:
-        local.put(_CONDITION, name, value=new._asdict())
-    return new if trouble and not was_stopped(local, name) else None
+        keep_condition(local, name, new)
+    return new if trouble else None
 
 
-def _alerts(session: Session, only: str | None, troubles: dict[str, _Condition | None]) -> Iterator[Entry]:
+def _alerts(session: Session, only: str | None, troubles: dict[str, Condition | None]) -> Iterator[Entry]:
     for name, condition in troubles.items():
         if condition:
             alerts = (_alert(session, room, name, condition, clock.now_ms()) for room in _open_rooms(session, only))
             yield from filter(None, alerts)
 
 
-def _alert(session: Session, room: Room, name: str, condition: _Condition, now: int) -> Entry | None:
+def _alert(session: Session, room: Room, name: str, condition: Condition, now: int) -> Entry | None:
     trouble, since = condition.trouble or "", condition.since
+    if trouble == EXITED and (shift := running_shift(session, room.id, now)):
+        loss = note_loss(session, room, shift, name, since)
+        return loss and entry_of(session, loss)
     too_soon = trouble == AT_A_DIALOG and not clock.is_overdue(since, room.dialog_alert_after, now)
     id = derived_id("trouble", room.id, name.casefold(), trouble, str(since))
-    if too_soon or session.timeline.get(room.id, id):
+    if too_soon or was_stopped(session.local, name) or session.timeline.get(room.id, id):
         return None
     if not (tasks := [task for task, owner in _owned(session, room) if same_name(owner, name)]):
         return None
@@ -151,18 +144,18 @@ def _alert(session: Session, room: Room, name: str, condition: _Condition, now: 
     return entry_of(session, session.add(room.id, SYSTEM, "message", {**fields, "member": name}, id=id))
 
 
-def _condition(local: LocalState, member: str) -> _Condition:
-    try:
-        return _Condition(**local.get(_CONDITION, member))
-    except TypeError:
-        return _Condition()
-
-
 def _open_rooms(session: Session, only: str | None) -> list[Room]:
     rooms = (get_room(session, name) for name in served_rooms(session, only) if name != MAIL)
     return [room for room in rooms if not room.closed]
 
 
+def _agents_of_a_shift(session: Session, room: Room) -> list[str]:
+    in_a_shift = running_shift(session, room.id, clock.now_ms())
+    return [one.member.casefold() for one in all_bindings(session.local) if in_a_shift and one.room == room.id]
+
+
 def _owned(session: Session, room: Room) -> list[tuple[str, str]]:
-    """Each task that is under way, and its owner."""
-    return [(task.id, task.owner) for task in list_tasks(session, room, (IN_PROGRESS, BLOCKED), None) if task.owner]
+    """Each task or story that is under way, and its owner."""
+    begun = (IN_PROGRESS, BLOCKED)
+    found: list[Task | Plan] = [*list_tasks(session, room, begun, None), *stories(session, room.id, begun)]
+    return [(work.id, work.owner) for work in found if work.owner]

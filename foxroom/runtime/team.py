@@ -5,23 +5,26 @@ from collections.abc import Sequence
 from functools import partial
 from typing import NamedTuple
 
+from foxroom.core import clock
 from foxroom.core.errors import BadInput, FoxroomError, NotFound, Refused
 from foxroom.core.names import checked_room_name
 from foxroom.exchange import upkeep
 from foxroom.exchange.setup import initialize
 from foxroom.features.rooms.agent_records import Launch, launch_of, launches
-from foxroom.features.rooms.enlisting import require_open
-from foxroom.features.rooms.identity import identify
+from foxroom.features.rooms.enlisting import admit, require_open
+from foxroom.features.rooms.identity import Actor, identify, in_this_clone, try_to_identify
 from foxroom.features.rooms.model import MAIL, Member
 from foxroom.features.rooms.operations import create
 from foxroom.features.rooms.queries import find_member, get_room, implied_room
+from foxroom.features.shifts.model import Terms
 from foxroom.git import worktrees
 from foxroom.reports.agents import Agent, agents, is_alive
 from foxroom.reports.loop_status import LoopStatus, loop_status
-from foxroom.runtime import background, launching, lifecycle, planning
+from foxroom.reports.shifts import ShiftStory, latest_story
+from foxroom.runtime import background, launching, lifecycle, planning, shift_team
 from foxroom.runtime.agent_command import Start
 from foxroom.runtime.serving import require_program
-from foxroom.runtime.spawning import Options, restart_of, start_of
+from foxroom.runtime.spawning import Options, restart_of, start_for, start_of
 from foxroom.store.session import Session
 from foxroom.store.store import Store
 
@@ -36,14 +39,19 @@ class Team(NamedTuple):
     agents: list[Agent]
     changed: list[str]  # those that were started, or ended
     loop: LoopStatus
+    shift: ShiftStory | None = None  # if one was asked for
 
 
-def up(store: Store, words: Sequence[str], room: str | None, options: Options, actor: str | None) -> Team:
+def up(
+    store: Store, words: Sequence[str], room: str | None, options: Options, actor: str | None, terms: Terms | None
+) -> Team:
     """If one who is named does not start, none does. One who is only restored cannot keep the others down."""
     wanted = [planning.command_in(word) for word in words]
     _check(store, wanted, room, options)
     if not store.is_initialized():
         identify(store, actor, room)
+        if terms:
+            shift_team.checked_with_no_room(terms, {name or cli: name or cli for name, cli, _ in wanted})
         initialize(store, None, False)
     with launching.alone(store):
         room = checked_room_name(room) if room else store.run(_implied_room)
@@ -51,23 +59,27 @@ def up(store: Store, words: Sequence[str], room: str | None, options: Options, a
             raise _no_agents()
         if (loop := loop_status(store)).running and not (loop.serves(room) and loop.duties):
             raise background.already_running(loop)
-        starts = [start for launch in _crew(store, wanted, room) if (start := _start_of(store, launch, options))]
+        crew, starter = _crew(store, wanted, room), try_to_identify(store, actor, room)
+        terms = terms and _checked_shift(store, room, actor, terms, crew)
+        starts = [start for launch in crew if (start := _start_of(store, launch, options))]
         _make_room(store, room, actor)
-        launching.start(store, starts)
+        start_for(store, starter, starts)
         started = [start.launch.id for start in starts]
         # What is asked for along with some names is meant for them alone.
         for_the_rest = Options(backend=options.backend, mux_session=options.mux_session) if wanted else options
-        started += _restore_the_rest(store, room, for_the_rest, started)
+        started += _restore_the_rest(store, room, for_the_rest, started, starter)
+        shift = terms and _begin_shift(store, room, actor, terms)
         if not (loop := loop_status(store)).running:
             loop = background.start(store, None, None, None)
             store.local.put(_OUR_LOOP, value=_identity(loop))
-    return Team(room, _agents_in(store, room), started, loop)
+    return Team(room, _agents_in(store, room), started, loop, shift)
 
 
 def down(store: Store, room: str | None) -> Team:
     """A loop that the user has started may be syncing or reminding for them, and so goes on."""
     with launching.alone(store):
         store.run(lambda session: room and get_room(session, room))
+        store.run(partial(shift_team.end_those_begun_here, only=room))
         ours = lifecycle.with_children(
             store.local, [one.id for one in launches(store.local) if room in (None, one.room)]
         )
@@ -99,6 +111,24 @@ def _check(store: Store, wanted: Sequence[_Wanted], room: str | None, options: O
             worktrees.require_room_for(store.checkout, worktrees.path_for(store.checkout, name))
     if options.worktree:
         worktrees.require_commit(store.checkout)
+
+
+def _checked_shift(store: Store, room: str, given: str | None, terms: Terms, crew: Sequence[Launch]) -> Terms:
+    """`claude` will do for this clone's default name."""
+    names = {launch.id: launch.id for launch in crew}
+    names |= {cli: name for launch in crew if (name := in_this_clone(store.local, cli := launch.cli or "")) in names}
+    actor = identify(store, given, room)
+    return store.run(lambda session: shift_team.checked_in(session, room, actor, terms, names))
+
+
+def _begin_shift(store: Store, name: str, given: str | None, terms: Terms) -> ShiftStory | None:
+    def begin(session: Session) -> ShiftStory | None:
+        by = admit(session, get_room(session, name), actor)
+        shift_team.begin(session, get_room(session, name), by, terms)
+        return latest_story(session, name, clock.now_ms())
+
+    actor = identify(store, given, name)
+    return upkeep.write(store, begin)
 
 
 def _implied_room(session: Session) -> str:
@@ -151,12 +181,14 @@ def _start_of(store: Store, launch: Launch, options: Options) -> Start | None:
     return None
 
 
-def _restore_the_rest(store: Store, room: str, options: Options, started: Sequence[str]) -> list[str]:
+def _restore_the_rest(
+    store: Store, room: str, options: Options, started: Sequence[str], starter: Actor | None
+) -> list[str]:
     restored, failures = [], dict[str, FoxroomError]()
     for launch in _of_the_room(store, room):
         if launch.id not in started and not is_alive(store.local, launch.id):
             try:
-                launching.start(store, [restart_of(store, launch, options)])
+                start_for(store, starter, [restart_of(store, launch, options)])
                 restored.append(launch.id)
             except FoxroomError as error:
                 failures[launch.id] = error

@@ -10,7 +10,7 @@ from foxroom.core.errors import FoxroomError
 from foxroom.features.entries import Entry
 from foxroom.features.rooms.bindings import all_bindings
 from foxroom.features.rooms.identity import git_user_of
-from foxroom.runtime import notifications, summoning, supervision
+from foxroom.runtime import notifications, reviving, summoning, supervision
 from foxroom.runtime.duties import Done, do_duties, served_rooms
 from foxroom.store.session import Session
 from foxroom.store.store import Store
@@ -35,7 +35,8 @@ class Timekeeper:
         self._store, self._room, self._duties = store, room, duties
         self._on_entry, self._on_problem, self._wait_for_quiet = on_entry, on_problem, wait_for_quiet
         self._news, self._stopping = threading.Event(), threading.Event()
-        self._supervised_at = self._news_at = 0
+        self._supervised_at = self._news_at = self._duties_due = 0
+        self._has_news = True
         self._thread = threading.Thread(target=self._run)
 
     def __enter__(self) -> "Timekeeper":
@@ -52,7 +53,7 @@ class Timekeeper:
         return self._thread.is_alive()
 
     def nudge(self) -> None:
-        self._news_at = clock.now_ms()
+        self._news_at, self._has_news = clock.now_ms(), True
         self._news.set()
 
     def _run(self) -> None:
@@ -68,6 +69,15 @@ class Timekeeper:
             self._news.wait(_LONGEST_SLEEP if due is None else min(_LONGEST_SLEEP, (due - clock.now_ms()) / 1000))
 
     def _pass(self) -> int | None:
+        """A look at the panes, which comes often, is no reason to go through the duties."""
+        now = clock.now_ms()
+        if self._has_news or not 0 < self._duties_due - now <= _LONGEST_SLEEP * 1000:
+            self._has_news, longest = False, now + int(_LONGEST_SLEEP * 1000)
+            self._duties_due = min(self._do_duties() or longest, longest)
+        return min(filter(None, (self._duties_due, self._supervise())))
+
+    def _do_duties(self) -> int | None:
+        """Returns when more is due."""
         try:
             user = git_user_of(self._store)
             done, to_show = self._store.run(lambda session: self._work(session, user.id if user else None))
@@ -78,7 +88,7 @@ class Timekeeper:
             self._on_entry(entry)
         for notification in to_show:
             notifications.show(notification)
-        return min(filter(None, (done.next_due, self._supervise())), default=None)
+        return done.next_due
 
     def _supervise(self) -> int | None:
         """Returns when to do so again. It asks each pane, so news does not bring that forward."""
@@ -96,7 +106,9 @@ class Timekeeper:
 
     def _look_after_agents(self) -> bool:
         anyone = supervision.supervise(self._store, self._room, self._on_entry if self._duties else None)
-        return (self._duties and summoning.restore_the_mentioned(self._store, self._room)) or anyone
+        restorers = (reviving.restore_the_lost, summoning.restore_the_mentioned) if self._duties else ()
+        restored = [restore(self._store, self._room) for restore in restorers]
+        return anyone or any(restored)
 
     def _work(self, session: Session, git_user: str | None) -> tuple[Done, list[notifications.Notification]]:
         done = do_duties(session, self._room, clock.now_ms(), delivery_only=not self._duties)

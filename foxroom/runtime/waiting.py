@@ -13,10 +13,13 @@ from foxroom.features.entries import Entry, entry_of
 from foxroom.features.messages.floor import Turn, announce_turn, turn_for
 from foxroom.features.messages.marks import mark_read
 from foxroom.features.messages.needs import needs_of
+from foxroom.features.rooms.agent_records import WAITER
 from foxroom.features.rooms.enlisting import ALIVE
-from foxroom.features.rooms.model import UNREAD, Member, Room
-from foxroom.features.rooms.presence import set_listening
+from foxroom.features.rooms.model import PERSON, UNREAD, Member, Room
+from foxroom.features.rooms.presence import LISTENING, set_listening
 from foxroom.features.rooms.queries import find_member, get_room, membership
+from foxroom.features.shifts import budget
+from foxroom.features.shifts.queries import governing_shift, running_shift
 from foxroom.store.session import Session
 from foxroom.store.store import Store
 
@@ -39,7 +42,7 @@ Look = Callable[[bool, Collection[str]], Sighting]  # takes whether it has had t
 
 
 def wait_for(store: Store, room: str, member: Member, find: Find, timeout_ms: int | None) -> Heard | None:
-    return keep_looking(store, member, partial(look_once, store, room, member, find), timeout_ms)
+    return keep_looking(store, member, partial(look_once, store, room, member, find, timeout_ms != 0), timeout_ms)
 
 
 def keep_looking(
@@ -66,19 +69,26 @@ def keep_looking(
             changed = watcher.wait(min(left, (again_at - clock.now_ms()) / 1000) if again_at else left)
 
 
-def look_once(store: Store, room: str, waiter: Member, find: Find, waking: bool, changed: Collection[str]) -> Sighting:
+def look_once(
+    store: Store, room: str, waiter: Member, find: Find, would_wait: bool, waking: bool, changed: Collection[str]
+) -> Sighting:
     """The entry is marked read under the lock, so of two who wait under one name only one gets it."""
-    return store.run(lambda session: _look(session, room, waiter, find, waking), suspects=changed)
+    return store.run(lambda session: _look(session, room, waiter, find, would_wait, waking), suspects=changed)
 
 
-def _look(session: Session, name: str, waiter: Member, find: Find, waking: bool) -> Sighting:
+def _look(session: Session, name: str, waiter: Member, find: Find, would_wait: bool, waking: bool) -> Sighting:
     room, now = get_room(session, name), clock.now_ms()
     member = find_member(session, room, waiter.id) or waiter
     session.local.touch(ALIVE, member.id, ms=now)
-    if waking:
-        set_listening(session.local, member.id, now)
     next_turn = announce_turn(session, room, now)
-    if event := find(session, room, member, waking):
+    event = find(session, room, member, waking)
+    if event and would_wait and not _is_paid_for(session, member, event, waking, now):
+        event = None
+    if waking:
+        _note_listening(session, room, member, None if event else now)
+    elif would_wait and member.kind != PERSON and budget.is_held(session, room.id, member.id, now):
+        session.warn(f"Whatever comes has to wait: {budget.HELD}.")
+    if event:
         mark_read(session, room.id, member.id, [event.seq])
         if session.provisional:
             session.warn("The git folder is read-only here, so this is not marked read, and `next` gives it again.")
@@ -86,6 +96,21 @@ def _look(session: Session, name: str, waiter: Member, find: Find, waking: bool)
         return Sighting(Heard(entry, turn_for(session, room, member, now)), position=event.seq)
     _refuse_if_nothing_can_come(session, room, waiter)
     return Sighting(None, next_turn)
+
+
+def _is_paid_for(session: Session, member: Member, event: Event, waking: bool, now: int) -> bool:
+    """A wait that ends is a turn, also if it ends at once. Catching up on what is older than the shift is none."""
+    shift = None if member.kind == PERSON else governing_shift(session, event.room, member.id, now)
+    if shift is None or (not waking and not shift.is_over and event.clock < shift.clock):
+        return True
+    return budget.take_turn(session, [event.room], member.id, "the end of a wait")
+
+
+def _note_listening(session: Session, room: Room, member: Member, now: int | None) -> None:
+    begins = session.local.touched_ms(LISTENING, member.id) is None
+    set_listening(session.local, member.id, now)
+    if now and begins and running_shift(session, room.id, now):  # the loop may have work for it
+        session.local.touch(WAITER, member.id, room.id, ms=now)
 
 
 def _refuse_if_nothing_can_come(session: Session, room: Room, waiter: Member) -> None:

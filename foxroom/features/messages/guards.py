@@ -9,6 +9,7 @@ from foxroom.features.rooms.model import SYSTEM, Member, Room
 from foxroom.features.rooms.queries import is_person
 from foxroom.store.session import Session
 
+SHIFT_UNDER_WAY = "shift"  # the shelf of a shift that has turns left; its rank is when its time is up
 _MINUTE = 60_000
 _MOST_COMPARED = 100
 _SAME = ("body", "subject", "to", "thread", "task", "stream")
@@ -59,7 +60,15 @@ def is_paused(session: Session, room: Room) -> bool:
         return False
     if session.timeline.of_type(room.id, "task.completed", after_clock=run[-1][0], limit=1):
         return False
+    moves = session.timeline.of_type(room.id, "story.moved", after_clock=run[-1][0])
+    if any(move.text("status") == "done" for move in moves):
+        return False
     return not any(is_person(session, room, sender) for sender in {sender for _, sender in run})
+
+
+def in_a_shift(session: Session, room: Room, now: int) -> bool:
+    """Its budget then bounds what agents ask of each other, so requests and their replies pass the loop guard."""
+    return bool(session.states.ranked_above(room.id, SHIFT_UNDER_WAY, now))
 
 
 def _within(event: Event, window: int, now: int) -> bool:

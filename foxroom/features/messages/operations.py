@@ -8,7 +8,7 @@ from foxroom.core.event import Event
 from foxroom.core.names import same_name
 from foxroom.core.text import checked_text
 from foxroom.features.messages.marks import mark_read
-from foxroom.features.messages.model import KINDS, NORMAL, TO_ALL, asked_by, thread_entity, thread_of
+from foxroom.features.messages.model import KINDS, NORMAL, REPLY, TO_ALL, asked_by, thread_entity, thread_of
 from foxroom.features.rooms.identity import Actor
 from foxroom.features.rooms.model import EVERYONE, MAIL, OPEN_MODE, PERSON, SYSTEM, Member, Room
 from foxroom.features.rooms.queries import find_member, get_event, get_member, members, membership
@@ -69,10 +69,12 @@ def send(
         asked = _asked(session, room, sender, recipient, mentions, parent)
         fields.update(flags, **({} if asked == [recipient] else {"asked": asked}))
     if sender.kind != PERSON:
-        from foxroom.features.messages.guards import guard, is_paused
+        from foxroom.features.messages.guards import guard, in_a_shift, is_paused
 
         guard(session, room, sender, fields, now)
-        fields.update({"paused": True} if is_paused(session, room) else {})
+        if is_paused(session, room):
+            is_owed = bool(reply_expected or (parent and _pays_a_reply(session, room, sender, parent)))
+            fields.update({} if is_owed and in_a_shift(session, room, now) else {"paused": True})
     event = session.add(room.id, sender.id, "message", fields)
     if parent:
         mark_read(session, room.id, sender.id, [parent.seq])
@@ -118,6 +120,11 @@ def thread_events(session: Session, room: Room, root: str) -> list[Event]:
     messages = [event for event in session.timeline.of_entity(room.id, thread_entity(root)) if event.type == "message"]
     first = session.timeline.get(room.id, root)
     return [first, *messages] if first and first.type != "message" else messages
+
+
+def _pays_a_reply(session: Session, room: Room, sender: Member, parent: Event) -> bool:
+    requests = (event for event in thread_events(session, room, root_of(parent)) if event.flag("reply_expected"))
+    return any(session.states.has_notice(room.id, sender.id, REPLY, request.seq) for request in requests)
 
 
 def _addressees(

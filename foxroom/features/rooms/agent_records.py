@@ -6,7 +6,7 @@ from typing import NamedTuple
 from foxroom.features.rooms.bindings import routes_to
 from foxroom.store.local import LocalState
 
-AGENT, _LAUNCHES, _WAITER, LAST_SCREEN = "agent", "launches", "waiter", "last screen"
+AGENT, _LAUNCHES, WAITER, LAST_SCREEN = "agent", "launches", "waiter", "last screen"
 _STOPPED = "stopped"  # local state, by member: the processes that a user has ended
 
 
@@ -96,11 +96,11 @@ def was_stopped(local: LocalState, member: str) -> bool:
 
 def waiter_of(local: LocalState, member: str) -> str:
     """The identity of the last hook that began to wait, to wake this agent."""
-    return str(local.get(_WAITER, member).get("process", ""))
+    return str(local.get(WAITER, member).get("process", ""))
 
 
 def set_waiter(local: LocalState, member: str, process: str) -> None:
-    local.put(_WAITER, member, value={"process": process})
+    local.put(WAITER, member, value={"process": process})
 
 
 def _processes_of(local: LocalState, member: str) -> set[str]:

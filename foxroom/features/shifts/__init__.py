@@ -1,0 +1,1 @@
+"""Shifts: agents work on their own, within a budget of time and turns."""

@@ -1,0 +1,57 @@
+"""Getting an agent going again that has gone idle on unfinished work, or else freeing the work."""
+
+from collections.abc import Iterator, Sequence
+
+from foxroom.core.event import Event
+from foxroom.features.messages.marks import mark_read
+from foxroom.features.rooms.model import Room
+from foxroom.features.shifts import wording, work
+from foxroom.features.shifts.hands import Hand
+from foxroom.features.shifts.model import PRODDED, RELEASED, Shift
+from foxroom.features.shifts.operations import say
+from foxroom.features.shifts.queries import series
+from foxroom.features.tasks.model import Task
+from foxroom.store.session import Session
+
+_MOST_UNANSWERED = 3
+_SLOWER = 4  # each wait is so many times the last, and the second is the shift's patience
+_SILENCE = 20  # times the patience: after that, one that reports no turns is taken for idle
+_LIMIT_LASTS = 10  # times the patience: a usage limit that has not passed by then will take hours
+
+
+def prod_the_idle(session: Session, room: Room, shift: Shift, hand: Hand, now: int) -> Iterator[int]:
+    """Yields when more is due."""
+    held = [] if hand.in_a_turn else work.under_way(session, room, hand.id)
+    if task := next((task for task in held if work.covers(session, shift, task)), None):
+        prods, id = series(session, shift, PRODDED, task.id, hand.id.casefold())
+        if (due := _due_at(shift, hand, prods)) > now:
+            yield due
+        elif hand.is_out:
+            _release(session, room, shift, hand.id, task, "could not work")
+        elif _unanswered(session, room, hand, prods) >= _MOST_UNANSWERED:
+            _release(session, room, shift, hand.id, task, "stayed idle")
+            mark_read(session, room.id, hand.id, [prods[-1].seq])
+        else:
+            body = wording.prod(room.id, task.type, task.id, hand.id)
+            fields = {"to": hand.id, "body": body, "task": task.id, "target": work.naming_event(session, task)}
+            say(session, shift, PRODDED, fields, id)
+
+
+def _release(session: Session, room: Room, shift: Shift, member: str, task: Task, why: str) -> None:
+    work.take_back(session, room, task, f"{member} {why}")
+    body = f"{task.type} {task.id} is on offer again, since {member} {why}"
+    say(session, shift, RELEASED, {"body": body, "member": member, "task": task.id, "why": why})
+
+
+def _due_at(shift: Shift, hand: Hand, prods: Sequence[Event]) -> int:
+    patience = shift.terms.patience
+    if hand.is_out:
+        return hand.quiet_since + patience * _LIMIT_LASTS
+    wait: int = patience * _SLOWER ** len(prods) // _SLOWER
+    is_sure = hand.rests and not hand.has_letters
+    return max([hand.quiet_since, *(prod.ms for prod in prods)]) + max(wait, 0 if is_sure else patience * _SILENCE)
+
+
+def _unanswered(session: Session, room: Room, hand: Hand, prods: Sequence[Event]) -> int:
+    last = session.timeline.last_word(room.id, hand.id)
+    return sum(last is None or prod.clock > last.clock for prod in prods)

@@ -1,0 +1,129 @@
+"""The work that a shift covers: the tasks and stories of its epic, or else of the room."""
+
+from collections.abc import Iterator
+from functools import cached_property
+from itertools import islice
+
+from foxroom.core.event import Event
+from foxroom.features.messages.model import ASSIGNED, CLAIMED
+from foxroom.features.plans import model as plans
+from foxroom.features.plans.queries import find_plan, get_epic, milestones_of, stories, within
+from foxroom.features.plans.recording import require_open_epic
+from foxroom.features.plans.replay import shelf_of
+from foxroom.features.rooms.model import SYSTEM, Member, Room
+from foxroom.features.shifts.model import Shift
+from foxroom.features.tasks.links import task_entity, task_id_of
+from foxroom.features.tasks.model import ACTIONS, COMPLETED, OPEN, PENDING, Task
+from foxroom.features.tasks.queries import list_tasks
+from foxroom.features.work.acting import act_on
+from foxroom.features.work.ready import find_work, ready_work
+from foxroom.features.work.selection import Selection
+from foxroom.store.session import Session
+from foxroom.store.states import Facets
+
+UNCLAIMED = (PENDING, plans.ACCEPTED)
+_UNFINISHED = tuple(status for status in plans.UNFINISHED if status != plans.PROPOSED)  # of a story
+_OPEN_SHELVES = (*OPEN, *(shelf_of(plans.STORY, status) for status in _UNFINISHED))
+_FINISHED = (COMPLETED, plans.DONE, plans.VALIDATED)
+_FINISHING = (ACTIONS["complete"].type, ACTIONS["edit"].type, plans.MOVED, "story.edited")
+_MOST_READY = 32
+_LAST_TURN = 3_600_000  # what is finished so soon after the end is put down to a turn that was under way
+
+
+def open_epic(session: Session, room: Room, prefix: str) -> str:
+    require_open_epic(session, epic := get_epic(session, room, prefix))
+    return epic.id
+
+
+class Ready:
+    """The best work for each member. What nobody has is looked up once, for all of them."""
+
+    def __init__(self, session: Session, room: Room, shift: Shift) -> None:
+        self._session, self._room, self._shift = session, room, shift
+
+    def for_member(self, name: str) -> list[Task]:
+        is_assigned_any = self._session.states.noticed(self._room.id, name, ASSIGNED, limit=1)
+        return self._best(name) if is_assigned_any else self._unassigned
+
+    @cached_property
+    def _unassigned(self) -> list[Task]:
+        return self._best(SYSTEM)
+
+    def _best(self, name: str) -> list[Task]:
+        epic = self._shift.terms.epic
+        if epic and not _epic(self._session, self._shift):  # another clone's shift may arrive before its epic
+            return []
+        return list(islice(ready_work(self._session, self._room, name, Selection(epic=epic)), _MOST_READY))
+
+
+def under_way(session: Session, room: Room, member: str) -> list[Task]:
+    beats = session.timeline.at_positions(seq for _, seq in session.states.noticed(room.id, member, CLAIMED, limit=-1))
+    return [task for beat in beats if (task := find_work(session, room.id, task_id_of(beat) or ""))]
+
+
+def covers(session: Session, shift: Shift, task: Task) -> bool:
+    milestone = find_plan(session, shift.room, task.milestone) if shift.terms.epic and task.milestone else None
+    return shift.terms.epic is None or (milestone is not None and milestone.epic == shift.terms.epic)
+
+
+def left(session: Session, room: Room, shift: Shift, most: int) -> list[Task]:
+    """What was begun comes first."""
+    scope = _scope(session, shift)
+    of_tasks = (task for status in OPEN for task in list_tasks(session, room, [status], most, scope))
+    of_stories = (story for status in _UNFINISHED for story in stories(session, room.id, [status], scope, most))
+    found = [*of_tasks, *map(plans.as_task, of_stories)]
+    return sorted(found, key=lambda task: (task.status in UNCLAIMED, task.priority))[:most]
+
+
+def count_left(session: Session, room: Room, shift: Shift) -> int:
+    if scope := _scope(session, shift):
+        counts = session.states.count_by_shelf(room.id, scope)
+        return sum(counts.get(shelf, 0) for shelf in _OPEN_SHELVES)
+    return sum(session.states.count(room.id, shelf) for shelf in _OPEN_SHELVES)
+
+
+def finished(session: Session, room: Room, shift: Shift) -> Iterator[tuple[Task, Event]]:
+    """With the event that finished each, less what was reopened."""
+    seen: set[str | None] = {None}
+    for type in _FINISHING:
+        for event in session.timeline.of_type(room.id, type, after_clock=shift.clock):
+            is_late = shift.ended_at is not None and event.ms > shift.ended_at + _LAST_TURN
+            finishes = type == ACTIONS["complete"].type or event.text("status") in _FINISHED
+            if finishes and not (is_late or event.superseded or (id := task_id_of(event)) in seen):
+                seen.add(id)
+                task = find_work(session, room.id, id or "")
+                if task and task.status in _FINISHED and covers(session, shift, task):
+                    yield task, event
+
+
+def is_all_done(session: Session, room: Room, shift: Shift) -> bool:
+    """A shift that began with no work waits for some, since its lead may be about to plan it."""
+    if (epic := _epic(session, shift)) and epic.status == plans.CLOSED:
+        return True
+    is_open = (
+        count_left(session, room, shift) if shift.terms.epic else session.states.on_shelves(room.id, _OPEN_SHELVES, 1)
+    )
+    return not is_open and any(finished(session, room, shift))
+
+
+def take_back(session: Session, room: Room, task: Task, reason: str) -> None:
+    """Whoever began the shift has given the loop this much of the coordinator's role."""
+    act_on(session, room._replace(coordinator=SYSTEM), Member(SYSTEM), "reclaim", task.id, {"reason": reason})
+
+
+def naming_event(session: Session, task: Task) -> str | None:
+    """The loop's entries quote a title from such an event and never copy it, so that a redaction hides it there too."""
+    entity = plans.plan_entity(task.id) if task.type == plans.STORY else task_entity(task.id)
+    events = reversed(session.timeline.of_entity(task.room, entity))
+    return next((e.id for e in events if e.sender != SYSTEM and e.text("title") == task.title), None)
+
+
+def _epic(session: Session, shift: Shift) -> plans.Plan | None:
+    found = find_plan(session, shift.room, shift.terms.epic) if shift.terms.epic else None
+    return found if found and found.kind == plans.EPIC else None
+
+
+def _scope(session: Session, shift: Shift) -> Facets:
+    if shift.terms.epic is None:
+        return ()
+    return within(milestones_of(session, epic) if (epic := _epic(session, shift)) else [])
