@@ -21,7 +21,7 @@ def share_of_a_core(scene: Scene, *, message_waits: bool) -> tuple[float, str]:
     if message_waits:
         checkout.fox("send", "dev", "Are you there?", "--to", name, "--as", "ann")
     wait_for(lambda: ("skipped" if message_waits else "delivered") in loop.output, "the first attempt to deliver")
-    share = _share(loop)
+    share = share_of_loop(loop)
     loop.terminate()
     loop.wait()
     checkout.fox("leave", "dev", name)
@@ -30,10 +30,10 @@ def share_of_a_core(scene: Scene, *, message_waits: bool) -> tuple[float, str]:
 
 def watching_agents(scene: Scene) -> tuple[float, str]:
     with served_agents(scene.large, "the wrapper in tmux", "first", "second") as agents:
-        return _share(agents[0].loop)
+        return share_of_loop(agents[0].loop)
 
 
-def _share(loop: Background) -> tuple[float, str]:
+def share_of_loop(loop: Background) -> tuple[float, str]:
     before, start = _cpu_seconds(loop.pid), time.monotonic()
     time.sleep(_WINDOW)
     used, elapsed = _cpu_seconds(loop.pid) - before, time.monotonic() - start

@@ -25,8 +25,8 @@ def install(sandbox, *names):
 
 def logged(sandbox, member, key):
     """Its `arguments`, each `turn`, or each `answer` to a dialog."""
-    log = sandbox.root / f"turns-{member}"
-    lines = log.read_text().split("\n")[:-1] if log.exists() else []
+    file = sandbox.root / f"turns-{member}"
+    lines = file.read_text().split("\n")[:-1] if file.exists() else []
     return [entry[key] for entry in map(json.loads, lines) if key in entry]
 
 
@@ -35,16 +35,16 @@ def turns_at_the_next_paste(sandbox, state):
     (sandbox.root / "next-state").write_text(state)
 
 
-def _log(**entry):
-    with open(f"{os.environ['HOME']}/turns-{os.environ.get('FOXROOM_ACTOR', 'unnamed')}", "a") as log:
-        log.write(json.dumps(entry) + "\n")
+def log(**entry):
+    with open(f"{os.environ['HOME']}/turns-{os.environ.get('FOXROOM_ACTOR', 'unnamed')}", "a") as file:
+        file.write(json.dumps(entry) + "\n")
 
 
 def _is_folded(draft):
     return "\n" in draft or len(draft) > min(240, os.get_terminal_size().columns - 10)
 
 
-def _draw(state, draft):
+def draw(state, draft):
     shown = f"[Pasted text +{draft.count(chr(10))} lines]" if _is_folded(draft) else draft
     foot = {"limit": "You've hit your usage limit", "busy": "esc to interrupt"}.get(state, "")
     body = ["─" * 40, f"❯ {shown}", "─" * 40, foot]
@@ -55,7 +55,7 @@ def _draw(state, draft):
     os.write(1, f"\x1b]0;{title}\x07\x1b[H\x1b[2J{lines}\x1b[2;{3 + len(shown)}H".encode())
 
 
-def _keys():
+def keys():
     while data := os.read(0, 65536):
         while data.count(_PASTE_START.encode()) > data.count(_PASTE_END.encode()):
             data += os.read(0, 65536)
@@ -73,13 +73,13 @@ def _main():
     tty.setraw(0)
     os.write(1, b"\x1b[?2004h")
     state, draft = "idle", ""
-    _draw(state, draft)
-    _log(arguments=sys.argv[1:], folder=os.getcwd())
-    for key in _keys():
+    draw(state, draft)
+    log(arguments=sys.argv[1:], folder=os.getcwd())
+    for key in keys():
         if key == "\x1b":
             state = "idle"
         elif state == "dialog":
-            _log(answer=key)
+            log(answer=key)
             state = "idle"
         elif key == "\x15":  # Ctrl-U
             draft = ""
@@ -91,12 +91,12 @@ def _main():
                 state = cue.read_text()
                 cue.unlink()
         elif draft:
-            _log(turn=draft)
+            log(turn=draft)
             if "QUIT" in draft:
                 return
             states = {"WORK": "busy", "ASK": "dialog", "LIMIT": "limit"}
             state, draft = next((state for word, state in states.items() if word in draft), "idle"), ""
-        _draw(state, draft)
+        draw(state, draft)
 
 
 if __name__ == "__main__":
