@@ -9,6 +9,7 @@ from foxroom.git.checkout import Checkout
 from foxroom.git.program import GitFailed, ask, git, git_bytes, git_paths
 
 _LONGEST_WAIT = 5.0
+_MANY_PATHS = 500
 
 
 def untracked(checkout: Checkout, folder: str) -> list[str]:
@@ -42,8 +43,7 @@ def staged_paths(checkout: Checkout) -> list[str]:
 
 def changed_paths(checkout: Checkout, folder: str) -> dict[str, str]:
     """What a commit could add or change below a folder, with git's two status letters. Never a deletion."""
-    entries = git_paths(checkout, "status", "--porcelain", "--no-renames", "--untracked-files=all", "--", folder)
-    return {entry[3:]: entry[:2] for entry in entries if os.path.lexists(f"{checkout.root}/{entry[3:]}")}
+    return {path: how for path, how in _status(checkout, folder).items() if os.path.lexists(f"{checkout.root}/{path}")}
 
 
 def unmerged(checkout: Checkout, folder: str) -> dict[str, dict[int, str]]:
@@ -61,7 +61,7 @@ def is_sparse(checkout: Checkout) -> bool:
 
 
 def add(checkout: Checkout, paths: Sequence[str]) -> None:
-    _on_paths(checkout, paths, "add", *(["--sparse"] if paths and is_sparse(checkout) else []))
+    _on_paths(checkout, paths, "add", "--ignore-removal", *(["--sparse"] if paths and is_sparse(checkout) else []))
 
 
 def commit_only(checkout: Checkout, changed: dict[str, str], message: str) -> str:
@@ -77,7 +77,21 @@ def commit_only(checkout: Checkout, changed: dict[str, str], message: str) -> st
     return git(checkout, "rev-parse", "HEAD")
 
 
+def _status(checkout: Checkout, folder: str) -> dict[str, str]:
+    entries = git_paths(checkout, "status", "--porcelain", "--no-renames", "--untracked-files=all", "--", folder)
+    return {entry[3:]: entry[:2] for entry in entries}
+
+
+def _pathspecs(checkout: Checkout, paths: Sequence[str]) -> list[str]:
+    """Git tries each on every file. So thousands of changed files are named as their folder, less its other changes."""
+    if len(paths) > _MANY_PATHS and (folder := os.path.commonpath(paths)):
+        others = _status(checkout, f":(literal){folder}").keys() - set(paths)
+        if len(others) < len(paths):
+            return [f":(literal){folder}", *(f":(exclude,literal){path}" for path in others)]
+    return [f":(literal){path}" for path in paths]
+
+
 def _on_paths(checkout: Checkout, paths: Sequence[str], *command: str) -> None:
     if paths:  # with none, git would act on everything
-        listed = b"\0".join(os.fsencode(f":(literal){path}") for path in paths)
+        listed = b"\0".join(map(os.fsencode, _pathspecs(checkout, paths)))
         git_bytes(checkout, *command, "--pathspec-from-file=-", "--pathspec-file-nul", stdin=listed)
