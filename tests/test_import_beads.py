@@ -49,7 +49,7 @@ def test_a_record_keeps_all_that_it_holds(work):
     assert (task.labels, task.criteria) == (("bug", "needs review", "Core"), ("Tabs stay in strings too", "No slower"))
     assert (task.author, task.assignee, task.owner) == ("mayor", "rig/kim", "rig/kim")
     assert (task.created_at, task.closed_at) == ("2024-03-01T09:00:00.000Z", "2024-03-03T09:00:00.000Z")
-    assert (task.source, task.old_id) == ("beads", "bd-a1")
+    assert (task.source, task.old_id, task.updated_at) == ("beads", "bd-a1", "2024-03-02T09:00:00.000Z")
     assert task.notes == "close_reason: Merged\nestimated_minutes: 30\nexternal_ref: gh-9"
     assert comments(work, "bd-a1") == [("rig/kim", "2024-03-02T09:00:00.123Z", "Seen on CI")]
 
@@ -124,7 +124,7 @@ def test_bad_records_are_reported_with_their_lines_and_the_rest_is_imported(work
         bead("bd-1", "New", updated_at=LATER),
         '{"id": "bd-2", "title": "Cut o',
         "<<<<<<< HEAD",
-        "not json",
+        "[INFO] not json",
         "42",
         "",
         {"title": "No id"},
@@ -134,7 +134,7 @@ def test_bad_records_are_reported_with_their_lines_and_the_rest_is_imported(work
         bead("bd-5", "Half \ud83e"),
     )
     result = work.json("import", "beads", "dev", file)
-    found = [(problem["code"], int(problem["place"].rpartition(":")[2])) for problem in result["problems"]]
+    found = [(problem["code"], int(problem["place"].split(":")[1].split()[0])) for problem in result["problems"]]
     bad = [("bad_record", line) for line in (2, 3, 4, 5, 7, 8)]
     assert found == [*bad, ("duplicate_id", 9), *[("bad_field", 10)] * 4, ("bad_text", 11)]
     assert sorted(task.title for task in all_tasks(work)) == ["Do bd-4", "Half \ufffd", "New"]

@@ -62,14 +62,17 @@ def test_the_text_says_what_happened_and_what_to_do_next(work):
     assert real.stdout.endswith("foxroom commit\n")
 
 
-def test_a_long_import_shows_progress_and_leaves_the_conversation_readable(work):
+def test_a_long_import_shows_progress_and_leaves_the_conversation_readable(work, task):
     work.room("ann").send("Said before the import")
     file = beads_file(work, *(bead(f"bd-{n}", description="word " * 500) for n in range(1000)))
     assert "Reading: 1,000 records" in work.fox("import", "beads", "dev", file, "--as", "lead").stderr
     assert work.room("bob").read()[-1].body == "Said before the import"
+    work.git("rm", "--quiet", work.task_file(task))
+    work.write(".foxroom/README.md", "Edited\n")
     work.project().commit()
+    assert work.git("status", "--porcelain") == f"D  .foxroom/rooms/dev/tasks/{task}.yaml\n"  # never a deletion
     assert max(segment.stat().st_size for segment in work.segments()) < 2_000_000
-    assert [task.old_id for task in all_tasks(work)] == [f"bd-{n}" for n in range(1000)]
+    assert [task.old_id for task in all_tasks(work)] == [*(f"bd-{n}" for n in range(1000)), None]
 
 
 @pytest.mark.parametrize("dry_run", [False, True])

@@ -92,7 +92,12 @@ def test_a_task_that_the_source_reopens_has_no_owner(work):
     work.room("lead").tasks.reclaim("bd-1", "Its time has come")
     work.room("ann").tasks.claim("bd-1")
     import_beads(work, bead("bd-1"))
-    assert (work.task("bd-1").status, work.task("bd-1").owner) == ("pending", None)
+    task = work.task("bd-1")
+    assert (task.status, task.owner) == ("pending", None)
+    stale = work.task_file(task.id).read_text()
+    work.room("bob").tasks.claim("bd-1")
+    work.task_file(task.id).write_text(stale)
+    assert work.task("bd-1").owner == "bob"
 
 
 def test_an_older_export_undoes_nothing_unless_it_is_allowed(work):
@@ -183,3 +188,27 @@ def test_an_interrupted_import_is_finished_by_the_next(work):
     result = import_beads(work, *records)
     assert (result.added, result.updated, result.problems) == (450 - stored, 0, [])
     assert len(imported_lines(work)) == len(task_files(work)) == 450
+
+
+def test_clones_that_commit_different_versions_merge_to_the_later(work, other):
+    for clone, version in ((work, SECOND), (other, FIRST)):
+        import_beads(clone, *version)
+        clone.project().commit()
+    work.git("push", "--quiet")
+    other.git("pull", "--quiet", "--no-edit")
+    task = other.task("bd-1")
+    assert (task.title, task.labels, task.depends_on) == ("Renamed", ("task", "db"), ())
+    assert other.task_file(task.id).read_text().startswith("title: Renamed  #")
+    assert [entry.type for entry in other.room().tasks.show("bd-1").history if entry.type == "task.edited"] == []
+
+
+def test_a_file_with_odd_values_can_be_edited_by_hand_and_holds_no_other_edit(work):
+    labels = ["a, b", "Bug", "bug", "x" * 150, "#1", "no", "P: high"]
+    texts = {"description": " lead\r\n\tta\rb \x1b\n\n" + "long " * 15_000, "acceptance_criteria": "y" * 3000}
+    import_beads(work, bead("bd-1", "- Fix #12: null", assignee="None", status="hooked", labels=labels, **texts))
+    before = work.task("bd-1")
+    file = work.task_file(before.id)
+    file.write_text(file.read_text() + "\npriority: 1\n")
+    after = work.task("bd-1")
+    assert after._asdict() == before._replace(priority=1, updated_at=after.updated_at, stale=False)._asdict()
+    assert work.warnings == []

@@ -10,8 +10,6 @@ from foxroom.features.rooms.enlisting import admit
 from foxroom.features.rooms.queries import get_room
 from foxroom.store.session import Session
 
-__all__ = ["Imported", "Imports"]
-
 
 class Imports(RoomClient):
     """Get it from `Room.imports`. Importing again adds nothing twice, and picks up what has changed at the source.

@@ -15,7 +15,7 @@ from foxroom.cli.render import counted
 from foxroom.core.text import first_line, one_line
 
 if TYPE_CHECKING:
-    from foxroom.api.imports import Imported
+    from foxroom.api.exports import Imported
 
 _QUIET_SECONDS = 1.0  # before the first word of progress, and between two on a terminal
 _MANY = 1000  # records, after which it reports however quick it has been
@@ -50,6 +50,7 @@ def backlog(call: Call, room: str, folder: str, **options: bool) -> None:
 
     FOLDER is the repository, its backlog folder, or one folder in that. Run it again to pick up changes.
     """
+    gc.enable()  # the YAML parser leaves garbage for each file
     _run(call, call.project.room(room).imports.backlog, folder, options)
 
 
@@ -79,7 +80,6 @@ def _or_standard_input(file: str | None) -> str | BinaryIO:
 
 
 def _run(call: Call, importer: Callable[..., Imported], source: Any, options: dict[str, bool]) -> None:
-    gc.enable()
     call.show(importer(source, **options, on_progress=_Progress(call)), _lines)
 
 

@@ -12,6 +12,7 @@ from foxroom.features.imports.records import Problem
 
 _DECODER = json.JSONDecoder(strict=False)
 _BETWEEN = re.compile(r"(?:[ \t\r\n,\[\]]|\xef\xbb\xbf)*")  # the last is a byte order mark
+_OPENING_LINE = re.compile(r"\{[ \t\r]*\n")
 _LINE_WITH_OBJECT = re.compile(r"[\r\n](?=\{)")
 
 
@@ -39,12 +40,14 @@ class _Scanner:
     def scan(self, text: str) -> Iterator[tuple[str, dict[str, Any]]]:
         at = 0
         while (start := self._skip_to_value(text, at)) < len(text):
-            self._items += 1
+            self._items += bool(self._open_arrays)
             place = f"{self._name}:{self._line}" + (f" (item {self._items})" if self._open_arrays else "")
             try:
+                if text[start] != "{" and not self._open_arrays:
+                    raise json.JSONDecodeError("Expecting an object", "", 0)  # the decoder's own would count lines
                 value, at = _DECODER.raw_decode(text, start)
             except (ValueError, RecursionError) as error:
-                at = self._skip_broken(text, start, place, getattr(error, "msg", "it is too large or too deep"))
+                at = self._skip_broken(text, start, place, error)
             else:
                 if isinstance(value, dict):
                     spelled = text[start:at]
@@ -63,17 +66,15 @@ class _Scanner:
         self._open_arrays = max(0, self._open_arrays + between.count("[") - between.count("]"))
         return at + len(between)
 
-    def _skip_broken(self, text: str, start: int, place: str, why: str) -> int:
-        """To the next object that is indented as this one is. Other text ends with its line."""
-        indent = text[text.rfind("\n", 0, start) + 1 : start]
-        is_own_line = text[start] == "{" and not indent.strip()
-        end = text.find(f"\n{indent}{{" if is_own_line else "\n", start)
-        lost = "skipped, with the rest of its line" if self._open_arrays and not is_own_line else "skipped"
-        self._report(place, f"it is not valid JSON ({why.removesuffix(' at').removesuffix(' starting')}); {lost}")
-        if not indent and text[start:].lstrip("{ \t")[:1] not in "\r\n":  # one to a line: the next may be bad too
-            end = text.find("\n", start)
-        if end < 0 or (indent.strip() and not text[end:].strip()):
-            self._open_arrays = 0  # its end went with the rest
+    def _skip_broken(self, text: str, start: int, place: str, error: Exception) -> int:
+        """To the end of its line; or, if it has several, to the next object that is indented as it is."""
+        before = text[text.rfind("\n", 0, start) + 1 : start]
+        has_several = not before.strip() and _OPENING_LINE.match(text, start)
+        end = text.find(f"\n{before}{{" if has_several else "\n", start)
+        why = getattr(error, "msg", "too large or too deep").removesuffix(" at").removesuffix(" starting")
+        self._report(place, f"it is not valid JSON ({why}); skipped{', with the rest of its line' * ('[' in before)}")
+        if end < 0 or "[" in before:  # the array's end goes with it
+            self._open_arrays = 0
         return len(text) if end < 0 else end
 
     def _report(self, place: str, message: str) -> None:

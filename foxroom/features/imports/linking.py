@@ -78,7 +78,7 @@ class Linker:
     def _follow(self, task: str, edge: Edge) -> None:
         links, target = self._links[task], self._tasks.get(edge.target)
         if target is None:
-            message = f"{_reads(edge)}, but {edge.old_id} is in neither the import nor the room; listed as related"
+            message = f"{_reads(edge)} (in neither the import nor the room); only listed as related"
             self._report(task, "dangling_edge", message, edge.place)
         if edge.field and target:
             start, end = (target, task) if edge.reverse else (task, target)

@@ -21,6 +21,7 @@ from foxroom.store.session import Session
 from foxroom.store.store import Store
 
 ADDED, UPDATED = "added", "updated"
+_SHOWN_DETAILS = ("notes", "related", "reason", "closed_at")
 _BATCH_EVENTS, _BATCH_CHARACTERS = 400, 400_000
 
 
@@ -170,7 +171,7 @@ def _summary(task: str, record: Record, events: list[Event]) -> ImportedTask:
     first, title = events[0], events[0].text("title") or ""
     if first.flag("first"):
         return ImportedTask(task, record.old_id, ADDED, title, [])
-    details = [name for name in ("notes", "related") if name in first.fields and first.type != IMPORTED_COMMENT]
+    details = [name for name in _SHOWN_DETAILS if name in first.fields and first.type != IMPORTED_COMMENT]
     comments = ["comments"] if events[-1].type == IMPORTED_COMMENT else []
     return ImportedTask(task, record.old_id, UPDATED, title, [*first.texts("changed"), *details, *comments])
 

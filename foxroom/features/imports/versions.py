@@ -49,6 +49,8 @@ class Writer(NamedTuple):
         """It follows all that it overrides, whatever the source's date. Other local work leaves its line alone."""
         if not (news := {name: value for name, value in values.items() if value != said[name]}):
             return None
+        if news.get("status") == PENDING:  # that also ends a claim made here, and a file's tag must say so
+            news["owner"] = None
         fields = {"title": (said | news)["title"], "source": self.source, "old_id": record.old_id, **news}
         if "status" in news:
             fields |= {name: text for name in ("reason", "closed_at") if (text := values.get(name))}

@@ -38,8 +38,10 @@ class Source:
             self.rank = max(clock.from_iso(details["created_at"]) or 0, event.clock)  # the clock orders equal dates
         if "related" in event.fields:
             details["related"] = tuple(event.texts("related"))
-        if "closed_at" in event.fields:
-            details["closed_at"] = event.text("closed_at")
+        if updated_at := event.text("updated_at"):
+            details["updated_at"] = updated_at
+        if "closed_at" in event.fields or "status" in news:
+            details["closed_at"] = event.text("closed_at") or updated_at
         if "reason" in event.fields:
             details["blocked_reason"] = event.text("reason")
         return news, details
