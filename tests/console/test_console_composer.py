@@ -57,6 +57,16 @@ def test_a_draft_survives_a_room_switch_and_a_reload(work, console):
     expect(page.get_by_role("combobox", name="To")).to_have_value("ann")
 
 
+def test_a_draft_that_another_tab_sends_is_gone_from_this_one(work, console):
+    page = console()
+    box(page).fill("only once")
+    other = page.context.new_page()
+    other.goto(page.url)
+    expect(box(other)).to_have_value("only once")
+    box(other).press("Enter")
+    expect(box(page)).to_have_value("")
+
+
 def test_a_refusal_shows_its_message_and_hint_and_keeps_the_text(work, console):
     page = console()
     box(page).fill(KEY)

@@ -64,6 +64,14 @@ def test_a_thread_opens_beside_the_timeline_and_has_an_address(work, console):
         page.reload()
 
 
+def test_a_long_message_is_folded_and_opens_at_its_start(work, console):
+    work.room("ann").send("\n\n".join(f"point {number}." for number in range(80)))
+    page = console()
+    expect(page.get_by_text("point 79.")).not_to_be_in_viewport()
+    page.get_by_role("link", name="Show all").click()
+    expect(page.locator(".panel").get_by_text("point 0.")).to_be_in_viewport()
+
+
 def test_scrolling_reaches_all_of_history_and_the_page_stays_small(work, console):
     add_history(work, 450)
     page = console()

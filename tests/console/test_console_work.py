@@ -48,6 +48,26 @@ def test_each_thing_in_the_inbox_is_settled_where_it_is_shown(work, task, consol
     assert (work.room("lead").inbox().entries, work.task(task).owner) == ([], "lead")
 
 
+def test_a_question_on_an_epic_is_answered_from_the_inbox(work, console):
+    epic = work.room("lead").epics.start("Retries")
+    work.room("ann").epics.ask(epic.id, "How many?")
+    page = console("dev/needs")
+    button(row(page, "How many?"), "Answer").click()
+    fill_in(page, "Answer", **{"Your answer": "Five"})
+    expect(page.get_by_text("Nothing needs you")).to_be_visible()
+    assert work.room().epics.show(epic.id).questions[0].answer == "Five"
+
+
+def test_a_mention_waits_until_its_thread_is_opened(work, console):
+    page = console()
+    work.room("ann").send("Look, @lead")
+    work.room("ann").send("Chatter")
+    expect(page.get_by_text("Chatter")).to_be_visible()
+    wait_for(lambda: not work.room("lead").inbox().other_unread, "the chatter to be read")
+    page.locator(".brief", has_text="Look, @lead").click()
+    wait_for(lambda: not work.room("lead").inbox().entries, "the mention to be read")
+
+
 def test_stale_work_and_a_lost_race_are_settled_by_the_coordinator(work, task, other, console, monkeypatch):
     with monkeypatch.context() as past:
         shift_time(past, -5 * HOUR)
@@ -69,7 +89,7 @@ def test_it_shows_who_is_busy_idle_waiting_or_gone_and_what_their_panes_show(san
     checkout, page = morning
     states = page.locator(".glance .member:not(:has-text('maya')) .presence")
     expect(states).to_have_text(["Busy", "Waiting for approval", "Idle", "Gone"])
-    page.locator(".glance .brief", has_text="Approval").click()
+    page.locator(".glance .brief", has_text="Waits for approval").click()
     expect(page.locator(".screen")).to_contain_text("$ alembic upgrade head")
     page.locator(".screen").press("y")
     sandbox.tmux("send-keys", "-t", "%1", "Migrated", "Enter")

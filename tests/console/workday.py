@@ -44,10 +44,10 @@ def workday(sandbox):
         maya, claude, codex, gemini, docs = (
             project.room("payments").acting_as(name) for name in ("maya", *_SCREENS, "docs-bot")
         )
-        for agent, role in ((claude, "builder"), (codex, "reviewer"), (gemini, "tester"), (docs, "writer")):
-            screen = _SCREENS.get(agent._given_actor, "")
+        for name, role in zip((*_SCREENS, "docs-bot"), ("builder", "reviewer", "tester", "writer"), strict=True):
+            screen = _SCREENS.get(name, "")
             pane = sandbox.pane("sh", "-c", 'printf "%s\\n" "$0"; exec cat', screen)
-            agent.join(role=role, pane=pane.id)
+            maya.acting_as(name).join(role=role, pane=pane.id)
         sandbox.tmux("kill-pane", "-t", pane.id)
         fix, replay = _plan(maya, claude, codex, gemini, docs)
     _talk(maya, claude, codex, gemini, fix, replay)
@@ -73,13 +73,8 @@ def _plan(maya, claude, codex, gemini, docs):
     epic = maya.epics.start("Safe retries", goal="Any request can be repeated with no harm.")
     maya.epics.finalize(epic.id, "Charges first, then refunds.")
     milestone = maya.milestones.start(epic.id, "Charges")
-    for title, states in (
-        ("Store each key", ["accepted", "in_progress", "done"]),
-        ("Expire keys after a day", ["accepted"]),
-    ):
-        story = maya.stories.add(milestone.id, title)
-        for state in states:
-            maya.stories.move(story.id, state)
+    gemini.tasks.complete(gemini.tasks.claim(maya.stories.add(milestone.id, "Store each key").id).id)
+    maya.stories.add(milestone.id, "Expire keys after a day")
     gemini.tasks.claim(replay.id)
     return fix, replay
 

@@ -1,5 +1,6 @@
 // What the console and an exported file share: following the address, and drawing the page.
 import { render } from "./lib/dom.js";
+import { recall, remember } from "./lib/storage.js";
 import { Feed } from "./model/feed.js";
 import { dropUnasked, load } from "./model/loading.js";
 import { roomInfo } from "./model/room.js";
@@ -38,12 +39,16 @@ function draw(replacement) {
 function openRoom() {
   const rooms = load("rooms").data;
   if (!state.route.room && rooms?.length) {
-    const likeliest = rooms.find(({ id, closed }) => !closed && id !== "mail") ?? rooms[0];
+    const likeliest =
+      rooms.find(({ id }) => id === recall("room")) ??
+      rooms.find(({ id, closed }) => !closed && id !== "mail") ??
+      rooms[0];
     go(addressOf({ room: likeliest.id }), { replace: true });
   }
   const room = roomInfo()?.id;
   if (room !== state.feed?.room) {
     state.feed = room ? new Feed(room) : null;
+    if (room) remember("room", room);
     if (!state.source.live) state.feed?.open();
   }
   const { feed, route } = state;

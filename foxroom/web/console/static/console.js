@@ -2,6 +2,7 @@
 import { start } from "./app.js";
 import { h } from "./lib/dom.js";
 import { pause } from "./lib/time.js";
+import { shareDrafts } from "./model/drafts.js";
 import { keepLive } from "./model/live.js";
 import { markWhatIsSeen } from "./model/reading.js";
 import { changed, state } from "./model/state.js";
@@ -37,5 +38,6 @@ while (!state.me && !state.locked) {
   }
 }
 keepLive();
+shareDrafts();
 markWhatIsSeen();
 changed();

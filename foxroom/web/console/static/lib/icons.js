@@ -19,8 +19,6 @@ const STROKES = {
   copy: "M9 9h11v11H9zM5 15H4V4h11v1",
   menu: "M4 7h16M4 12h16M4 17h16",
   event: "M10 12a2 2 0 1 0 4 0a2 2 0 1 0-4 0",
-  task: "M5 5h14v14H5z",
-  done: "M5 5h14v14H5zM9 12l2 2 4-4",
   warning: "M12 4l9 16H3zM12 10v4M12 17v.1",
   help: `${RING}M9.5 9.5c0-3 5-3 5 0c0 2-2.5 2-2.5 4M12 17v.1`,
   leave: "M10 4H5v16h5M15 8l4 4-4 4M9 12h10",

@@ -6,6 +6,14 @@ import { changed, state } from "./state.js";
 const EMPTY = { text: "", to: "", reply_expected: false };
 const drafts = new Map();
 
+/** Follows what another tab does with a draft, so that a text which was sent there is not offered here again. */
+export function shareDrafts() {
+  addEventListener("storage", () => {
+    for (const draft of drafts.values()) if (!draft.sending.length) draft.fields = { ...EMPTY, ...recall(draft.key) };
+    changed();
+  });
+}
+
 export function draftFor(room, thread = null) {
   const key = `draft ${JSON.stringify([state.me.project, state.me.id, room, thread])}`;
   if (!drafts.has(key)) drafts.set(key, new Draft(key, room, thread));

@@ -5,14 +5,19 @@ import { changed, onChange, state } from "./state.js";
 
 const RECONNECT_AFTER = [250, 500, 1000, 2000];
 const POLL_EVERY = 3000;
-const RELOAD_AFTER = 150; // a burst of entries costs one reload
+const STATUS_EVERY = 10; // polls; only time makes work stale, and the report is costly
+const BETWEEN_RELOADS = 700; // each read takes the clone's lock, which the agents need too
 
 let followed = null;
+let reloads = Promise.resolve();
 let reloadIsDue = false;
 
 export function keepLive() {
   onChange(followOpenRoom);
-  document.addEventListener("visibilitychange", () => changed());
+  document.addEventListener("visibilitychange", () => {
+    changed();
+    if (!document.hidden) reloadSoon();
+  });
   poll();
 }
 
@@ -45,18 +50,21 @@ async function follow(feed, stopped) {
   }
 }
 
-async function reloadSoon() {
+function reloadSoon() {
   if (reloadIsDue) return;
   reloadIsDue = true;
-  await pause(RELOAD_AFTER);
-  reloadIsDue = false;
-  reload();
+  reloads = reloads.then(async () => {
+    reloadIsDue = false;
+    await reload();
+    await pause(BETWEEN_RELOADS);
+  });
 }
 
 async function poll() {
-  for (;;) {
+  for (let count = 1; ; count++) {
     await pause(POLL_EVERY);
     if (state.locked) continue;
-    await (document.hidden ? reload("unread") : reload("unread", "rooms", "status", "inbox", "screen"));
+    if (document.hidden) await reload("unread");
+    else await reload("unread", "rooms", "members", "screen", ...(count % STATUS_EVERY ? [] : ["status", "inbox"]));
   }
 }

@@ -11,6 +11,11 @@ export function roomStatus() {
   return load("status", state.route.room).data;
 }
 
+/** With their presence, where that is known. */
+export function roomMembers() {
+  return (state.source.live && load("members", state.route.room).data) || roomInfo().members;
+}
+
 export function memberNamed(name) {
   return roomInfo()?.members.find(({ id }) => sameName(id, name));
 }

@@ -7,7 +7,7 @@ import { addressOf, beside, go } from "../model/route.js";
 import { changed, state } from "../model/state.js";
 import { avatar, button, loaded, page } from "./parts.js";
 import { actOn, addTask } from "./task_actions.js";
-import { taskTags } from "./task.js";
+import { stateTag, taskTags } from "./task.js";
 
 const AT_FIRST = 50;
 const MOST_LISTED = 1000;
@@ -56,11 +56,15 @@ function column({ id, count, tasks }) {
       key: id,
       class: `${id} ${count ? "" : "vacant"}`,
       "aria-label": label(id),
-      ondragover: (event) => dragged && dragged.status !== id && event.preventDefault(),
-      ondrop: (event) => (event.preventDefault(), move(dragged, id)),
+      ondragover: (event) => dragged && dragged.from !== id && event.preventDefault(),
+      ondrop: (event) => (event.preventDefault(), move(dragged.task, id)),
     },
     h("h3", null, label(id), h("span.count", null, count)),
-    h("ul.cards", null, tasks.map(card)),
+    h(
+      "ul.cards",
+      null,
+      tasks.map((task) => card(task, id)),
+    ),
     more > 0 &&
       (state.route.all
         ? h("p.muted", null, `${more} more`)
@@ -68,14 +72,14 @@ function column({ id, count, tasks }) {
   );
 }
 
-function card(task) {
+function card(task, from) {
   const holder = task.owner ?? task.assignee;
   const props = {
     href: beside({ task: task.id }),
     "data-id": task.id,
     "aria-current": task.id === state.route.task || null,
     draggable: String(canWrite()),
-    ondragstart: () => (dragged = task),
+    ondragstart: () => (dragged = { task, from }),
     ondragend: () => (dragged = null),
   };
   return h(
@@ -86,7 +90,7 @@ function card(task) {
       props,
       h("span.card-title", { dir: "auto" }, task.title || "Untitled"),
       task.blocked_reason && h("span.card-reason", { dir: "auto" }, task.blocked_reason),
-      h("span.tags", null, taskTags(task)),
+      h("span.tags", null, task.status !== from && stateTag(task.status), taskTags(task)),
       holder && h("span.holder", null, avatar(holder), h("bdi", null, task.owner ? holder : `for ${holder}`)),
     ),
   );

@@ -10,6 +10,18 @@ import { isMe, state } from "../model/state.js";
 import { avatar, copy, iconButton, priorityTag, tag } from "./parts.js";
 
 const MARKER_TONES = { DECISION: "accent", RESULT: "green", TODO: "amber", STATUS: "blue" };
+const SYMBOLS = new Map(
+  Object.entries({
+    "task.completed": "check",
+    task: "board",
+    story: "board",
+    epic: "epics",
+    milestone: "epics",
+    reminder: "reminders",
+    member: "members",
+  }),
+);
+const LONG = { characters: 3000, lines: 30 };
 const drawn = new WeakMap();
 
 /** In a timeline, `root` is the start of its thread if that is loaded, and `replies` counts those to it. */
@@ -50,10 +62,14 @@ export function bodyOf(entry) {
   ];
 }
 
-/** A message without its markup, or an event's line without the id of its task, which a link stands for. */
+/** A message without its markup, or an event's line without the id before a title. */
 export function lineOf(entry) {
   if (entry.type === "message") return entry.tree ? wordsOf(entry.tree) : entry.body;
-  return entry.task ? entry.body.replace(` task ${entry.task} `, " ") : entry.body;
+  return entry.body.replace(/ (?:task|(story|milestone|epic)) [\w-]+ (?=")/, (_, kind) => (kind ? ` ${kind} ` : " "));
+}
+
+function isLong(text) {
+  return text.length > LONG.characters || text.split("\n").length > LONG.lines;
 }
 
 function isForMe(entry) {
@@ -88,7 +104,9 @@ function message(entry, { inTimeline, root, replies, person, writable }) {
           icon("reply"),
           h("span", null, root ? `${root.sender}: ${shortened(lineOf(root), 120)}` : "In a thread"),
         ),
-      bodyOf(entry),
+      inTimeline && isLong(entry.body)
+        ? [h("div.folded", null, bodyOf(entry)), panelLink("a.replies", entry, "Show all")]
+        : bodyOf(entry),
       replies !== null && panelLink("a.replies", entry, counted(replies, "reply", "replies")),
     ),
     h(
@@ -103,7 +121,7 @@ function message(entry, { inTimeline, root, replies, person, writable }) {
 function line(entry, { inTimeline }) {
   const text = h("span", { class: entry.superseded && "void" }, lineOf(entry));
   return [
-    icon(entry.type === "task.completed" ? "done" : entry.task ? "task" : "event"),
+    icon(SYMBOLS.get(entry.type) ?? SYMBOLS.get(entry.type.split(".")[0]) ?? "event"),
     h(
       "p.entry-main",
       null,

@@ -1,9 +1,10 @@
 // Each epic with its progress. One that is opened shows its milestones and their stories.
 import { h } from "../lib/dom.js";
+import { counted, label } from "../lib/text.js";
 import { load } from "../model/loading.js";
 import { addressOf, beside } from "../model/route.js";
 import { state } from "../model/state.js";
-import { empty, loaded, page, progress } from "./parts.js";
+import { empty, loaded, page, progress, tag } from "./parts.js";
 import { stateTag } from "./task.js";
 
 export function epicsPage() {
@@ -18,13 +19,21 @@ export function epicsPage() {
   return page("Epics", null, loaded(load("epics", state.route.room), show));
 }
 
-function epic({ id, title, goal, status, owner, progress: counts }) {
+function epic({ id, title, goal, status, owner, progress: counts, milestones, questions = [] }) {
+  const unanswered = questions.filter(({ answer }) => answer === null).length;
   const { room } = state.route;
   const isOpen = state.route.epic === id;
   return h(
     "li.epic",
     { key: id },
-    h("header", null, h("h3", { dir: "auto" }, title), stateTag(status), owner && h("bdi.muted", null, owner)),
+    h(
+      "header",
+      null,
+      h("h3", { dir: "auto" }, title),
+      stateTag(status),
+      unanswered > 0 && tag(counted(unanswered, "open question"), "amber"),
+      owner && h("bdi.muted", null, owner),
+    ),
     goal && h("p.clamped", { dir: "auto" }, goal),
     progress(counts, title),
     h(
@@ -37,11 +46,15 @@ function epic({ id, title, goal, status, owner, progress: counts }) {
       ),
       h("a.button", { href: addressOf({ room, view: "board", epic: id }) }, "Its board"),
     ),
-    isOpen && loaded(load("epic", room, id), ({ milestones }) => milestones.map(milestone)),
+    isOpen && milestones.map(milestone),
   );
 }
 
-function milestone({ id, title, status, stories, progress: counts }) {
+function milestone({ id, title, status, chores, stories, tasks, progress: counts }) {
+  const ofTasks = Object.entries(tasks ?? {})
+    .filter(([, count]) => count)
+    .map(([state, count]) => `${count} ${label(state).toLowerCase()}`);
+  if (chores && !stories.length && !ofTasks.length) return null;
   const story = (one) =>
     h(
       "li",
@@ -57,7 +70,8 @@ function milestone({ id, title, status, stories, progress: counts }) {
   return h(
     "section.milestone",
     { key: id },
-    h("header", null, h("h4", { dir: "auto" }, title), stateTag(status), counts?.total > 0 && progress(counts, title)),
+    h("header", null, h("h4", { dir: "auto" }, title), stateTag(status), counts.total > 0 && progress(counts, title)),
     h("ul", null, stories.map(story)),
+    ofTasks.length > 0 && h("p.muted", null, `Tasks: ${ofTasks.join(", ")}`),
   );
 }

@@ -2,7 +2,7 @@
 import { h } from "../lib/dom.js";
 import { counted, sameName } from "../lib/text.js";
 import { fromNow } from "../lib/time.js";
-import { canWrite, coordinates, memberNamed, roomInfo, roomStatus } from "../model/room.js";
+import { canWrite, coordinates, memberNamed, roomInfo, roomMembers, roomStatus } from "../model/room.js";
 import { addressOf } from "../model/route.js";
 import { state } from "../model/state.js";
 import { openDialog } from "./dialog.js";
@@ -27,10 +27,6 @@ export function presenceOf({ delivery_binding, activity, engagement }) {
 
 export function hasPane({ delivery_binding }) {
   return Boolean(delivery_binding) && delivery_binding.transport_kind !== "hooks";
-}
-
-function members() {
-  return (state.source.live && roomStatus()?.members) || roomInfo().members;
 }
 
 function standing(member) {
@@ -60,12 +56,12 @@ export function membersAtAGlance() {
         presenceOf(member),
       ),
     );
-  return h("section", { "aria-label": "Members" }, h("h2", null, "Members"), h("ul", null, members().map(brief)));
+  return h("section", { "aria-label": "Members" }, h("h2", null, "Members"), h("ul", null, roomMembers().map(brief)));
 }
 
 export function membersPage() {
   const mayTakeOver = canWrite() && !coordinates() && (memberNamed(state.me.id) ?? state.me).kind === "person";
-  const list = members().length ? h("ul.rows", null, members().map(row)) : empty("members", "Nobody is here");
+  const list = roomMembers().length ? h("ul.rows", null, roomMembers().map(row)) : empty("members", "Nobody is here");
   return page("Members", mayTakeOver && button("Become coordinator", takeOver), list);
 }
 

@@ -9,7 +9,7 @@ import { avatar, empty, failure, loaded, page } from "./parts.js";
 
 export function panesPage() {
   const { room, member: only } = state.route;
-  function show({ members }) {
+  function show(members) {
     const shown = members.filter((member) => hasPane(member) && (!only || member.id === only));
     if (!shown.length)
       return empty("panes", "No pane to show", "Agents that foxroom up starts on this machine will show here.");
@@ -18,7 +18,7 @@ export function panesPage() {
   return page(
     "Panes",
     only && h("a.button", { href: addressOf({ room, view: "panes" }) }, "All panes"),
-    loaded(load("status", room), show),
+    loaded(load("members", room), show),
   );
 }
 

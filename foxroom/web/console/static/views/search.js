@@ -85,8 +85,7 @@ function result(entry, phrases) {
   const place = panelFor(entry)
     ? { ...state.route, thread: null, task: null, ...panelFor(entry) }
     : { entry: entry.id };
-  // As written, since the match may be in a link's address.
-  const text = [entry.subject, lineOf({ ...entry, tree: null })].filter(Boolean).join(": ");
+  const text = [entry.subject, lineOf(entry)].filter(Boolean).join(": ");
   return h(
     "li",
     { key: `${entry.room} ${entry.id}` },

@@ -96,6 +96,7 @@ function facts(task) {
     ["Notes", task.notes],
     ["Added", task.created_at && [fromNow(task.created_at), task.author && ` by ${task.author}`]],
     ["Heartbeat", task.heartbeat_at && fromNow(task.heartbeat_at)],
+    ["Imported as", task.old_id],
     ["Id", h("code", null, task.id)],
   ];
 }

@@ -83,7 +83,8 @@ function typed({ priority, labels, ...rest }) {
 
 /** Only what was changed, so that it does not undo what someone else did while the form was open. */
 function edited(task, values) {
-  const { labels, ...rest } = typed(values);
+  const { labels: given, ...rest } = typed(values);
+  const labels = values.labels === task.labels.join(", ") ? task.labels : given; // an imported one may have a comma
   return {
     ...Object.fromEntries(Object.entries(rest).filter(([name, value]) => value !== task[name])),
     labels: labels.filter((one) => !task.labels.includes(one)),

@@ -11,6 +11,7 @@ import { loaded } from "./parts.js";
 
 export function threadPanel(id) {
   const { room } = state.route;
+  const thread = load("thread", room, id);
   const messages = ([root, ...replies]) => [
     root && entryView(root),
     root &&
@@ -24,8 +25,8 @@ export function threadPanel(id) {
   ];
   const list = h(
     "div.panel-body.entries",
-    { tabindex: 0, "aria-label": "Messages", role: "log", updating: followingTheEnd },
-    loaded(load("thread", room, id), messages),
+    { tabindex: 0, "aria-label": "Messages", role: "log", updating: thread.data?.length > 1 ? followingTheEnd : null },
+    loaded(thread, messages),
   );
   return panel(`thread ${id}`, "Thread", list, composer(id));
 }

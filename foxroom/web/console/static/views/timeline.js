@@ -21,7 +21,7 @@ export function timeline(...below) {
         "aria-label": "Timeline",
         "aria-live": feed.following ? "polite" : "off",
         tabindex: 0,
-        mounted: (node) => watchSize(node, feed),
+        mounted: (node) => startAtTheEnd(node, feed),
         updating: (node) => keepPlace(node, feed),
         onscroll: (event) => scrolled(event.currentTarget, feed),
         onkeydown: (event) => jump(event, feed),
@@ -84,7 +84,8 @@ function stayAtTheEnd(log) {
   log.followedTo = log.scrollTop;
 }
 
-function watchSize(log, feed) {
+function startAtTheEnd(log, feed) {
+  feed.follow();
   new ResizeObserver(() => feed.following && stayAtTheEnd(log)).observe(log);
 }
 
