@@ -40,6 +40,14 @@ def test_the_wheel_holds_the_hooks_and_the_template(unpacked):
     assert [path.name for path in unpacked.iterdir() if path.suffix != ".dist-info"] == ["foxroom"]
 
 
+def test_the_console_and_its_export_come_from_the_wheel(work, unpacked):
+    static = unpacked / "foxroom/web/console/static"
+    assert contents(static) == contents(SOURCE / "foxroom/web/console/static")
+    with (static / "styles/theme.css").open("a") as style:
+        style.write("/* This copy is the wheel's. */")
+    assert "This copy is the wheel's." in work.fox("export", "--html", env={"PYTHONPATH": str(unpacked)}).stdout
+
+
 def test_the_wheel_has_both_programs_and_mail_works_from_it(work, unpacked):
     (metadata,) = unpacked.glob("*.dist-info")
     programs = {entry.name: entry for entry in Distribution.at(metadata).entry_points.select(group="console_scripts")}

@@ -5,14 +5,19 @@ from __future__ import annotations
 import gc
 import shlex
 import sys
+from collections.abc import Iterable
+from contextlib import nullcontext
 from typing import TYPE_CHECKING
 
 import click
 
+from foxroom.api.data import to_data
 from foxroom.cli.call import Call, command, limit_from, limit_option
 from foxroom.cli.dashes import Query
+from foxroom.cli.extras import require_extra
 from foxroom.cli.render import entry_text
 from foxroom.core.errors import NotFound
+from foxroom.core.text import to_json
 
 if TYPE_CHECKING:
     from foxroom.api.exports import Entry
@@ -52,20 +57,36 @@ def minutes(call: Call, room: str | None, since: str | None) -> None:
     call.show(call.project.room(room).minutes(since=since), minutes_page)
 
 
-@command("export", "export dev --format jsonl > dev.jsonl")
+@command("export", "export dev --html --output dev.html")
 @click.argument("room", required=False)
-@click.option("--format", default="markdown", metavar="FORMAT", help="markdown (the default) or jsonl.")
+@click.option("--format", default="markdown", metavar="FORMAT", help="markdown (the default), jsonl or html.")
+@click.option("--html", is_flag=True, help="The console's view, as one static file. With no ROOM, of every room.")
+@click.option("-o", "--output", default="-", metavar="FILE", help="Write to this file.")
 @click.option("--jsonl", is_flag=True, hidden=True)
 @click.option("--markdown", is_flag=True, hidden=True, expose_value=False)
-def export(call: Call, room: str | None, format: str, jsonl: bool) -> None:
+def export(call: Call, room: str | None, format: str, html: bool, output: str, jsonl: bool) -> None:
     """Print a room's whole timeline."""
     gc.enable()
-    target = call.project.room(room)
-    lines = target.export("jsonl" if jsonl else "markdown" if format == "md" else format)
-    if call.json:
-        call.show(list(target.subscribe(limit=None, follow=False)), lambda _: ())
+    lines: Iterable[str]
+    if html or format == "html":
+        lines = _html_page(call, room)
     else:
-        sys.stdout.writelines(f"{line}\n" for line in lines)
+        target = call.project.room(room)
+        lines = target.export("jsonl" if jsonl else "markdown" if format == "md" else format)
+        if call.json:
+            lines = [to_json(to_data(list(target.subscribe(limit=None, follow=False))))]
+    with nullcontext(sys.stdout) if output == "-" else open(output, "w", encoding="utf-8") as file:
+        file.writelines(f"{line}\n" for line in lines)
+
+
+def _html_page(call: Call, room: str | None) -> Iterable[str]:
+    if call.json:
+        raise click.UsageError("Choose one of --html and --json.", click.get_current_context())
+    require_extra("web")
+    from foxroom.web.console.export import html_page
+
+    every = [] if room else [call.project.room(info.id) for info in call.project.rooms()]
+    return html_page(every or [call.project.room(room)])
 
 
 def _excerpt(entry: Entry, query: str) -> Entry:

@@ -23,7 +23,8 @@ _PAGE = 1000
 def export(store: Store, name: str, format: str) -> Iterator[str]:
     """Its lines. As JSONL it is a valid segment."""
     if format not in FORMATS:
-        raise BadInput("bad_format", f"There is no format {format!r}.", f"Use one of: {', '.join(FORMATS)}.")
+        hint = f"Use one of: {', '.join(FORMATS)}. For a page, run: foxroom export --html"
+        raise BadInput("bad_format", f"There is no format {format!r}.", hint)
     room = store.run(lambda session: get_room(session, name))
     entries = all_entries(store, name)
     return (to_json(entry.fields) for entry in entries) if format == JSONL else _markdown(room, entries)
