@@ -102,10 +102,12 @@ def test_every_option_is_checked_before_anything_is_made(sandbox, work):
     for options in ("--until never", "--lead boss", "--max-turns 5 --lead nobody", "--max-turns 5 --epic nosuch"):
         for checkout in (new, work):
             checkout.fox(*UP, *options.split(), expect=2)
+    work.room().join("boss", read_only=True)
+    assert "read-only" in work.fox(*UP, "--max-turns", "5", "--lead", "boss", expect=3).stderr
     work.room("lead").shifts.start(max_turns=9)
     assert "on other terms" in work.fox(*UP, "--max-turns", "5", expect=3).stderr
     assert (os.listdir(new.path), states(work), processes(sandbox)) == ([".git"], {}, {})
-    assert len(work.room().info().members) == 3
+    assert len(work.room().info().members) == 4
 
 
 def test_the_lead_may_go_by_its_default_name_and_down_ends_the_shift(sandbox):

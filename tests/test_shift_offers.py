@@ -109,6 +109,29 @@ def test_an_ignored_offer_goes_on_and_after_three_the_agent_is_left_alone(work, 
     assert [(need.kind, need.member) for need in story(work).needs_you] == [("ignoring", "ann"), ("ignoring", "bob")]
 
 
+def test_an_agent_that_claims_only_after_its_offers_have_run_out_goes_on_getting_them(work, clock):
+    tasks = add_tasks(work, 5)
+    at_their_panes(work, "bob")
+    work.room().shifts.start(until="10h")
+    for task in tasks:
+        assert offers(work) == [("bob", task)]
+        clock.advance("30s")
+        assert [entry.type for entry in tick(work)] == ["shift.passed"]
+        work.room("bob").tasks.claim(task)
+        work.room("bob").tasks.complete(task)
+    assert story(work).needs_you == []
+
+
+def test_the_claim_of_a_program_that_was_only_typed_into_goes_back_when_it_dies(sandbox, work):
+    [task] = add_tasks(work, 1)
+    ann, bob = at_their_panes(work, "ann", "bob")
+    work.room("bob").tasks.claim(task)
+    work.room().shifts.start(max_turns=50)
+    sandbox.tmux("kill-pane", "-t", bob.id)
+    with delivering(work):
+        lines_until(ann, f"Take it: foxroom task claim dev {task} --as ann")
+
+
 def test_an_offer_goes_on_as_soon_as_a_turn_ends_without_a_claim(work):
     [task] = add_tasks(work, 1)
     bob = idle(work)

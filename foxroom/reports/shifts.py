@@ -13,7 +13,7 @@ from foxroom.features.rooms.model import Room
 from foxroom.features.rooms.queries import get_room, membership
 from foxroom.features.shifts import wording, work
 from foxroom.features.shifts.model import LOST, RELEASED, RESTORED, Shift
-from foxroom.features.shifts.offers import MOST_IGNORED
+from foxroom.features.shifts.offers import MOST_IGNORED, ignored_by
 from foxroom.features.shifts.queries import events_of, holding_shift, latest_shift, running_shift
 from foxroom.features.tasks.model import Task
 from foxroom.features.tasks.queries import unmerged_tasks
@@ -136,7 +136,8 @@ def _of_agents(session: Session, room: Room, shift: Shift, losses: list[Loss], h
         if not loss.restored and not is_alive(session.local, name):
             fix = f"foxroom restore {room.id} {shlex.quote(name)}"
             yield Stall(name, room.id, "lost", name, loss.at, f"{name} {loss.why}, and was not restored", fix)
-    for name in (_spelled(session, room, key) for key, count in shift.ignored.items() if count >= MOST_IGNORED):
+    ignoring = (_spelled(session, room, key) for key in shift.ignored)
+    for name in (name for name in ignoring if ignored_by(session, shift, name) >= MOST_IGNORED):
         cause = f"{name} ignored {MOST_IGNORED} offers in a row, and got no more"
         yield Stall(name, room.id, "ignoring", name, None, cause, f"foxroom agent watch {shlex.quote(name)}")
 

@@ -44,7 +44,9 @@ def checked_in(session: Session, name: str, actor: Actor, terms: Terms, crew: Ma
     session.withdraw()  # nobody joins by being checked
     by, room = admit(session, get_room(session, name), actor), get_room(session, name)
     if terms.lead is not None:
-        terms = terms._replace(lead=_among(crew, terms.lead) or shifts.lead_of(session, room, terms.lead))
+        lead = _among(crew, terms.lead)
+        is_new = lead and not find_member(session, room, lead)
+        terms = terms._replace(lead=lead if is_new else shifts.lead_of(session, room, lead or terms.lead))
     return shifts.checked_for(session, room, by, terms, clock.now_ms())
 
 

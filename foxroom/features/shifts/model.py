@@ -53,7 +53,7 @@ class Shift(NamedTuple):
     turns: Mapping[str, int]
     woken_at: Mapping[str, int]
     offers: Mapping[str, Offer]  # the latest
-    ignored: Mapping[str, int]  # offers, in a row
+    ignored: Mapping[str, int]  # offers, in a row, as far as the shift has seen
 
     @property
     def turns_used(self) -> int:
@@ -128,7 +128,7 @@ def _offers_in(events: list[Event]) -> tuple[dict[str, Offer], dict[str, int]]:
         elif event.type == PASSED and last and last.id == event.ref("offer"):
             offers[member] = last._replace(passed_at=event.ms)
             ignored[member] = ignored.get(member, 0) + 1
-        if event.type == RESTORED or (event.type == OFFERED and last and last.passed_at is None):
+        if event.type == RESTORED or (event.type == OFFERED and not event.flag("ignored_the_last")):
             ignored.pop(member, None)
     return offers, ignored
 

@@ -52,18 +52,24 @@ def offer_work(session: Session, room: Room, shift: Shift, hands: Sequence[Hand]
     standing = {member: offer.task for member, offer in shift.offers.items() if _on_offer(session, room, offer)}
     ready = work.Ready(session, room, shift)
 
-    def place_in_line(hand: Hand) -> tuple[int, bool, int]:
-        return shift.ignored.get(hand.id.casefold(), 0), same_name(hand.id, room.coordinator), hand.woken_at
-
-    for hand in sorted(hands, key=place_in_line):
-        key = hand.id.casefold()
-        if not hand.is_free or key in standing or (ignored := shift.ignored.get(key, 0)) >= MOST_IGNORED:
+    free = {hand: ignored_by(session, shift, hand.id) for hand in hands if hand.is_free}
+    for hand in sorted(free, key=lambda hand: (free[hand], same_name(hand.id, room.coordinator), hand.woken_at)):
+        key, ignored = hand.id.casefold(), free[hand]
+        if key in standing or ignored >= MOST_IGNORED or work.under_way(session, room, hand.id):
             continue
-        passed_at = shift.offers[key].passed_at if key in shift.offers else None
-        if ignored and passed_at and (rested := passed_at + shift.terms.patience * _SLOWER ** (ignored - 1)) > now:
+        rested = ignored and (shift.offers[key].passed_at or 0) + shift.terms.patience * _SLOWER ** (ignored - 1)
+        if rested > now:
             yield rested
-        elif not work.under_way(session, room, hand.id):
+        else:
             yield from _offer_the_best(session, room, shift, hand, ready.for_member(hand.id), standing, now)
+
+
+def ignored_by(session: Session, shift: Shift, member: str) -> int:
+    """How many offers in a row. One that has since claimed anything was only slow, or choosy."""
+    offer = shift.offers.get(member.casefold())
+    if offer is None or offer.passed_at is None or work.has_claimed(session, shift.room, member, offer.passed_at):
+        return 0
+    return shift.ignored.get(member.casefold(), 0)
 
 
 def _offer_the_best(
@@ -88,6 +94,7 @@ def _offer_the_best(
             "task": task.id,
             "target": work.naming_event(session, task),
             "unchanged_since": task.updated_at,
+            "ignored_the_last": ignored_by(session, shift, hand.id) > 0 or None,
         }
         say(session, shift, OFFERED, fields, id)
         standing[hand.id.casefold()] = task.id

@@ -61,6 +61,11 @@ def under_way(session: Session, room: Room, member: str) -> list[Task]:
     return [task for beat in beats if (task := find_work(session, room.id, task_id_of(beat) or ""))]
 
 
+def has_claimed(session: Session, room: str, member: str, since: int) -> bool:
+    kinds = (ACTIONS["claim"].type, plans.MOVED)
+    return any(session.timeline.of_type(room, kind, after_clock=since - 1, sender=member, limit=1) for kind in kinds)
+
+
 def covers(session: Session, shift: Shift, task: Task) -> bool:
     milestone = find_plan(session, shift.room, task.milestone) if shift.terms.epic and task.milestone else None
     return shift.terms.epic is None or (milestone is not None and milestone.epic == shift.terms.epic)
