@@ -23,6 +23,7 @@ GROUPS = (
     "review",
     "plans",
     "importing",
+    "shift_loop",
     "mcp_server",
     "web_server",
     "long_simulation",

@@ -18,6 +18,7 @@ from foxroom.api.results import Identity, RoomInfo, TaskHistory
 from foxroom.api.reviews import check_review, review, review_page
 from foxroom.api.room import Room
 from foxroom.api.settings import SETTINGS, Setting
+from foxroom.api.shifts import Shifts
 from foxroom.api.tasks import Tasks
 from foxroom.api.tokens import Token, Tokens
 from foxroom.api.turns import Turns
@@ -62,6 +63,7 @@ from foxroom.reports.plans import Epic, Milestone, Story
 from foxroom.reports.prime import Prime
 from foxroom.reports.receipts import Receipt, Recipient
 from foxroom.reports.review import PlanChange, Review, TaskChange, Thread
+from foxroom.reports.shifts import Finished, Loss, ShiftStory
 from foxroom.reports.stalls import Stall
 from foxroom.reports.status import Debt, MemberStatus, Status, SyncStatus, Unmerged
 from foxroom.reports.tree import Branch
@@ -99,6 +101,7 @@ __all__ = [
     "Epics",
     "FileChange",
     "Filter",
+    "Finished",
     "FoxroomError",
     "Heard",
     "HookChange",
@@ -117,6 +120,7 @@ __all__ = [
     "Lookout",
     "Loop",
     "LoopStatus",
+    "Loss",
     "Mailbox",
     "Member",
     "MemberStatus",
@@ -157,6 +161,8 @@ __all__ = [
     "Setting",
     "Settled",
     "Setup",
+    "ShiftStory",
+    "Shifts",
     "Stall",
     "Status",
     "Stories",

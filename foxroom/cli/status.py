@@ -91,6 +91,7 @@ def _lines(status: Status, verbose: bool) -> Iterator[str]:
         yield f"Mode: {status.mode}" + (f"; {status.speaker} has the floor" if status.speaker else "")
     if status.paused:
         yield "Loop guard: paused. Agents' messages wake no agent until a person posts or a task is completed."
+    yield from [status.shift] if status.shift else []
     yield from section("Members:", (_member_text(member, status.coordinator) for member in status.members))
     yield "Tasks: " + (", ".join(f"{count} {state}" for state, count in status.tasks.items() if count) or "none")
     yield from [] if status.owed else ["Owed: nothing"]

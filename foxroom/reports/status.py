@@ -31,6 +31,7 @@ from foxroom.git import trees
 from foxroom.git.refs import branch_names
 from foxroom.reports import stalls
 from foxroom.reports.loop_status import LoopStatus, loop_status
+from foxroom.reports.shifts import shift_line
 from foxroom.reports.stalls import CONFLICT, DEBTS, LANES, STALE, Stall
 from foxroom.store import layout
 from foxroom.store.config import LOCAL_ONLY
@@ -82,6 +83,7 @@ class Status(NamedTuple):
     mode: str
     speaker: str | None
     paused: bool  # the loop guard keeps agents' messages from waking others
+    shift: str | None  # a line on one that runs, or whose end still holds the agents
     members: list[MemberStatus]
     tasks: dict[str, int]
     lanes: list[str]  # those that were asked for; the lists of the others are empty
@@ -129,6 +131,7 @@ def status(store: Store, name: str, only: Collection[str], verbose: bool) -> Sta
             mode=floor.mode,
             speaker=floor.speaker,
             paused=is_paused(session, room),
+            shift=shift_line(session, room, now),
             members=[member_status(session, room, member, bound.get(member.id.casefold()), now) for member in present],
             tasks=count_tasks(session, room),
             lanes=lanes,

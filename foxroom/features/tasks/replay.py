@@ -158,6 +158,7 @@ def node_of(
     found_by = [("holder", task.owner or task.assignee), ("parent", task.parent), ("milestone", task.milestone)]
     found_by += [("priority", str(task.priority)), *(("label", label) for label in task.labels)]
     found_by += [("old id", id) for id in old_ids]
+    found_by += [("in the hands of", task.owner or task.assignee)] if task.status in unfinished else []
     edges = [(NEEDS, task_entity(id)) for id in task.depends_on]
     return Node(
         finished=task.status not in unfinished,

@@ -14,7 +14,7 @@ from foxroom.features.tasks.checks import checked_texts
 from foxroom.features.tasks.model import BLOCKED, IN_PROGRESS, OPEN, Task, facet
 from foxroom.features.tasks.operations import act, fitting_actions
 from foxroom.features.tasks.queries import list_tasks
-from foxroom.features.work.ready import get_work
+from foxroom.features.work.ready import get_work, work_of
 from foxroom.store.session import Session
 
 _HELD = (ACCEPTED, IN_PROGRESS, BLOCKED)
@@ -67,11 +67,8 @@ def actions_on(session: Session, room: Room, member: Member, work: Task) -> list
 
 def held_work(session: Session, room: Room, name: str) -> list[Task]:
     """The open tasks and stories that a member owns or is assigned."""
-    theirs = [[facet("holder", name)]]
-    return [
-        *list_tasks(session, room, OPEN, None, theirs),
-        *map(as_task, list_stories(session, room.id, _HELD, theirs)),
-    ]
+    theirs = (work_of(session, state) for state in session.states.with_facet(room.id, facet("in the hands of", name)))
+    return [work for work in theirs if work.status in (*OPEN, *_HELD)]
 
 
 def blocked_work(session: Session, room: Room, most: int) -> list[Task]:

@@ -1,6 +1,7 @@
 """The work that a member could take now: ready tasks and accepted stories."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
+from typing import Any
 
 from foxroom.core.errors import NotFound, Refused
 from foxroom.core.text import in_brief
@@ -24,6 +25,10 @@ def find_work(session: Session, room: str, id: str) -> Task | None:
         return task
     story = find_plan(session, room, id)
     return as_task(story) if story and story.kind == STORY else None
+
+
+def work_of(session: Session, state: Mapping[str, Any]) -> Task:
+    return as_task(plan_of(state)) if state.get("kind") == STORY else task_of(session, state)
 
 
 def get_work(session: Session, room: Room, prefix: str) -> Task:
@@ -56,15 +61,13 @@ def next_work(session: Session, room: Room, member: str | None, wanted: Selectio
 
 
 def _on_offer(session: Session, room: Room, holder: str | None, having: Facets) -> Iterator[Task]:
-    graph, seen, limit = Graph(session.ledger.index, room.id), set(), _FIRST_PAGE
+    graph, seen, limit = Graph(session.ledger.index, room.id), set[str](), _FIRST_PAGE
     while True:
         states = graph.on_offer(harmless_holds(room), "", holder, having, limit)
-        for state in states:
-            if state["id"] not in seen and state.get("kind") != STORY:
-                yield task_of(session, state)
-            elif state["id"] not in seen and not is_shelved(session, story := plan_of(state)):
-                yield as_task(story)
-            seen.add(state["id"])
+        for state in (state for state in states if state["id"] not in seen):
+            if state.get("kind") != STORY or not is_shelved(session, plan_of(state)):
+                yield work_of(session, state)
+        seen = {state["id"] for state in states}
         if len(states) < limit:
             return
         limit *= 4
