@@ -247,13 +247,16 @@ class Project:
         name = upkeep.write(self._store, lambda session: report_activity(session, actor, state, clock.now_ms()))
         return next(peer for peer in self.peers() if peer.id == name)
 
-    def catchup(self, *, since: Duration = "12h", room: str | None = None) -> Catchup:
-        """What needs you, what was decided and completed, and what has stalled, across rooms."""
+    def catchup(self, *, since: Duration | None = None, room: str | None = None) -> Catchup:
+        """What needs you, what was decided and completed, and what has stalled, across rooms.
+
+        It looks back twelve hours, or to the start of a shift that it tells of.
+        """
         from foxroom.core.durations import to_ms
         from foxroom.reports.catchup import catchup
 
         actor = try_to_identify(self._store, self._actor, room, self._home)
-        return catchup(self._store, actor, clock.now_ms() - to_ms(since, "--since"), room)
+        return catchup(self._store, actor, None if since is None else clock.now_ms() - to_ms(since, "--since"), room)
 
     def search(self, query: str, *, limit: int | None = DEFAULT_LIMIT) -> list[Entry]:
         """The entries of any room that have all the words, newest first."""
