@@ -1,7 +1,7 @@
 """Who a client is, which room a call means, and the warnings that have yet to reach the client."""
 
 from collections import deque
-from contextlib import suppress
+from contextlib import ExitStack, suppress
 from functools import cached_property
 from typing import TypeVar
 
@@ -18,12 +18,19 @@ class Connection:
         self._folder, self._visiting = folder, visiting
         self._projects: dict[str | None, Project] = {}
         self._warnings: deque[str] = deque()
+        self._staying = ExitStack()
 
     def project(self, actor: str | None) -> Project:
         """Looked for at each call until it is found, since the server may start before `git init`."""
         if actor not in self._projects:
-            self._projects[actor] = Project(self._folder, actor=actor, visiting=self._visiting, on_warning=self.warn)
+            project = Project(self._folder, actor=actor, visiting=self._visiting, on_warning=self.warn)
+            if not self._projects:
+                self._staying.enter_context(project.staying())
+            self._projects[actor] = project
         return self._projects[actor]
+
+    def close(self) -> None:
+        self._staying.close()
 
     def warn(self, text: str) -> None:
         self._warnings.append(text)

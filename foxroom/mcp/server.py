@@ -4,6 +4,7 @@ import asyncio
 import signal
 from collections.abc import Mapping
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import closing
 from typing import Any
 
 import mcp_types as types
@@ -30,7 +31,7 @@ _MOST_WAITING = 64
 
 def serve(connection: Connection) -> None:
     """Until the input ends, or a signal comes."""
-    with ThreadPoolExecutor(_MOST_WAITING) as waiting, ThreadPoolExecutor(1) as in_order:
+    with closing(connection), ThreadPoolExecutor(_MOST_WAITING) as waiting, ThreadPoolExecutor(1) as in_order:
         asyncio.run(_serve(connection, in_order, waiting))
 
 
