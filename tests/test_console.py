@@ -81,6 +81,21 @@ def test_an_export_works_in_a_fresh_clone_with_no_git_user(sandbox, work):
     assert clone.git("status", "--porcelain") == ""
 
 
+def test_an_export_of_a_pull_request_has_what_a_branch_of_the_remote_has_and_warns_once_of_the_rest(sandbox, work):
+    sandbox.publish(work)
+    for text, ref in (("From a branch", "refs/heads/work"), ("From a fork", "refs/pull/1/merge")):
+        work.room("ann").send(text)
+        work.commit_all()
+        work.git("push", "--quiet", "origin", f"HEAD:{ref}")
+    job = sandbox.repository("job")
+    job.git("remote", "add", "origin", sandbox.remote.as_uri())
+    job.git("fetch", "--quiet", "origin", "refs/heads/*:refs/remotes/origin/*", "refs/pull/*:refs/remotes/pull/*")
+    job.git("checkout", "--quiet", "refs/remotes/pull/1/merge")
+    done = job.fox("export", "--html")
+    assert "From a branch" in done.stdout and "From a fork" not in done.stdout
+    assert done.stderr.count("Kept out of the room") == 1
+
+
 def test_an_export_that_fails_leaves_the_file_alone(work):
     file = work.write("kept.html", "kept")
     assert "dev" in work.fox("export", "dve", "--html", "-o", file, expect=2).stderr

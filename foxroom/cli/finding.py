@@ -7,6 +7,7 @@ import shlex
 import sys
 from collections.abc import Iterable
 from contextlib import nullcontext
+from functools import cache
 from typing import TYPE_CHECKING
 
 import click
@@ -83,10 +84,13 @@ def _html_page(call: Call, room: str | None) -> Iterable[str]:
     if call.json:
         raise click.UsageError("Choose one of --html and --json.", click.get_current_context())
     require_extra("web")
+    from foxroom.api.project import Project
     from foxroom.web.console.export import html_page
 
-    every = [] if room else [call.project.room(info.id) for info in call.project.rooms()]
-    return html_page(every or [call.project.room(room)])
+    # The page takes many reads, and each would repeat a warning about a file.
+    project = Project(call.workspace, actor=call.actor, visiting=call.visiting, on_warning=cache(call.warn))
+    every = [] if room else [project.room(info.id) for info in project.rooms()]
+    return html_page(every or [project.room(room)])
 
 
 def _excerpt(entry: Entry, query: str) -> Entry:
