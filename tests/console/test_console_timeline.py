@@ -6,6 +6,8 @@ from scenes import exchange
 from serving import serve
 from support import message, wait_for
 
+from foxroom.core import clock
+
 MARKDOWN = """\
 A **bold** `word`, a [link](https://example.com/a) and https://example.com/b.
 
@@ -65,7 +67,7 @@ def test_a_thread_opens_beside_the_timeline_and_has_an_address(work, console):
 
 
 def test_a_long_message_is_folded_and_opens_at_its_start(work, console):
-    work.room("ann").send("\n\n".join(f"point {number}." for number in range(80)))
+    work.room("ann").send("\n".join(f"- point {number}." for number in range(80)))
     page = console()
     expect(page.get_by_text("point 79.")).not_to_be_in_viewport()
     page.get_by_role("link", name="Show all").click()
@@ -111,10 +113,21 @@ def test_news_takes_neither_the_scroll_nor_the_focus_nor_the_text(work, console)
 
 
 def test_a_flood_is_followed_to_its_end(work, console):
+    page, now = console(), clock.now_ms()
+    work.add_segment("flood", *(message(f"m{n}", f"line {n}.", clock=now + n) for n in range(2300)))
+    work.room("ann").send("the end")
+    expect(entry(page, "the end")).to_be_in_viewport()
+    *lines, _ = page.locator(".log .prose").all_inner_texts()
+    assert 0 < len(lines) < 200 and lines == [f"line {n}." for n in range(2300 - len(lines), 2300)]
+
+
+def test_an_old_message_that_arrives_late_is_shown_at_the_end_and_can_be_redacted(work, console):
+    work.add_segment("history", *(message(f"m{n}", f"line {n}.", clock=n + 10) for n in range(150)))
     page = console()
-    work.add_segment("flood", *(message(f"m{n}", f"line {n}.", clock=2**50 + n) for n in range(2300)))
-    expect(entry(page, "line 2299.")).to_be_in_viewport()
-    assert page.locator(".entry").count() <= 200
+    work.add_segment("pulled", message("late", "hunter2", clock=1))
+    expect(entry(page, "hunter2")).to_be_in_viewport()
+    work.room("ann").redact("late")
+    expect(page.locator("[data-id=late]")).to_contain_text("[redacted]")
 
 
 def test_unread_counts_show_in_the_list_and_the_title_until_the_room_is_read(work, console):

@@ -68,6 +68,12 @@ def test_a_mention_waits_until_its_thread_is_opened(work, console):
     wait_for(lambda: not work.room("lead").inbox().entries, "the mention to be read")
 
 
+def test_a_shift_shows_while_it_runs(work, console):
+    page = console()
+    work.room("lead").shifts.start(max_turns=9)
+    expect(page.locator(".glance")).to_contain_text("A shift runs")
+
+
 def test_stale_work_and_a_lost_race_are_settled_by_the_coordinator(work, task, other, console, monkeypatch):
     with monkeypatch.context() as past:
         shift_time(past, -5 * HOUR)

@@ -43,6 +43,11 @@ export class Feed {
     return this.following && state.route.view === "timeline" && document.hasFocus();
   }
 
+  /** It should be opened afresh, which the reader will not notice. */
+  get isOverfull() {
+    return this.following && this.entries.length > MOST_KEPT;
+  }
+
   get #lastWindow() {
     return Math.max(0, (this.entries?.length ?? 0) - MOST_SHOWN);
   }
@@ -53,7 +58,13 @@ export class Feed {
 
   /** Gives the place from which a stream misses nothing. */
   open() {
-    return this.#inTurn(() => this.#loadNewest());
+    return this.#inTurn(async () => {
+      const page = await state.source.entries(this.room);
+      this.#keep(page.entries);
+      [this.#before, this.first] = [page.before, this.#lastWindow];
+      if (this.lastSeen === page.entries.at(-1)?.id) this.lastSeen = null;
+      return page.cursor;
+    });
   }
 
   add(arrived) {
@@ -61,13 +72,12 @@ export class Feed {
       const news = arrived.filter((entry) => !this.find(entry.id));
       const newest = this.entries.at(-1);
       if (!this.isWatched && !this.#hasUnseen) [this.lastSeen, this.#hasUnseen] = [newest?.id, true];
+      const mayUpset = news.some((entry) => entry.clock <= newest?.clock && this.#hasRivalOf(entry));
       this.#keep([...this.entries, ...news]);
       if (this.following) this.first = this.#lastWindow;
       else this.missed += news.length;
-      if (this.following && this.entries.length > MOST_KEPT) await this.#loadNewest();
-      // A late event can supersede one that is shown.
-      else if (news.some((entry) => entry.type === "redaction" || entry.clock <= newest?.clock))
-        await this.#loadAgain();
+      if (arrived.some(({ type }) => type === "redaction")) await this.#loadAgain({ thoroughly: true });
+      else if (mayUpset) await this.#loadAgain();
     });
   }
 
@@ -113,14 +123,6 @@ export class Feed {
     remember(`seen ${this.room}`, this.entries.at(-1)?.id ?? null);
   }
 
-  async #loadNewest() {
-    const page = await state.source.entries(this.room);
-    this.#keep(page.entries);
-    [this.#before, this.first] = [page.before, this.#lastWindow];
-    if (this.lastSeen === page.entries.at(-1)?.id) this.lastSeen = null;
-    return page.cursor;
-  }
-
   async #loadOlder() {
     const page = await state.source.entries(this.room, this.#before);
     const older = page.entries.filter((entry) => !this.find(entry.id));
@@ -128,7 +130,13 @@ export class Feed {
     [this.#before, this.first] = [page.before, this.first + older.length];
   }
 
-  async #loadAgain() {
+  /** An event that comes late can supersede one that is shown. */
+  #hasRivalOf({ type, task }) {
+    return type !== "message" && (!task || this.entries.some((entry) => entry.task === task));
+  }
+
+  /** `thoroughly` also fetches those that came late and belong further back. */
+  async #loadAgain({ thoroughly = false } = {}) {
     const fresh = new Map();
     let before = null;
     do {
@@ -136,6 +144,9 @@ export class Feed {
       for (const entry of page.entries) fresh.set(entry.id, entry);
       before = page.before;
     } while (before && !fresh.has(this.entries[0].id));
+    for (const { id } of thoroughly ? this.entries : []) {
+      if (!fresh.has(id)) fresh.set(id, await state.source.entry(this.room, id));
+    }
     this.#keep(this.entries.map((entry) => fresh.get(entry.id) ?? entry));
   }
 

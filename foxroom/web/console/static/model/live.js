@@ -33,13 +33,18 @@ function followOpenRoom() {
 async function follow(feed, stopped) {
   for (let failures = 0; !stopped.aborted; failures++) {
     try {
-      feed.cursor ??= await feed.open();
+      feed.cursor ||= await feed.open();
       for await (const entries of state.source.arrivals(feed.room, feed.cursor, stopped)) {
         if (entries.length || state.connection !== "live") reloadSoon();
         if (state.connection !== "live") changed({ connection: "live" });
         failures = 0;
         if (entries.length) await feed.add(entries);
         feed.cursor = entries.at(-1)?.id ?? feed.cursor;
+        if (feed.isOverfull) break;
+      }
+      if (feed.isOverfull) {
+        feed.cursor = null;
+        continue;
       }
     } catch (error) {
       if (error.code?.startsWith?.("unknown_")) feed.cursor = null; // the server no longer knows that place

@@ -45,6 +45,7 @@ export const server = {
   inboxIds: async (room) => (await get(within(room, "inbox"), { limit: MOST_LISTED })).map(({ id }) => id),
   search: async (room, q, limit) => withTrees(await get("search", { room, q, limit })),
   thread: async (room, thread) => withTrees(await get(within(room, "messages"), { thread, limit: MOST_LISTED })),
+  entry: async (room, id) => (await withTrees([await get(within(room, "messages", id))]))[0],
   board: (room, epic, limit) => get(within(room, "board"), { epic, limit }),
   actions: (room, id) => get(within(room, "tasks", id, "actions")),
   epics: (room) => get(within(room, "epics"), { all: true, limit: MOST_LISTED }),

@@ -25,6 +25,7 @@ export function needsPage() {
   return page(
     "Needs you",
     null,
+    shiftLine(),
     loaded(load("status", room), () => loaded(load("inbox", room), show)),
   );
 }
@@ -52,8 +53,13 @@ export function needsAtAGlance() {
       items.length > AT_A_GLANCE &&
         h("a", { href: addressOf({ room: state.route.room, view: "needs" }) }, `All ${items.length}`),
     ),
+    shiftLine(),
     items.length ? h("ul", null, items.slice(0, AT_A_GLANCE).map(brief)) : h("p.muted", null, "Nothing for now."),
   );
+}
+
+function shiftLine() {
+  return roomStatus()?.shift && h("p.shift", null, roomStatus().shift);
 }
 
 function row({ id, tag: reason, who, at, text, entry, address, actions, command }) {
