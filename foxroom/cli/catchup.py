@@ -30,7 +30,7 @@ def catchup(call: Call, room: str | None, since: str | None, everything: bool) -
 
     After a shift it first tells its story. It covers every room, and marks nothing read.
     """
-    brief = call.project.catchup(since=since or "12h", room=room)
+    brief = call.project.catchup(since=since, room=room)
     call.show(brief, lambda _: _lines(brief, everything))
 
 

@@ -150,8 +150,10 @@ def _open_rooms(session: Session, only: str | None) -> list[Room]:
 
 
 def _agents_of_a_shift(session: Session, room: Room) -> list[str]:
-    in_a_shift = running_shift(session, room.id, clock.now_ms())
-    return [one.member.casefold() for one in all_bindings(session.local) if in_a_shift and one.room == room.id]
+    """One that is typed into whatever it does needs no look at its pane while its process runs."""
+    bindings = all_bindings(session.local) if running_shift(session, room.id, clock.now_ms()) else []
+    theirs = (one for one in bindings if one.room == room.id)
+    return [one.member.casefold() for one in theirs if not one.type_into or has_ended(session.local, one)]
 
 
 def _owned(session: Session, room: Room) -> list[tuple[str, str]]:
