@@ -14,3 +14,8 @@ def with_git_read_only(checkout, *command, **how):
         return checkout.run(*command, **how)
     finally:
         checkout.run("chmod", "-R", "u+w", git_folder)
+
+
+def held_to_permissions(checkout, *command, **how):
+    """Root is not, unless it is in a user namespace that knows nothing of it."""
+    return checkout.run(*(["unshare", "--user"] if os.geteuid() == 0 else []), *command, **how)

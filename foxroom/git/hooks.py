@@ -57,6 +57,11 @@ def uninstall(checkout: Checkout) -> list[HookChange]:
     return changes or [_change(checkout, HOOKS[0], folder / HOOKS[0], "absent")]
 
 
+def installed(checkout: Checkout, name: str) -> Path | None:
+    """The script that has our lines, if git would get to it."""
+    return next((place for place in _places(_hooks_folder(checkout), name) if _BLOCK.search(_content(place))), None)
+
+
 def _places(folder: Path, name: str) -> list[Path]:
     """Where our lines may be, the best place first. pre-commit rewrites its script, but runs a `.legacy` one."""
     hook, legacy = folder / name, folder / f"{name}.legacy"

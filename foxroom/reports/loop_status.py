@@ -21,6 +21,11 @@ class LoopStatus(NamedTuple):
     def serves(self, room: str) -> bool:
         return self.running and self.room in (None, room)
 
+    @property
+    def how_to_start(self) -> str:
+        """One that serves every room."""
+        return "foxroom loop stop && foxroom loop start" if self.running else "foxroom loop start"
+
 
 def loop_status(store: Store) -> LoopStatus:
     if not is_held(f"{store.folder}/{layout.LOOP_LOCK}"):
