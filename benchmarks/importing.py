@@ -9,7 +9,7 @@ from statistics import median
 from measuring import Cost, Row, cost_of
 from scene import Scene
 from support import Checkout
-from trackers import backlog_task, bead, beads_file, edges, issue, outside
+from trackers import backlog_task, bead, edges, issue, outside
 
 FEW, MANY = 1_000, 10_000
 _RUNS = 3
@@ -23,7 +23,7 @@ def _beads(checkout: Checkout, count: int) -> Path:
         status = "closed" if n % 3 else "open"
         return bead(f"bd-{n}", description=_TEXT, status=status, labels=["core"], dependencies=links, comments=said)
 
-    return beads_file(checkout, *map(record, range(count)))
+    return outside(checkout, f"issues-{count}.jsonl", "".join(json.dumps(record(n)) + "\n" for n in range(count)))
 
 
 def _github(checkout: Checkout, count: int) -> Path:
@@ -31,7 +31,7 @@ def _github(checkout: Checkout, count: int) -> Path:
         said = [{"author": {"login": "kim"}, "body": _TEXT[:200]}] * (n % 2)
         return issue(n, body=_TEXT, state="CLOSED" if n % 3 else "OPEN", labels=[{"name": "core"}], comments=said)
 
-    return outside(checkout, "issues.json", json.dumps(list(map(record, range(count))), ensure_ascii=False))
+    return outside(checkout, f"issues-{count}.json", json.dumps(list(map(record, range(count))), ensure_ascii=False))
 
 
 def _backlog(checkout: Checkout, count: int) -> Path:
@@ -46,20 +46,25 @@ _EXPORTS: dict[str, Callable[[Checkout, int], Path]] = {"beads": _beads, "backlo
 
 
 @cache
-def _cost(scene: Scene, source: str, count: int) -> Cost:
-    """Each run is into a new repository."""
-    checkouts = [scene.sandbox.team(f"import-{source}-{count}-{run}") for run in range(_RUNS)]
-    command = ["foxroom", "import", source, "dev", str(_EXPORTS[source](checkouts[0], count))]
-    return Cost(*map(median, zip(*(cost_of(checkout, command) for checkout in checkouts), strict=True)))
+def _costs(scene: Scene, source: str) -> list[tuple[Cost, Cost]]:
+    """Of many and of few, in turns so that a change in the machine's load reaches both. Each is into a new room."""
+    export = cache(partial(_EXPORTS[source], scene.sandbox.outside))
+
+    def cost(count: int, run: int) -> Cost:
+        checkout = scene.sandbox.team(f"import-{source}-{count}-{run}")
+        return cost_of(checkout, ["foxroom", "import", source, "dev", str(export(count))])
+
+    return [(cost(MANY, run), cost(FEW, run)) for run in range(_RUNS)]
 
 
 def growth(source: str, scene: Scene) -> tuple[float, str]:
-    many, few = (_cost(scene, source, count).cpu_ms / 1000 for count in (MANY, FEW))
+    many, few = (median(cost.cpu_ms for cost in costs) / 1000 for costs in zip(*_costs(scene, source), strict=True))
     return many / few, f"{many:.1f} s against {few:.1f} s of CPU"
 
 
 def peak(source: str, scene: Scene) -> tuple[float, str]:
-    return _cost(scene, source, MANY).peak_mb, f"{_cost(scene, source, FEW).peak_mb:.0f} MB for {FEW:,}"
+    many, few = (max(cost.peak_mb for cost in costs) for costs in zip(*_costs(scene, source), strict=True))
+    return many, f"{few:.0f} MB for {FEW:,}"
 
 
 ROWS = [

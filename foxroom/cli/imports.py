@@ -20,6 +20,7 @@ if TYPE_CHECKING:
 _QUIET_SECONDS = 1.0  # before the first word of progress, and between two on a terminal
 _MANY = 1000  # records, after which it reports however quick it has been
 _MOST_LISTED = 20
+_RARE_COLLECTIONS = 100_000  # new objects between two; at the usual 700 they go over all the records again and again
 
 
 def _import_options(function: Function) -> Function:
@@ -50,6 +51,7 @@ def backlog(call: Call, room: str, folder: str, **options: bool) -> None:
 
     FOLDER is the repository, its backlog folder, or one folder in that. Run it again to pick up changes.
     """
+    gc.set_threshold(_RARE_COLLECTIONS)
     gc.enable()  # the YAML parser leaves garbage for each file
     _run(call, call.project.room(room).imports.backlog, folder, options)
 
