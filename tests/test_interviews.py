@@ -103,6 +103,14 @@ def test_an_open_step_is_nudged_until_the_coordinator_resolves_it(work, intervie
     assert (due(work), needing(work, "ann")) == ([], [])
 
 
+def test_an_interview_goes_on_after_a_dropped_question_and_after_a_member_has_left(work, interview):
+    work.room("lead").resolve(acting(work, "ann").ask(interview, "Never mind?").id)
+    assert acting(work, "ann").list() == []
+    answer = acting(work, "bob").answer(acting(work, "ann").ask(interview, "429?").id, "Yes").id
+    work.room("cy").leave()
+    assert [one.id for one in acting(work, "lead").next()] == [answer]
+
+
 def test_of_two_answers_from_two_clones_the_first_stands(work, interview, other):
     question = acting(work, "ann").ask(interview, "429?").id
     exchange(work, other)

@@ -248,3 +248,11 @@ def test_any_text_reads_back_as_a_value_and_as_an_item():
         content = (spell_field("one", text, "t1") + spell_field("many", (text, "x"), "t2")).encode()
         assert loaded(content) == loaded(content, (1, 1)) == {"one": text, "many": [text, "x"]}, content
         assert [field.content for field in Document.parse(content).fields] == [text, (text, "x")]
+
+
+def test_a_task_and_a_story_that_are_made_by_hand_may_share_a_name(work, lead, plan):
+    work.write(
+        f".foxroom/rooms/dev/epics/{plan.epic}/login.yaml", f"title: Story\nmilestone: {plan.milestone}\nstatus: todo\n"
+    )
+    work.write(".foxroom/rooms/dev/tasks/login.yaml", "title: Task\n")
+    assert (lead.stories.show("login").title, lead.tasks.next(claim=True).title, work.warnings) == ("Story", "Task", [])

@@ -4,7 +4,7 @@ import json
 import re
 
 import pytest
-from editing import exchange
+from editing import commit, exchange
 from planning import finish, needing, planned, titles
 from refusals import refused
 from scenes import HOUR, foreign, shift_time
@@ -187,13 +187,46 @@ def test_a_story_is_worked_with_the_commands_of_a_task(work, lead, plan):
     assert (finish(work, id).status, len(lead.tasks.show(id).history)) == ("done", 8)
 
 
-def test_the_stories_of_a_passed_milestone_are_not_handed_out(work, lead, plan):
+def test_a_pass_defers_what_nobody_has_started_and_what_is_under_way_can_be_finished(work, lead, plan, other):
+    waiting, started = (lead.stories.add(plan.milestone, title, owner="bob") for title in ("Waiting", "Started"))
+    work.room("bob").tasks.claim(started.id)
+    exchange(work, other)
     for number in range(10):
-        lead.stories.add(plan.milestone, f"Left {number}")
-    lead.tasks.add("Chore")
-    assert lead.tasks.next().title == "Left 0"
+        other.room("lead").stories.add(plan.milestone, f"Unaware {number}")
     lead.milestones.review(plan.milestone, "pass")
-    assert (lead.tasks.next().title, "10 of 10 unfinished" in work.warnings[0]) == ("Chore", True)
+    assert ("status: deferred" in (work.path / waiting.file).read_text(), "2 of 2 unfinished" in work.warnings[0]) == (
+        True,
+        True,
+    )
+    exchange(work, other)
+    lead.tasks.add("Chore")
+    assert (lead.tasks.next().title, titles(lead.epics.resume().work)) == ("Chore", ["Started"])
+    lead.epics.close(plan.epic)
+    assert (work.room("bob").tasks.complete(started.id).status, lead.status().owed) == ("done", [])
+
+
+def test_stories_are_in_the_reports(work, lead, plan):
+    done, blocked = (lead.stories.add(plan.milestone, title).id for title in ("Done", "Stuck"))
+    finish(work, done)
+    assert lead.stories.move(blocked, "blocked").owner is None
+    assert (titles(lead.minutes().completed), titles(lead.minutes().open_tasks)) == (["Done"], ["Stuck"])
+    assert "Done (ann)" in work.fox("catchup").stdout and "Stories: 1 blocked" in work.fox("status").stdout
+    assert work.room("bob").tasks.unblock(blocked).owner == "bob"
+
+
+def test_a_commit_finishes_a_story_once_until_it_is_taken_up_again(sandbox, work, lead, plan, other):
+    id = lead.stories.add(plan.milestone, "Cap").id
+    work.room("ann").tasks.claim(id)
+    work.project().install_hooks()
+    work.git("switch", "--quiet", "-c", "side")
+    commit(work, f"Cap it\n\nCloses-Task: {id[:6]}", seconds_from_now=-5)
+    assert (lead.stories.show(id).status, titles(work.project().why("HEAD").tasks)) == ("done", ["Cap"])
+    work.git("push", "--quiet", "origin", "side:main")
+    assert sandbox.clone().room().stories.show(id).status == "done"
+    lead.stories.move(id, "accepted")
+    work.project().commit()
+    work.git("push", "--quiet", "origin", "side:main")
+    assert sandbox.clone().room().stories.show(id).status == "accepted"
 
 
 def test_of_two_clones_that_start_one_story_the_later_is_told_and_cannot_give_it_away(work, other, lead, plan):

@@ -118,9 +118,10 @@ def test_next_hands_out_subtasks_before_their_parent_unless_one_needs_it(work, t
     whole = tasks.add("Whole", priority=1).id
     part = tasks.add("Part", parent=whole).id
     assert (tasks.next().id, ready(work)) == (part, ["Whole", "Part"])
-    tasks.edit(part, depends_on=[whole])
+    between = tasks.add("Between", depends_on=[whole]).id
+    tasks.edit(part, depends_on=[between])
     assert tasks.next().id == whole
-    tasks.edit(part, remove_depends_on=[whole])
+    tasks.edit(part, remove_depends_on=[between])
     finish(work, part)
     assert tasks.next().id == whole
 

@@ -18,15 +18,15 @@ class Planner(Writer):
         self,
         kind: str,
         id: str,
-        change: Callable[[Session, Room, Member, Plan], object],
+        change: Callable[[Session, Room, Member, Plan], list[Plan] | None],
         show: Callable[[Session, Plan], T],
     ) -> T:
-        """Changes one part, rewrites its file, and returns it as it is then."""
+        """Changes one part, and any that `change` returns. It rewrites their files, and shows the first."""
 
-        def run(session: Session, room: Room, member: Member) -> tuple[Plan, T]:
-            change(session, room, member, plan := get_current_plan(session, room, kind, id))
-            return plan, show(session, get_plan(session, room, kind, plan.id))
+        def run(session: Session, room: Room, member: Member) -> tuple[list[Plan], T]:
+            others = change(session, room, member, plan := get_current_plan(session, room, kind, id))
+            return [plan, *(others or ())], show(session, get_plan(session, room, kind, plan.id))
 
-        plan, shown = self._write(run)
-        update_files(self._store, [plan])
+        changed, shown = self._write(run)
+        update_files(self._store, changed)
         return shown

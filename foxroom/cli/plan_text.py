@@ -6,6 +6,7 @@ from collections.abc import Iterator
 from typing import TYPE_CHECKING
 
 from foxroom.cli.render import details, indented, moment, section
+from foxroom.cli.status import tally
 from foxroom.core.text import one_line
 
 if TYPE_CHECKING:
@@ -50,7 +51,7 @@ def milestone_line(milestone: Milestone) -> str:
 
 def milestone_lines(milestone: Milestone) -> Iterator[str]:
     yield f"Milestone {milestone_line(milestone)}"
-    tasks = ", ".join(f"{count} {status}" for status, count in milestone.tasks.items() if count)
+    tasks = tally(milestone.tasks)
     yield from details({"goal": "" if milestone.chores else milestone.goal, "review": milestone.review})
     yield from (f"  criterion: {indented(criterion)}" for criterion in milestone.criteria)
     yield from (f"  story {story_line(story)}" for story in milestone.stories)

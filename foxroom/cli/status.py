@@ -39,10 +39,14 @@ def trace_text(trace: Mapping[str, Any]) -> str:
     return f"{what} to {trace['recipient'] or 'the room'}: {trace['outcome']} ({trace['reason']})"
 
 
+def tally(counts: Mapping[str, int]) -> str:
+    return ", ".join(f"{count} {name}" for name, count in counts.items() if count)
+
+
 def _lanes(status: Status, verbose: bool) -> Iterator[str]:
     width, more = (500, "") if verbose else (70, "; see --verbose")
     if status.owed:
-        counts = ", ".join(f"{count} {lane}" for lane, count in status.owed_counts.items() if count)
+        counts = tally(status.owed_counts)
         cut_short = sum(status.owed_counts.values()) > sum(len(entry.needs) for _, entry in status.owed)
         yield f"Owed ({counts}{more}):" if cut_short else "Owed:"
     for member, entry in status.owed:
@@ -93,7 +97,8 @@ def _lines(status: Status, verbose: bool) -> Iterator[str]:
         yield "Loop guard: paused. Agents' messages wake no agent until a person posts or a task is completed."
     yield from [status.shift] if status.shift else []
     yield from section("Members:", (_member_text(member, status.coordinator) for member in status.members))
-    yield "Tasks: " + (", ".join(f"{count} {state}" for state, count in status.tasks.items() if count) or "none")
+    yield f"Tasks: {tally(status.tasks) or 'none'}"
+    yield from [f"Stories: {stories}"] if (stories := tally(status.stories)) else []
     yield from [] if status.owed else ["Owed: nothing"]
     yield from _lanes(status, verbose)
     yield from section("Reserved:", map(reservation_text, status.reservations))

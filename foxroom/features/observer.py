@@ -5,7 +5,7 @@ from collections.abc import Sequence
 
 from foxroom.core import clock
 from foxroom.core.event import Event
-from foxroom.features.tasks.default_branch import follow_default_branch
+from foxroom.features.default_branch import follow_default_branch
 from foxroom.git.stamps import trust_stamp
 from foxroom.store import layout
 from foxroom.store.scan import Changes, doubt_damage

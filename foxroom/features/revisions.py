@@ -7,7 +7,8 @@ from foxroom.core.errors import NotFound
 from foxroom.core.event import Event, in_timeline_order
 from foxroom.features.filing.examine import examine_revision
 from foxroom.features.folds import RULES
-from foxroom.features.tasks.commits import closings_in, complete_from_history
+from foxroom.features.tasks.commits import closings_in
+from foxroom.features.work.trailers import complete_from_history
 from foxroom.git import trees
 from foxroom.git.checkout import Checkout
 from foxroom.git.log import commits_with_trailers

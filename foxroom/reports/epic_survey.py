@@ -34,7 +34,11 @@ def survey_of(session: Session, room: Room, epic: Plan) -> Survey:
     work = {}
     for status in (BLOCKED, IN_PROGRESS, model.IN_REVIEW, model.PROPOSED):
         tasks = list_tasks(session, room, [status], _MOST, having) if status in (BLOCKED, IN_PROGRESS) else []
-        live = (one for one in stories(session, room.id, [status], having, _MOST) if not is_shelved(session, one))
+        live = (
+            one
+            for one in stories(session, room.id, [status], having, _MOST)
+            if status != model.PROPOSED or not is_shelved(session, one)
+        )
         work[status] = [dated(room, one) for one in (*tasks, *map(as_task, live))]
 
     def is_its_own(cycle: Cycle) -> bool:

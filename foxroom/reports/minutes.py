@@ -8,11 +8,14 @@ from foxroom.core.markdown import code, inline
 from foxroom.features.entries import Entry, entry_of
 from foxroom.features.messages.filters import labelled
 from foxroom.features.messages.model import DECISION, RESULT, TODO
+from foxroom.features.plans.model import DONE, MOVED, UNFINISHED, VALIDATED, as_task
+from foxroom.features.plans.queries import stories
 from foxroom.features.rooms.model import Room
 from foxroom.features.rooms.queries import members
 from foxroom.features.tasks.links import task_id_of
 from foxroom.features.tasks.model import ACTIONS, COMPLETED, OPEN, Task
-from foxroom.features.tasks.queries import find_task, list_tasks
+from foxroom.features.tasks.queries import list_tasks
+from foxroom.features.work.ready import find_work
 from foxroom.reports.stalls import DEBTS, OWED_AS, debtors
 from foxroom.reports.status import Debt, debts_of
 from foxroom.store.session import Session
@@ -37,7 +40,7 @@ def minutes(session: Session, room: Room, since: int | None) -> Minutes:
         todos=marked(session, room, TODO, since),
         results=marked(session, room, RESULT, since),
         completed=completed(session, room, since),
-        open_tasks=list_tasks(session, room, OPEN, None),
+        open_tasks=[*list_tasks(session, room, OPEN, None), *map(as_task, stories(session, room.id, UNFINISHED))],
         owed=debts_of(session, room, debtors(session, room, members(session, room)), list(DEBTS), -1),
     )
 
@@ -49,10 +52,12 @@ def marked(session: Session, room: Room, marker: str, since: int | None) -> list
 
 def completed(session: Session, room: Room, since: int | None) -> list[Task]:
     """In the order of their completion, less those that were reopened."""
-    events = session.timeline.of_type(room.id, ACTIONS["complete"].type, after_clock=-1 if since is None else since - 1)
-    ids = dict.fromkeys(task_id_of(event) for event in reversed(events) if since is None or event.ms >= since)
-    tasks = (find_task(session, room.id, id) for id in ids if id)
-    return [task for task in tasks if task and task.status == COMPLETED]
+    types, after = (ACTIONS["complete"].type, MOVED, "story.edited"), -1 if since is None else since - 1
+    events = sorted(event for type in types for event in session.timeline.of_type(room.id, type, after_clock=after))
+    ending = (event for event in events if event.type == types[0] or event.text("status") in (DONE, VALIDATED))
+    ids = dict.fromkeys(task_id_of(event) for event in ending if since is None or event.ms >= since)
+    found = (find_work(session, room.id, id) for id in ids if id)
+    return [work for work in found if work and work.status in (COMPLETED, DONE, VALIDATED)]
 
 
 def minutes_page(taken: Minutes) -> str:
@@ -85,8 +90,8 @@ def _without_leading_marker(text: str, entry: Entry) -> str:
 def _task(task: Task) -> str:
     who = task.completed_by or task.owner or task.assignee
     details: Iterator[str] = filter(None, (task.status.replace("_", " "), who and inline(who)))
-    notes = f": {inline(task.notes)}" if task.notes and task.status == COMPLETED else ""
-    return f"{code(task.id)} task {inline(task.title)} ({', '.join(details)}){notes}"
+    notes = f": {inline(task.notes)}" if task.notes and task.status in (COMPLETED, DONE, VALIDATED) else ""
+    return f"{code(task.id)} {task.type} {inline(task.title)} ({', '.join(details)}){notes}"
 
 
 def _owed(debt: Debt) -> str:

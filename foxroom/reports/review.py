@@ -16,10 +16,12 @@ from foxroom.features.plans.model import SLOTS, Plan, plan_entity
 from foxroom.features.plans.queries import find_plan
 from foxroom.features.revisions import events_in, files_at, scratch_session, take_in_files, take_in_trailers
 from foxroom.features.rooms.model import SYSTEM, Room
-from foxroom.features.tasks.commits import prefixes_named_by, tasks_named_by
+from foxroom.features.tasks.commits import prefixes_named_by
 from foxroom.features.tasks.links import READY
 from foxroom.features.tasks.model import Task
-from foxroom.features.tasks.queries import find_task, get_task
+from foxroom.features.tasks.queries import find_task
+from foxroom.features.work.ready import get_work
+from foxroom.features.work.trailers import tasks_named_by
 from foxroom.git import refs, trees
 from foxroom.git.checkout import Checkout
 from foxroom.git.log import Commit, CommitLine, commits_with_trailers
@@ -198,7 +200,7 @@ def _task_changes(
 
     def of(room: str, id: str) -> TaskChange:
         if (room, id) not in found:  # what it waits for may not have been read
-            found[room, id] = TaskChange(get_task(session, Room(room), id)._replace(waiting_for=()), [], [])
+            found[room, id] = TaskChange(get_work(session, Room(room), id)._replace(waiting_for=()), [], [])
         return found[room, id]
 
     for entry in entries:

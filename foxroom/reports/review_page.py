@@ -21,11 +21,12 @@ def review_page(review: Review) -> str:
         "Decisions": [f"- {_entry(entry)}" for entry in review.decisions],
         "Plans": ["\n".join(_shortened(list(_plan(change)))) for change in review.plans],
         "Tasks": ["\n".join(_shortened(list(_task(change)))) for change in review.tasks],
+        "Interviews": [f"- {_entry(entry)}" for entry in filter(_is_of_an_interview, review.other)],
         "Open questions": [f"- {_entry(entry)}" for entry in review.open_questions],
         "Lost races": [f"- {_entry(entry)}, but {_text(entry.superseded or '')}" for entry in review.lost_races],
         "Unreadable task files": [f"- In {code(problem)}" for problem in review.unreadable_files],
         "Threads": ["\n".join(_shortened(list(_thread(thread)))) for thread in review.threads],
-        "Members and settings": [f"- {_entry(entry)}" for entry in review.other],
+        "Members and settings": [f"- {_entry(entry)}" for entry in review.other if not _is_of_an_interview(entry)],
     }
     parts = [MARK, f"## Foxroom: what {code(review.head[:12])} adds"]
     room_left, left_out = _LONGEST_PAGE, []
@@ -47,6 +48,10 @@ def review_page(review: Review) -> str:
         everything = code(f"foxroom review {review.base[:12]}..{review.head[:12]} --json")
         parts.append(f"Left out to fit a comment: {', '.join(left_out)}. For all of it: {everything}")
     return "\n\n".join(parts)
+
+
+def _is_of_an_interview(entry: Entry) -> bool:
+    return entry.type.startswith("interview.")
 
 
 def _task(change: TaskChange) -> Iterator[str]:
@@ -98,7 +103,7 @@ def _change(entry: Entry, *, titled: bool = False) -> str:
     said += [str(fields[name]) for name in ("reason", "notes") if fields.get(name)]
     return (
         line
-        + (f": {_text('; '.join(said))}" if said else "")
+        + (f": {'; '.join(map(_text, said))}" if said else "")
         + (" (superseded)" if entry.superseded and not titled else "")
     )
 

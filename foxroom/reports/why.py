@@ -9,10 +9,10 @@ from foxroom.core.event import Event
 from foxroom.features.entries import Entry, entry_of
 from foxroom.features.messages import model as messages
 from foxroom.features.revisions import events_in, files_at
-from foxroom.features.tasks.commits import tasks_named_by
 from foxroom.features.tasks.links import task_entity, task_id_of
 from foxroom.features.tasks.model import Task
 from foxroom.features.tasks.queries import find_task, task_events
+from foxroom.features.work.trailers import tasks_named_by
 from foxroom.git import refs, trees
 from foxroom.git.checkout import Checkout
 from foxroom.git.log import Commit, blame, commits_with_trailers, log, merge_that_brought

@@ -20,15 +20,11 @@ _NEEDED = "edges LEFT JOIN nodes AS needed ON needed.room = edges.room AND neede
 _PARTS = f"""
 FROM edges INDEXED BY edges_inward JOIN nodes AS part ON part.room = edges.room AND part.entity = edges.entity
 WHERE edges.room = nodes.room AND edges.other = nodes.entity AND edges.kind = '{PART_OF}' AND NOT part.finished"""
-# Where a part needs its whole, the whole comes first.
 _HELD = f"""
 SELECT entity, held, (
     SELECT coalesce(max({_HOLD}), 0) FROM {_NEEDED}
     WHERE edges.room = nodes.room AND edges.entity = nodes.entity AND edges.kind = '{NEEDS}'
-) + {BY_ITS_PARTS} * (EXISTS (SELECT 1 {_PARTS}) AND NOT EXISTS (SELECT 1 {_PARTS} AND EXISTS (
-    SELECT 1 FROM edges AS back
-    WHERE back.room = part.room AND back.entity = part.entity AND back.kind = '{NEEDS}' AND back.other = nodes.entity
-))) FROM nodes WHERE room = ? AND NOT finished AND entity IN (…)"""
+) + {BY_ITS_PARTS} * EXISTS (SELECT 1 {_PARTS}) FROM nodes WHERE room = ? AND NOT finished AND entity IN (…)"""
 
 
 class Node(NamedTuple):
@@ -85,6 +81,11 @@ class Graph:
         """Those that need them, or are their parts."""
         sql = "SELECT entity FROM edges INDEXED BY edges_inward WHERE room = ? AND kind = ? AND other IN (…)"
         return [entity for (entity,) in self._index.among(sql, entities, self._room, kind)]
+
+    def is_needed_by_a_part(self, entity: str) -> bool:
+        """Directly or not. Then it must come before its parts."""
+        parts = self.leading_to([entity], PART_OF) if self.leading_to([entity], NEEDS) else []
+        return any(self.path(part, entity, NEEDS) for part in parts)
 
     def holding(self, entity: str, least: int) -> list[str]:
         """What it needs, and is held back by at `least` so much."""

@@ -146,7 +146,9 @@ class EditedFile:
         fields = {
             said.name: one for said, one in values.items() if one and self._form.slots[said.name].holds not in later
         }
-        self._derive(self._form.created, fields | self._place(), creation_id(self._id), author, checkout)
+        self._derive(self._form.created, fields | self._place(), creation_id(self._form, self._id), author, checkout)
+        if not self._events:
+            raise Unreadable("1: another entry has the id that its name leads to; rename it")
 
     def _edit(self, said: Said, value: Value, author: Author, checkout: Checkout) -> None:
         replay, origin = self._form.replay(self._events), self._origin(said)
@@ -157,7 +159,7 @@ class EditedFile:
         if isinstance(value, tuple):
             fields |= list_change(said.name, self._list_before(said, author), value)
         title = (self._as_committed(author) or replay.record).title
-        self._derive(type, {"title": title, **fields}, edit_id(self._id, said), author, checkout)
+        self._derive(type, {"title": title, **fields}, edit_id(self._form, self._id, said), author, checkout)
 
     def _derive(self, type: str, fields: Mapping[str, object], id: str, author: Author, checkout: Checkout) -> None:
         try:

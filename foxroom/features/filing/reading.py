@@ -81,13 +81,13 @@ def differs(said: Said, value: Value) -> bool:
     return plain(said.value) != plain(value)
 
 
-def edit_id(entity_id: str, said: Said) -> str:
-    return ids.derived_id("hand edit", entity_id, said.name, said.tag or "", json.dumps(said.value))
+def edit_id(form: Form, id: str, said: Said) -> str:
+    return ids.derived_id("hand edit", form.kind, id, said.name, said.tag or "", json.dumps(said.value))
 
 
-def creation_id(entity_id: str) -> str:
-    """Of an entity whose file was made by hand."""
-    return ids.derived_id("task file", entity_id)
+def creation_id(form: Form, id: str) -> str:
+    """Of an entity whose file was made by hand. One of another kind may have the same name."""
+    return ids.derived_id("made by hand", form.kind, id)
 
 
 def list_as_written(form: Form, origin: Event, said: Said, events: Mapping[str, Event]) -> tuple[str, ...]:
@@ -105,11 +105,11 @@ def list_as_written(form: Form, origin: Event, said: Said, events: Mapping[str, 
 def is_accounted_for(form: Form, entity_id: str, said: Said, events: Mapping[str, Event]) -> bool:
     """Whether the value is that of the event in its tag, or an edit that is recorded."""
     # A file that was made by hand stays untagged until a command rewrites it.
-    if origin := events.get(said.tag or creation_id(entity_id)):
+    if origin := events.get(said.tag or creation_id(form, entity_id)):
         sets_it, value = value_by(form, origin, said)
         if sets_it and (not differs(said, value) or (is_hidden(value) and origin.type != REDACTION)):
             return True
         if isinstance(value, tuple) and isinstance(said.value, tuple) and set(value) != set(said.value):
             is_merged = set(said.value) == set(list_as_written(form, origin, said, events))
-            return is_merged or edit_id(entity_id, said) in events
-    return edit_id(entity_id, said) in events
+            return is_merged or edit_id(form, entity_id, said) in events
+    return edit_id(form, entity_id, said) in events

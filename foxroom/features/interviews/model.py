@@ -84,7 +84,8 @@ def fold_interview(events: list[Event]) -> Folded:
     interview, superseded = Interview(last.id, last.room, created_at=last.at, last=last.id, **given), []
     step_of, seen = {step.type: name for name, step in STEPS.items()}, {event.id for event in events}
     for event in (event for event in events if event.type in step_of):
-        if fits(interview, step_of[event.type], target := event.ref("follows")):
+        target, moves_on = event.ref("follows"), event.type == ASKED and event.ref("drops") == interview.last
+        if moves_on or fits(interview, step_of[event.type], target):
             interview, last = _after(interview, event), event
         elif target in seen:  # else it waits for what it follows
             superseded.append((event, f"the interview had moved on, to {interview.status}"))

@@ -6,7 +6,7 @@ from foxroom.core.errors import BadInput, Refused, did_you_mean
 from foxroom.core.event import Event
 from foxroom.core.names import same_name
 from foxroom.features.interviews.model import DUE, STARTED, STEPS, VERDICTS, Interview, fits
-from foxroom.features.interviews.queries import get_interview, obligation
+from foxroom.features.interviews.queries import get_interview, is_dropped, obligation
 from foxroom.features.rooms.model import Member, Room
 from foxroom.features.rooms.queries import coordinates, get_event, get_member, get_writer
 from foxroom.features.tasks.checks import checked_texts
@@ -45,11 +45,12 @@ def _take(session: Session, room: Room, by: Member, step: str, id: str, fields: 
     interview, role = get_interview(session, room, id), STEPS[step].role
     named = get_event(session, room, id).id
     target = interview.target_of(step) if named == interview.id else named
-    due = obligation(interview, DUE.get(interview.status, ["ask"])[0])
+    due = obligation(session, room, interview, DUE.get(interview.status, ["ask"])[0])
     if not same_name(holder := getattr(interview, role), by.id) and not coordinates(room, by):
         message = f"Only the {role} ({holder}) or the coordinator may {step} in interview {interview.id}."
         raise Refused("wrong_role", message, f"See what is yours to do: foxroom interview next {room.id}")
-    if not fits(interview, step, target):
+    drops = {"drops": interview.last} if step == "ask" and is_dropped(session, interview) else {}
+    if not drops and not fits(interview, step, target):
         why = (
             f"it is {interview.status}"
             if interview.status not in STEPS[step].statuses
@@ -57,5 +58,5 @@ def _take(session: Session, room: Room, by: Member, step: str, id: str, fields: 
         )
         message = f"{by.id} cannot {step} in interview {interview.id}: {why}."
         raise Refused("out_of_order", message, f"First, by {due.member}: {due.command_hint}")
-    links = {"follows": target, "interview": interview.id}
+    links = {**drops, "follows": target, "interview": interview.id}
     return session.add(room.id, by.id, STEPS[step].type, {"to": getattr(interview, _HEARS_OF[step]), **fields, **links})

@@ -7,7 +7,7 @@ from foxroom.core.errors import NotFound
 from foxroom.features.interviews.model import DUE, OPEN, SETTLED, STEPS, Interview, Round, interview_entity
 from foxroom.features.messages.resolving import RESOLVED
 from foxroom.features.rooms.model import Room
-from foxroom.features.rooms.queries import get_event
+from foxroom.features.rooms.queries import find_member, get_event
 from foxroom.store.session import Session
 
 _ARGUMENTS = {"ask": "QUESTION", "answer": "ANSWER", "verify": "accept|clarify|reject NOTES"}
@@ -34,19 +34,25 @@ def get_interview(session: Session, room: Room, id: str) -> Interview:
 
 def interviews(session: Session, room: Room, *, everything: bool) -> list[Interview]:
     """Oldest first."""
-    return list(map(_interview, session.states.on_shelves(room.id, (OPEN, SETTLED) if everything else (OPEN,))))
+    found = map(_interview, session.states.on_shelves(room.id, (OPEN, SETTLED) if everything else (OPEN,)))
+    return [interview for interview in found if everything or not is_dropped(session, interview)]
+
+
+def is_dropped(session: Session, interview: Interview) -> bool:
+    """Whether the coordinator has resolved the step that it waits for."""
+    events = session.timeline.of_entity(interview.room, interview_entity(interview.id))
+    return any(event.type == RESOLVED and event.ref("target") == interview.last for event in events)
 
 
 def obligations(session: Session, room: Room) -> Iterator[Obligation]:
-    """Less those that the coordinator has resolved."""
     for interview in interviews(session, room, everything=False):
-        events = session.timeline.of_entity(room.id, interview_entity(interview.id))
-        if not any(event.type == RESOLVED and event.ref("target") == interview.last for event in events):
-            yield from (obligation(interview, step) for step in DUE[interview.status])
+        yield from (obligation(session, room, interview, step) for step in DUE[interview.status])
 
 
-def obligation(interview: Interview, step: str) -> Obligation:
+def obligation(session: Session, room: Room, interview: Interview, step: str) -> Obligation:
+    """The step of someone who has left is the coordinator's."""
     target, member = interview.target_of(step), getattr(interview, STEPS[step].role)
+    member = member if find_member(session, room, member) else room.coordinator or member
     command = f"foxroom interview {step} {interview.room} {target} {_ARGUMENTS[step]}"
     return Obligation(target, step, member, interview.id, interview.topic, interview.status, _text(interview), command)
 

@@ -11,7 +11,15 @@ from foxroom.features.plans import model
 from foxroom.features.plans.log import APPENDED, LogEntry, log_entry_of
 from foxroom.features.plans.model import EPIC, MILESTONE, Plan, Proposal, Question
 from foxroom.features.plans.queries import find_plan, get_epic, milestones_of
-from foxroom.features.plans.recording import create, leads, out_of_order, record, require_lead, require_open_epic
+from foxroom.features.plans.recording import (
+    create,
+    defer_unstarted,
+    leads,
+    out_of_order,
+    record,
+    require_lead,
+    require_open_epic,
+)
 from foxroom.features.rooms.model import Member, Room
 from foxroom.features.rooms.queries import get_event, get_member, get_writer
 from foxroom.features.tasks.checks import checked_items, checked_texts
@@ -95,7 +103,8 @@ def shape(session: Session, room: Room, by: Member, epic: Plan) -> None:
             record(session, epic, by, model.SHAPED, {}, fields, proposal.id)
 
 
-def close(session: Session, room: Room, by: Member, epic: Plan, notes: str | None, force: bool) -> None:
+def close(session: Session, room: Room, by: Member, epic: Plan, notes: str | None, force: bool) -> list[Plan]:
+    """Returns the stories that this defers."""
     more = checked_texts(room, {"notes": notes})
     require_open_epic(session, epic)
     require_lead(session, room, by, epic, "close an epic")
@@ -110,6 +119,7 @@ def close(session: Session, room: Room, by: Member, epic: Plan, notes: str | Non
         if not force:
             raise
     record(session, epic, by, "epic.closed", {"status": model.CLOSED}, more)
+    return defer_unstarted(session, by, milestones_of(session, epic), "its epic was closed")
 
 
 def reopen(session: Session, room: Room, by: Member, epic: Plan) -> None:

@@ -6,7 +6,14 @@ from foxroom.features.plans import model
 from foxroom.features.plans.epics import require_finalized
 from foxroom.features.plans.model import EPIC, MILESTONE, Plan, Proposal
 from foxroom.features.plans.queries import counts_in, get_current_plan, milestones_of, progress_in
-from foxroom.features.plans.recording import create, out_of_order, record, require_lead, require_open_epic
+from foxroom.features.plans.recording import (
+    create,
+    defer_unstarted,
+    out_of_order,
+    record,
+    require_lead,
+    require_open_epic,
+)
 from foxroom.features.rooms.model import Member, Room
 from foxroom.features.rooms.queries import the_one
 from foxroom.features.tasks.checks import checked_texts
@@ -40,8 +47,8 @@ def get_open_milestone(session: Session, room: Room, id: str) -> Plan:
     return milestone
 
 
-def review(session: Session, room: Room, by: Member, milestone: Plan, verdict: str, notes: str | None) -> None:
-    """A verdict can be changed by another review."""
+def review(session: Session, room: Room, by: Member, milestone: Plan, verdict: str, notes: str | None) -> list[Plan]:
+    """A verdict can be changed by another review. Returns the stories that this defers."""
     status = status_named(model.STATUSES[MILESTONE], verdict)
     if status not in (model.PASSED, BLOCKED):
         raise BadInput("bad_verdict", f"A review cannot say {verdict!r}.", "Say pass or block.")
@@ -54,8 +61,11 @@ def review(session: Session, room: Room, by: Member, milestone: Plan, verdict: s
     require_lead(session, room, by, milestone, "review a milestone")
     done, total = progress_in([counts_in(session, milestone)])
     if status == model.PASSED and done < total:
-        session.warn(f"It passes with {total - done} of {total} unfinished. Its stories are no longer handed out.")
+        session.warn(
+            f"It passes with {total - done} of {total} unfinished. Stories that nobody has started are deferred."
+        )
     record(session, milestone, by, model.REVIEWED, {"status": status, "review": text})
+    return defer_unstarted(session, by, [milestone], "its milestone passed") if status == model.PASSED else []
 
 
 def proposals_of(epic: Plan, milestones: list[Plan]) -> list[Proposal]:

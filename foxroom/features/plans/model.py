@@ -14,7 +14,8 @@ FINALIZED, CLOSED = "finalized", "closed"
 ACTIVE, PASSED = "active", "passed"
 PROPOSED, ACCEPTED, IN_REVIEW, VALIDATED = "proposed", "accepted", "in_review", "validated"
 WAIVED, DONE, DEFERRED = "waived", "done", "deferred"
-UNFINISHED = (PROPOSED, ACCEPTED, IN_PROGRESS, IN_REVIEW, BLOCKED)  # of a story
+UNSTARTED, UNDER_WAY = (PROPOSED, ACCEPTED), (IN_PROGRESS, IN_REVIEW, BLOCKED)  # of a story
+UNFINISHED = (*UNSTARTED, *UNDER_WAY)
 DELIVERED = (VALIDATED, DONE, WAIVED)
 ENDED = (CLOSED, PASSED, *DELIVERED)  # of any kind
 QUESTION_KINDS = ("product", "technical", "constraint", "success")
@@ -179,6 +180,7 @@ def as_task(story: Plan) -> Task:
         assignee=story.owner if is_waiting else None,
         owner=None if is_waiting else story.owner,
         type=STORY,
+        completed_by=story.owner if story.status in DELIVERED else None,
         blocked_reason=story.notes if story.status == BLOCKED else None,
         **{name: getattr(story, name) for name in same},
     )

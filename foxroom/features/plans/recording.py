@@ -6,8 +6,8 @@ from foxroom.core import ids
 from foxroom.core.errors import BadInput, Refused
 from foxroom.core.names import same_name
 from foxroom.features.forms import after_stand_ins
-from foxroom.features.plans.model import CLOSED, CREATED, EPIC, SLOTS, Plan, plan_entity
-from foxroom.features.plans.queries import find_plan, get_plan
+from foxroom.features.plans.model import CLOSED, CREATED, DEFERRED, EPIC, MOVED, SLOTS, UNSTARTED, Plan, plan_entity
+from foxroom.features.plans.queries import find_plan, get_plan, stories, within
 from foxroom.features.rooms.model import PERSON, Member, Room
 from foxroom.features.rooms.queries import coordinates
 from foxroom.store.session import Session
@@ -46,6 +46,14 @@ def edit(session: Session, room: Room, by: Member, plan: Plan, sets: Mapping[str
         raise BadInput("nothing_to_change", "Nothing to change was given.", hint)
     record(session, plan, by, f"{plan.kind}.edited", sets)
     return get_plan(session, room, plan.kind, plan.id)
+
+
+def defer_unstarted(session: Session, by: Member, milestones: list[Plan], why: str) -> list[Plan]:
+    """Or they would stay in their owners' inboxes for good."""
+    left = stories(session, milestones[0].room, UNSTARTED, within(milestones)) if milestones else []
+    for story in left:
+        record(session, story, by, MOVED, {"status": DEFERRED}, {"notes": why})
+    return left
 
 
 def leads(session: Session, room: Room, member: Member, plan: Plan) -> bool:

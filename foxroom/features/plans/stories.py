@@ -7,7 +7,7 @@ from foxroom.core.names import same_name
 from foxroom.features.forms import status_named
 from foxroom.features.plans import model
 from foxroom.features.plans.epics import require_finalized
-from foxroom.features.plans.model import ACCEPTED, EPIC, HOLDER, MILESTONE, MOVES, PEER, STORY, Plan
+from foxroom.features.plans.model import ACCEPTED, EPIC, HOLDER, MILESTONE, MOVES, PEER, STORY, UNDER_WAY, Plan
 from foxroom.features.plans.queries import find_plan, get_plan
 from foxroom.features.plans.recording import create, leads, record, require_open_epic
 from foxroom.features.rooms.model import Member, Room
@@ -35,14 +35,14 @@ def state_named(word: str) -> str:
 
 
 def move(session: Session, room: Room, by: Member, story: Plan, status: str, more: Mapping[str, object]) -> Plan:
-    if status != ACCEPTED:  # whoever leaves gives back what they hold
+    if story.status not in UNDER_WAY:  # which can still be finished, or given back
         require_open_epic(session, story)
     if problem := _obstacle(session, room, by, story, status):
         message = f"{by.id} cannot move story {story.id} to {status}: {problem.why}."
         ask = f"Ask: foxroom send {room.id} TEXT --to @coordinator"
         raise Refused(problem.code, message, missing_step(story, status) if problem.code == "out_of_order" else ask)
     sets: dict[str, object] = {"status": status}
-    if status in (IN_PROGRESS, BLOCKED) and story.owner is None:
+    if status == IN_PROGRESS and story.owner is None:
         sets["owner"] = by.id
     elif status == ACCEPTED and story.status not in (model.PROPOSED, model.DEFERRED):
         sets["owner"] = None  # it is given back
@@ -58,7 +58,7 @@ def _obstacle(session: Session, room: Room, by: Member, story: Plan, status: str
         is_taken = status == story.status == IN_PROGRESS and story.owner
         why = f"it is {story.status}" + (f" and {story.owner} owns it" if is_taken else "")
         return Misfit("already_claimed" if is_taken else "out_of_order", why)
-    if status == ACCEPTED and story.status in (IN_PROGRESS, model.IN_REVIEW, BLOCKED):
+    if status == ACCEPTED and story.status in UNDER_WAY:
         who = HOLDER  # who may give it back
     elif story.status == model.IN_REVIEW and status in (IN_PROGRESS, BLOCKED):
         return None  # any reviewer may send it back

@@ -29,6 +29,7 @@ def describe(event: Event) -> str | None:
             line = f"{verb} {it}" + (f" for {event.text('owner')}" if verb == "added" and event.text("owner") else "")
         case _:
             return None
+    line += f" in commit {commit[:12]}" if (commit := event.ref("commit")) else ""
     line += " in its file" if event.flag("by_hand") else ""
     said = event.text("notes") or (event.text("brief") if verb == "finalized" else event.text("review"))
     return f"{line}: {said}" if said and verb != "edited" else line

@@ -43,7 +43,11 @@ def changed_list(name: str, old: Sequence[str], added: Sequence[str], removed: S
     """An edit's fields, or none if nothing is given. The case of an item makes no other item."""
     have, gone = {item.casefold() for item in old}, {item.strip().casefold() for item in removed}
     if absent := [item for item in removed if item.strip().casefold() not in have]:
-        raise NotFound("unknown_item", f"Its {name} do not include {absent[0]!r}.", f"They are: {list(old)}")
+        raise NotFound(
+            "unknown_item",
+            f"Its {name} do not include {absent[0]!r}.",
+            f"It has: {', '.join(map(repr, old)) or 'none'}.",
+        )
     new = [item for item in old if item.casefold() not in gone]
     new += [item for item in added if item.casefold() not in have - gone]
     return list_change(name, old, new) if added or removed else {}

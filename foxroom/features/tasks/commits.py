@@ -4,15 +4,14 @@ from collections.abc import Iterable
 from typing import NamedTuple
 
 from foxroom.core import clock, ids
-from foxroom.core.errors import BadInput
 from foxroom.core.event import Event
 from foxroom.core.names import as_member_name
 from foxroom.features.rooms.enlisting import enlist
 from foxroom.features.rooms.identity import Actor
-from foxroom.features.rooms.queries import get_room, the_one
+from foxroom.features.rooms.queries import get_room
 from foxroom.features.tasks.links import task_entity
 from foxroom.features.tasks.model import ACTIONS, OPEN, Task
-from foxroom.features.tasks.queries import get_task, task_events, tasks_named
+from foxroom.features.tasks.queries import get_task, task_events
 from foxroom.features.tasks.replay import Replay, second_of
 from foxroom.git import refs
 from foxroom.git.checkout import Checkout
@@ -51,52 +50,38 @@ def closing_at_head(checkout: Checkout) -> Closing | None:
     return Closing(commit, prefixes, refs.current_branch(checkout), move == "commit") if prefixes else None
 
 
-def complete_from_hook(session: Session, closing: Closing, actor: Actor | None) -> list[Task]:
-    commit, completed = closing.commit, []
-    author = Actor(author_of(commit), "the commit", True, commit.author_name)
-    for prefix in closing.prefixes:
-        try:
-            task = named_task(session, prefix)
-        except BadInput as error:
-            session.warn(f"{CLOSES}: {error}")
-            continue
-        events = task_events(session, task)
-        id = _completion_id(task, events, commit, closing.just_authored)
-        # On the default branch the trailer has just been found. The hook knows more: who acted, and on which branch.
-        only_found = any(event.id == id == task.completion and "branch" not in event.fields for event in events)
-        if id and (task.status in OPEN or only_found):
-            room = get_room(session, task.room)
-            fields = {**_details(task, commit), "branch": closing.branch, "task": task.id}
-            sender = enlist(session, room, actor or author).id
-            session.add(room.id, sender, ACTIONS["complete"].type, fields, id=id, at_ms=commit.authored_ms)
-            completed.append(get_task(session, room, task.id))
-    return completed
+def complete_by_hook(session: Session, task: Task, closing: Closing, actor: Actor | None) -> Task | None:
+    commit, events = closing.commit, task_events(session, task)
+    id = _completion_id(task, events, commit, closing.just_authored)
+    # On the default branch the trailer has just been found. The hook knows more: who acted, and on which branch.
+    only_found = any(event.id == id == task.completion and "branch" not in event.fields for event in events)
+    if not id or not (task.status in OPEN or only_found):
+        return None
+    room = get_room(session, task.room)
+    fields = {**_details(task, commit), "branch": closing.branch, "task": task.id}
+    sender = enlist(session, room, actor or Actor(author_of(commit), "the commit", True, commit.author_name)).id
+    session.add(room.id, sender, ACTIONS["complete"].type, fields, id=id, at_ms=commit.authored_ms)
+    return get_task(session, room, task.id)
 
 
-def complete_from_history(session: Session, closings: Iterable[tuple[str, Commit]], *, merged: bool) -> None:
-    """For trailers that are found later, on any machine. Each is an id's prefix, with its commit."""
-    for prefix, commit in closings:
-        try:
-            task = named_task(session, prefix)
-        except BadInput:
-            continue  # it is looked at again when a task arrives
-        events = task_events(session, task)
-        id = _completion_id(task, events, commit, just_authored=False)
-        for completion in _completions_landed_by(task, events, commit) if merged else ():
-            session.states.note_merged(task.room, task_entity(task.id), completion)
-        if id and task.status in OPEN:
-            # At the end of git's whole second, so that the hook's line, if there is one, is the smaller and wins.
-            at_ms = commit.authored_ms + 999
-            session.derive(
-                task.room,
-                author_of(commit),
-                ACTIONS["complete"].type,
-                {**_details(task, commit), "task": task.id},
-                id=id,
-                at_ms=at_ms,
-                clock=max(at_ms, events[-1].clock + 1),
-                seen_in=session.checkout,
-            )
+def complete_by_commit(session: Session, task: Task, commit: Commit, *, merged: bool) -> None:
+    events = task_events(session, task)
+    id = _completion_id(task, events, commit, just_authored=False)
+    for completion in _completions_landed_by(task, events, commit) if merged else ():
+        session.states.note_merged(task.room, task_entity(task.id), completion)
+    if id and task.status in OPEN:
+        # At the end of git's whole second, so that the hook's line, if there is one, is the smaller and wins.
+        at_ms = commit.authored_ms + 999
+        session.derive(
+            task.room,
+            author_of(commit),
+            ACTIONS["complete"].type,
+            {**_details(task, commit), "task": task.id},
+            id=id,
+            at_ms=at_ms,
+            clock=max(at_ms, events[-1].clock + 1),
+            seen_in=session.checkout,
+        )
 
 
 def closings_in(commits: Iterable[Commit]) -> list[tuple[str, Commit]]:
@@ -116,22 +101,6 @@ def commits_naming(checkout: Checkout, task: Task) -> list[Commit]:
 
 def prefixes_named_by(commit: Commit) -> list[str]:
     return trailer_ids(commit.message, CLOSES) + trailer_ids(commit.message, LINKS)
-
-
-def tasks_named_by(session: Session, commit: Commit) -> list[Task]:
-    named = {}
-    for prefix in prefixes_named_by(commit):
-        try:
-            task = named_task(session, prefix)
-        except BadInput:
-            continue
-        named[task.room, task.id] = task
-    return list(named.values())
-
-
-def named_task(session: Session, prefix: str) -> Task:
-    found = [pair for room in session.timeline.rooms() for pair in tasks_named(session, room, prefix)]
-    return the_one(sorted(found, key=lambda pair: pair[0]), prefix, "task", "foxroom task list --all")
 
 
 def _completion_id(task: Task, events: list[Event], commit: Commit, just_authored: bool) -> str | None:

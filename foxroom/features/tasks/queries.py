@@ -4,7 +4,7 @@ from collections.abc import Callable, Mapping, Sequence
 from typing import Any
 
 from foxroom.core import clock
-from foxroom.core.errors import BadInput
+from foxroom.core.errors import BadInput, NotFound
 from foxroom.core.event import Event
 from foxroom.core.ids import is_id
 from foxroom.core.text import is_utf8
@@ -40,7 +40,11 @@ def tasks_named(session: Session, room: str, name: str) -> list[tuple[str, Task]
 
 def get_task(session: Session, room: Room, prefix: str) -> Task:
     listing = f"foxroom task list {room.id} --all"
-    return the_one(tasks_named(session, room.id, prefix), prefix, f"task in {room.id}", listing)
+    if not (found := tasks_named(session, room.id, prefix)) and is_id(prefix):
+        for plan in session.states.with_prefix(room.id, f"plan:{prefix}", 1):
+            hint = f"See what can be done with that: foxroom {plan['kind']} --help"
+            raise NotFound("unknown_id", f"{plan['id']} is no task: its kind is {plan['kind']}.", hint)
+    return the_one(found, prefix, f"task in {room.id}", listing)
 
 
 def get_current_task(session: Session, room: Room, prefix: str) -> Task:
@@ -81,9 +85,9 @@ def count_tasks(session: Session, room: Room) -> dict[str, int]:
     return {status: session.states.count(room.id, status) for status in STATUSES}
 
 
-def history(session: Session, task: Task, entity: str | None = None) -> list[Event]:
-    """With the messages that were sent about it. A story has another `entity`."""
-    key = task.room, entity or task_entity(task.id)
+def history(session: Session, task: Task) -> list[Event]:
+    """With the messages that were sent about it."""
+    key = task.room, task_entity(task.id) if task.type == "task" else f"plan:{task.id}"
     return sorted(
         event
         for event in session.timeline.of_entity(*key) + session.timeline.linked_to(*key)

@@ -92,13 +92,12 @@ def _refusal(session: Session, room: Room, member: Member, story: Plan, action: 
     if action not in _MOVES:
         return refused("wrong_kind", "it is no task", "See what a story takes: foxroom story --help")
     status, origins = _MOVES[action]
+    is_anothers = story.owner is not None and not same_name(story.owner, member.id)
+    if is_anothers and action != "reclaim" and story.status in model.UNFINISHED:
+        code = "already_claimed" if action == "claim" else "not_owner"
+        return refused(code, f"it is {story.status} and {story.owner} owns it", another)
     if story.status not in origins:
-        if action == "claim" and story.owner and story.status in _HELD:
-            return refused("already_claimed", f"it is {story.status} and {story.owner} owns it", another)
         return refused("out_of_order", f"it is {story.status}", stories.missing_step(story, status))
-    is_free = action == "claim" and story.owner is None
     if action == "reclaim" and not leads(session, room, member, story):
         return refused("not_lead", "only a lead may", f"Ask: foxroom send {room.id} TEXT --to @coordinator")
-    if action != "reclaim" and not (is_free or same_name(story.owner, member.id)):
-        return refused("not_owner", f"{story.owner or 'nobody'} owns it", another)
-    return None
+    return refused("not_owner", "nobody has it", another) if action == "abandon" and not story.owner else None

@@ -14,8 +14,7 @@ def follow_default_branch(session: Session, arrived: Sequence[Event]) -> None:
     """Costs a few `stat` calls unless the branch has moved, or a task has changed that a trailer there names."""
     index = session.ledger.index
     seen = index.recall(_SEEN)
-    any_task = task_entity("")
-    if seen is None and not any(session.states.with_prefix(room, any_task, 1) for room in session.timeline.rooms()):
+    if seen is None and not _has_work(session):
         return
     prefixes = []
     if seen is None or seen["stamp"] != refs_stamp(session.checkout, seen["refs"]):
@@ -23,17 +22,22 @@ def follow_default_branch(session: Session, arrived: Sequence[Event]) -> None:
     ids = _changed_tasks(arrived) if arrived else []
     prefixes += [id[:length] for id in ids for length in range(1, len(id) + 1)]
     if prefixes and (rows := index.among("SELECT * FROM trailers WHERE prefix IN (…)", set(prefixes))):
-        from foxroom.features.tasks.commits import complete_from_history
+        from foxroom.features.work.trailers import complete_from_history
         from foxroom.git.log import Commit
 
         closings = sorted(((prefix, Commit(*commit)) for prefix, *commit in rows), key=lambda pair: pair[1].authored_ms)
         complete_from_history(session, closings, merged=True)
 
 
+def _has_work(session: Session) -> bool:
+    rooms = session.timeline.rooms()
+    return any(session.states.with_prefix(room, family, 1) for room in rooms for family in (task_entity(""), "plan:"))
+
+
 def _changed_tasks(events: Sequence[Event]) -> list[str]:
     from foxroom.features.tasks.events import effects
 
-    return [task_id_of(event) or "" for event in events if effects(event)]
+    return [task_id_of(event) or "" for event in events if effects(event) or event.type == "story.added"]
 
 
 def _read_new_commits(session: Session, old_tips: list[str]) -> list[str]:

@@ -1,0 +1,69 @@
+"""The tasks and stories that commits name, and complete."""
+
+from collections.abc import Iterable
+from contextlib import suppress
+
+from foxroom.core.errors import BadInput
+from foxroom.features.plans.commits import finish_by_commit
+from foxroom.features.plans.model import STORY, as_task
+from foxroom.features.plans.queries import plans_with_prefix
+from foxroom.features.rooms.identity import Actor
+from foxroom.features.rooms.queries import the_one
+from foxroom.features.tasks.commits import (
+    CLOSES,
+    Closing,
+    author_of,
+    complete_by_commit,
+    complete_by_hook,
+    prefixes_named_by,
+)
+from foxroom.features.tasks.model import Task
+from foxroom.features.tasks.queries import tasks_named
+from foxroom.features.work.ready import find_work
+from foxroom.git.log import Commit
+from foxroom.store.session import Session
+
+
+def complete_from_hook(session: Session, closing: Closing, actor: Actor | None) -> list[Task]:
+    completed = []
+    for prefix in closing.prefixes:
+        try:
+            work = _named(session, prefix)
+        except BadInput as error:
+            session.warn(f"{CLOSES}: {error}")
+            continue
+        if work.type != STORY:
+            completed.append(complete_by_hook(session, work, closing, actor))
+        elif finish_by_commit(session, work, closing.commit, actor.id if actor else author_of(closing.commit)):
+            completed.append(find_work(session, work.room, work.id))
+    return list(filter(None, completed))
+
+
+def complete_from_history(session: Session, closings: Iterable[tuple[str, Commit]], *, merged: bool) -> None:
+    """For trailers that are found later, on any machine. Each is an id's prefix, with its commit."""
+    for prefix, commit in closings:
+        try:
+            work = _named(session, prefix)
+        except BadInput:
+            continue  # it is looked at again when a task arrives
+        if work.type == STORY:
+            finish_by_commit(session, work, commit, author_of(commit))
+        else:
+            complete_by_commit(session, work, commit, merged=merged)
+
+
+def tasks_named_by(session: Session, commit: Commit) -> list[Task]:
+    named = {}
+    for prefix in prefixes_named_by(commit):
+        with suppress(BadInput):
+            work = _named(session, prefix)
+            named[work.room, work.id] = work
+    return list(named.values())
+
+
+def _named(session: Session, prefix: str) -> Task:
+    rooms = session.timeline.rooms()
+    found = [pair for room in rooms for pair in tasks_named(session, room, prefix)]
+    plans = (plan for room in rooms for plan in plans_with_prefix(session, room, prefix))
+    found = found or [(plan.id, as_task(plan)) for plan in plans if plan.kind == STORY]
+    return the_one(sorted(found, key=lambda pair: pair[0]), prefix, "task", "foxroom task list --all")
