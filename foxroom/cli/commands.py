@@ -11,7 +11,6 @@ from foxroom.cli.call import Command, common_options
 from foxroom.core.errors import did_you_mean
 
 Sections = dict[str, dict[str, str]]  # heading, then command, then its module in this package
-_TAKE_A_VALUE = ("--as", "--sender", "--actor", "-C", "--workspace", "--project")
 
 
 class LazyGroup(Command, click.Group):
@@ -60,117 +59,58 @@ class LazyGroup(Command, click.Group):
                     )
 
 
-class LoopGroup(LazyGroup):
-    """`loop` and `loop ROOM` mean `loop run`."""
-
-    def parse_args(self, ctx: click.Context, args: list[str]) -> list[str]:
-        # The first word that is neither an option nor an option's value.
-        words = (word for before, word in zip(["", *args], args, strict=False) if before not in _TAKE_A_VALUE)
-        named = next((word for word in words if not word.startswith("-")), None) in self._modules
-        return super().parse_args(ctx, args if named or args in (["-h"], ["--help"]) else ["run", *args])
-
-
 def _show_version(context: click.Context, _: click.Parameter, wanted: bool) -> None:
     if wanted:
         click.echo(f"foxroom {__version__}")
         context.exit()
 
 
-def _in(module: str, names: str) -> dict[str, str]:
+def found_in(module: str, names: str) -> dict[str, str]:
     return dict.fromkeys(names.split(), module)
 
 
 task = LazyGroup(
     "task",
     {
-        "Look": _in("task_list", "list") | _in("task_show", "show") | _in("task_graph", "next tree"),
-        "Work": _in("task_actions", "add claim touch block unblock complete abandon edit comment"),
-        "Coordinate": _in("task_actions", "assign reassign reclaim cancel reopen"),
+        "Look": found_in("task_list", "list") | found_in("task_show", "show") | found_in("task_graph", "next tree"),
+        "Work": found_in("task_actions", "add claim touch block unblock complete abandon edit comment"),
+        "Coordinate": found_in("task_actions", "assign reassign reclaim cancel reopen"),
     },
     help="Add, list and work on shared tasks.",
-)
-epic = LazyGroup(
-    "epic",
-    {
-        "Look": _in("epics", "list show resume next"),
-        "Lead": _in("epics", "start ask answer finalize shape edit close reopen"),
-    },
-    help="Plan a long piece of work, and pick it up again.",
-)
-milestone = LazyGroup(
-    "milestone", {"Commands": _in("milestones", "start criteria review edit show list")}, help="Divide an epic."
-)
-story = LazyGroup("story", {"Commands": _in("stories", "add state edit show list")}, help="Fill a milestone with work.")
-log = LazyGroup("log", {"Commands": _in("delivery_log", "append show")}, help="Keep an epic's delivery log.")
-interview = LazyGroup(
-    "interview",
-    {"Commands": _in("interviews", "start ask answer verify next show list")},
-    help="Check what a spec means, one question at a time.",
-)
-coordinator = LazyGroup("coordinator", {"Commands": _in("rooms", "set")}, help="Hand on the coordinator's role.")
-remind = LazyGroup(
-    "remind", {"Commands": _in("reminders", "add list cancel")}, help="Repeat a request until it is answered."
-)
-loop = LoopGroup(
-    "loop",
-    {"Commands": _in("loop", "run start stop status patch")},
-    help="Deliver to panes, remind and nudge. Alone, it means `loop run`.",
-)
-agent = LazyGroup(
-    "agent",
-    {"Agents": _in("agents", "spawn list watch stop"), "Workers": _in("workers", "run ask cmd")},
-    help="Start, watch and end agents, and put workers to work.",
-)
-mux = LazyGroup(
-    "mux",
-    {
-        "Panes": _in("mux", "list create read send type keys observe"),
-        "A whole room": _in("mux", "submit-all interrupt-all"),
-    },
-    help="Read and type into panes by hand.",
-)
-pane = LazyGroup("pane", {"Commands": _in("serving", "serve")}, help="Run a program so that messages can reach it.")
-run = LazyGroup("run", {"Commands": _in("mail", "mailbox")}, help="Use the mailbox with a JSON request.")
-imports = LazyGroup(
-    "import", {"Commands": _in("imports", "beads backlog github")}, help="Bring in the tasks of another tracker."
-)
-shift = LazyGroup(
-    "shift", {"Commands": _in("shifts", "start show end")}, help="Let agents work on their own, within a budget."
-)
-token = LazyGroup("token", {"Commands": _in("tokens", "add list revoke")}, help="Say who may use `foxroom serve`.")
-hooks = LazyGroup(
-    "hooks",
-    {"Commands": _in("repository", "install uninstall"), "": _in("repository", "run")},
-    help="Let commits complete tasks, with a Closes-Task: ID line.",
 )
 foxroom = LazyGroup(
     "foxroom",
     {
-        "Agents": _in("team", "up down")
-        | _in("agent_setup", "setup prime")
-        | _in("commands", "agent shift")
-        | _in("agents", "restore"),
-        "Talk": _in("sending", "send")
-        | _in("messages", "read inbox")
-        | _in("waiting", "next notify-idle")
-        | _in("debts", "ack receipt resolve redact")
-        | _in("commands", "remind")
-        | _in("running", "subscribe"),
-        "Look": _in("status", "status") | _in("catchup", "catchup") | _in("finding", "search minutes export"),
-        "Work": _in("commands", "task import") | _in("board", "board") | _in("reservations", "reserve release"),
-        "Plans": _in("commands", "epic milestone story log interview") | _in("epics", "pulse"),
-        "Rooms": _in("rooms", "create ls info patch close reopen") | _in("commands", "coordinator"),
-        "Members": _in("members", "join leave kick whoami peers people presence"),
-        "Turns": _in("turns", "mode invoke skip mute unmute"),
-        "Delivery": _in("commands", "loop")
-        | _in("running", "relay")
-        | _in("members", "rebind")
-        | _in("commands", "mux pane run"),
-        "Interfaces": _in("mcp_server", "mcp") | _in("web_server", "serve") | _in("commands", "token"),
-        "Git": _in("repository", "init commit")
-        | _in("exchange", "sync review why trust reconcile")
-        | _in("commands", "hooks"),
-        "": _in("repository", "merge-driver") | _in("agent_setup", "agent-hook"),
+        "Agents": found_in("team", "up down")
+        | found_in("agent_setup", "setup prime")
+        | found_in("groups", "agent shift")
+        | found_in("agents", "restore"),
+        "Talk": found_in("sending", "send")
+        | found_in("messages", "read inbox")
+        | found_in("waiting", "next notify-idle")
+        | found_in("debts", "ack receipt resolve redact")
+        | found_in("groups", "remind")
+        | found_in("running", "subscribe"),
+        "Look": found_in("status", "status")
+        | found_in("catchup", "catchup")
+        | found_in("finding", "search minutes export"),
+        "Work": found_in("commands", "task")
+        | found_in("groups", "import")
+        | found_in("board", "board")
+        | found_in("reservations", "reserve release"),
+        "Plans": found_in("groups", "epic milestone story log interview") | found_in("epics", "pulse"),
+        "Rooms": found_in("rooms", "create ls info patch close reopen") | found_in("groups", "coordinator"),
+        "Members": found_in("members", "join leave kick whoami peers people presence"),
+        "Turns": found_in("turns", "mode invoke skip mute unmute"),
+        "Delivery": found_in("groups", "loop")
+        | found_in("running", "relay")
+        | found_in("members", "rebind")
+        | found_in("groups", "mux pane run"),
+        "Interfaces": found_in("mcp_server", "mcp") | found_in("web_server", "serve") | found_in("groups", "token"),
+        "Git": found_in("repository", "init commit")
+        | found_in("exchange", "sync review why trust reconcile")
+        | found_in("groups", "hooks"),
+        "": found_in("repository", "merge-driver") | found_in("agent_setup", "agent-hook"),
     },
     help="Rooms and tasks for coding agents and people, kept in git. Start with: foxroom up claude codex",
     context_settings={"token_normalize_func": aliases.option_name},

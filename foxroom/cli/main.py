@@ -7,6 +7,8 @@ import sys
 from contextlib import suppress
 from typing import TYPE_CHECKING, NoReturn
 
+from foxroom.cli import own_modules
+
 if TYPE_CHECKING:
     import click
 
@@ -20,6 +22,7 @@ def mail() -> NoReturn:
 
 def main(program: str = "foxroom") -> NoReturn:
     gc.disable()  # imports make thousands of objects and no garbage; commands that run long turn it on again
+    own_modules.find_directly()
     for name in ("stdout", "stderr"):
         if (stream := getattr(sys, name)) is None:  # it was closed, as by >&-
             setattr(sys, name, io.StringIO())
