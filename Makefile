@@ -25,6 +25,7 @@ lint: install
 	$(BIN)/mypy
 	$(BIN)/lint-imports
 
+# The group `peers` installs hcom and Backlog.md into .venv/peers, and needs npm for that.
 bench: install tmux
 	$(BIN)/python benchmarks/run.py $(ARGS)
 

@@ -4,7 +4,7 @@ import sys
 
 from hooking import payload
 from measuring import TURNS, Row, cost_of, ratio
-from scene import LARGE, SMALL
+from scene import LARGE
 from support import Checkout
 
 _MEMBER = "hooked"
@@ -23,6 +23,5 @@ def against_json(checkout: Checkout) -> tuple[float, str]:
 
 
 ROWS = [
-    Row(f"no news, {SMALL} events", 1.3, "{:.2f}x", lambda scene: against_json(scene.repository(SMALL))),
-    Row(f"no news, {LARGE:,} events", 1.3, "{:.2f}x", lambda scene: against_json(scene.large)),
+    Row(f"no news, {LARGE:,} events", 1.2, "{:.2f}x", lambda scene: against_json(scene.large)),
 ]

@@ -7,11 +7,11 @@ import re
 import subprocess
 import sys
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from itertools import count
 from pathlib import Path
 from statistics import median
-from typing import NamedTuple
+from typing import NamedTuple, TypeVar
 
 import click
 from scene import Scene
@@ -41,14 +41,16 @@ sys.exit(os.waitstatus_to_exitcode(status))
 
 _numbers = count()
 
+T = TypeVar("T")
 Run = tuple[Checkout, list[str]]
 
 
 class Row(NamedTuple):
     name: str
-    goal: float  # at most this
+    goal: float  # at most this, unless `at_least`
     unit: str  # a format for the figure
     measure: Callable[[Scene], tuple[float, str]]  # the figure, and a detail
+    at_least: bool = False
 
 
 class Cost(NamedTuple):
@@ -78,10 +80,17 @@ def wall_ms(checkout: Checkout, *commands: list[str]) -> float:
 
 
 def ratio(subject: Callable[[], float], baseline: Callable[[], float], turns: int) -> tuple[float, str]:
-    """Takes them in turns, so that a change in the machine's load reaches both. The first two only warm up."""
-    pairs = [(subject(), baseline()) for _ in range(2 + turns)][2:]
-    subject_ms, baseline_ms = map(median, zip(*pairs, strict=True))
-    return median(ours / theirs for ours, theirs in pairs), f"{subject_ms:.1f} ms against {baseline_ms:.1f} ms"
+    return ratio_of(*in_turns([subject, baseline], turns))
+
+
+def in_turns(sides: Sequence[Callable[[], T]], turns: int) -> list[tuple[T, ...]]:
+    """Each side's figures. In turns, a change in the machine's load reaches all. Two more turns first warm up."""
+    return list(zip(*[[side() for side in sides] for _ in range(2 + turns)][2:], strict=True))
+
+
+def ratio_of(subject: Sequence[float], baseline: Sequence[float]) -> tuple[float, str]:
+    ratios = (ours / theirs for ours, theirs in zip(subject, baseline, strict=True))
+    return median(ratios), f"{median(subject):.1f} ms against {median(baseline):.1f} ms"
 
 
 def compile_bytecode() -> None:

@@ -7,26 +7,39 @@ import time
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from socketserver import BaseRequestHandler, ThreadingTCPServer
+from typing import NamedTuple
 
 from remotes import Daemon, serving
 from support import Sandbox
 
 
+class Visit(NamedTuple):
+    is_push: bool
+    ended: float  # by `time.monotonic`
+
+
+class _Server(ThreadingTCPServer):
+    request_queue_size = 128  # with the usual 5, a crowd would wait for TCP to try again
+
+
 @contextmanager
-def distant_daemon(sandbox: Sandbox, round_trip_ms: int) -> Iterator[str]:
+def distant_daemon(sandbox: Sandbox, round_trip_ms: int, visits: list[Visit] | None = None) -> Iterator[str]:
     """Yields the URL of the sandbox's folder. Connecting costs one round trip, as TCP does without TLS or SSH."""
     with Daemon(sandbox).running() as daemon_port:
 
         class Proxy(BaseRequestHandler):
             def handle(self) -> None:
                 time.sleep(round_trip_ms / 1000)
+                is_push = b"git-receive-pack" in self.request.recv(32, socket.MSG_PEEK | socket.MSG_WAITALL)
                 with socket.create_connection(("127.0.0.1", daemon_port)) as daemon:
                     back = threading.Thread(target=_relay, args=(daemon, self.request, round_trip_ms / 2000))
                     back.start()
                     _relay(self.request, daemon, round_trip_ms / 2000)
                     back.join()
+                if visits is not None:
+                    visits.append(Visit(is_push, time.monotonic()))
 
-        with serving(ThreadingTCPServer(("127.0.0.1", 0), Proxy)) as port:
+        with serving(_Server(("127.0.0.1", 0), Proxy)) as port:
             yield f"git://127.0.0.1:{port}"
 
 

@@ -1,6 +1,7 @@
 """Measures Foxroom against its goals, and prints a Markdown table. Run it with `make bench`.
 
 Words pick the rows whose group and name hold all of them: `make bench ARGS="memory send"`.
+A word that is a group's name picks from that group alone.
 To add a group, write a module with a list of `ROWS` and name it in GROUPS.
 """
 
@@ -11,7 +12,7 @@ from pathlib import Path
 sys.path.append(str(Path(__file__).resolve().parent.parent / "tests"))  # for its sandbox
 
 GROUPS = (
-    "startup",
+    "peers",
     "memory",
     "history",
     "finding",
@@ -20,6 +21,7 @@ GROUPS = (
     "delivery",
     "idle",
     "sync",
+    "fleet",
     "review",
     "plans",
     "importing",
@@ -34,7 +36,8 @@ def main(words: list[str]) -> int:
     from measuring import compile_bytecode, machine
     from scene import scene_in_scratch_folder
 
-    rows = [(group, row) for group in GROUPS for row in import_module(group).ROWS]
+    groups = [group for group in GROUPS if group in words] or GROUPS
+    rows = [(group, row) for group in groups for row in import_module(group).ROWS]
     picked = [(group, row) for group, row in rows if all(word in f"{group} {row.name}" for word in words)]
     if not picked:
         print("No row has all of those words:", *(f"{group} {row.name}" for group, row in rows), sep="\n  ")
@@ -45,7 +48,8 @@ def main(words: list[str]) -> int:
         for group, row in picked:
             value, detail = row.measure(scene)
             measured, goal = row.unit.format(value), row.unit.format(row.goal)
-            met = "yes" if value <= row.goal else "**no**"
+            met = "yes" if (value >= row.goal if row.at_least else value <= row.goal) else "**no**"
+            goal = f"at least {goal}" if row.at_least else goal
             print(f"| {group} | {row.name} | {measured} | {goal} | {met} | {detail} |", flush=True)
     print(f"\n{machine()}")
     return 0

@@ -18,7 +18,7 @@ CROWD = 20
 
 
 def one_message(syncs: int, distant: bool, scene: Scene) -> tuple[float, str]:
-    (ours, remote), (bare, bare_remote) = _synced_clone(scene, syncs), _plain_clone(scene)
+    (ours, remote), (bare, bare_remote) = synced_clone(scene, syncs), _plain_clone(scene)
 
     def sync() -> float:
         ours.fox("send", "dev", fresh_text(), "--as", "bob")
@@ -36,7 +36,7 @@ def one_message(syncs: int, distant: bool, scene: Scene) -> tuple[float, str]:
 
 
 def crowd(scene: Scene) -> tuple[float, str]:
-    first, remote = _synced_clone(scene, SHORT)
+    first, remote = synced_clone(scene, SHORT)
     clones = [Checkout(scene.sandbox, scene.sandbox.root / f"crowd-{number}") for number in range(CROWD)]
     for clone in clones:
         scene.sandbox.outside.git("clone", "--quiet", (scene.sandbox.root / remote).as_uri(), clone.path)
@@ -53,7 +53,7 @@ def crowd(scene: Scene) -> tuple[float, str]:
 
 
 @cache
-def _synced_clone(scene: Scene, syncs: int) -> tuple[Checkout, str]:
+def synced_clone(scene: Scene, syncs: int) -> tuple[Checkout, str]:
     """With the name of its remote, whose sync branch has this many commits from the past year."""
     checkout, remote = _published(scene, f"synced-{syncs}")
     checkout.fox("init")

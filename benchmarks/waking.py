@@ -14,7 +14,7 @@ from foxroom.features.rooms.presence import LISTENING
 from foxroom.store.local import LocalState
 
 _WAITER = "waiter"
-_FALLS_ASLEEP = 0.1  # seconds: it says that it listens during its last look
+FALLS_ASLEEP = 0.1  # seconds: it says that it listens during its last look
 
 
 def wake_up(checkout: Checkout) -> tuple[float, str]:
@@ -33,7 +33,7 @@ def _one_message(checkout: Checkout) -> tuple[float, float]:
     command = ["foxroom", "next", "dev", "--as", _WAITER, "--timeout", str(PATIENCE)]
     with subprocess.Popen(command, cwd=checkout.path, stdout=subprocess.PIPE, text=True) as waiter:
         wait_for(lambda: local.touched_ms(LISTENING, _WAITER), "`next` to wait")
-        time.sleep(_FALLS_ASLEEP)
+        time.sleep(FALLS_ASLEEP)
         start = time.perf_counter()
         room.send(text, to=_WAITER)
         written = time.perf_counter()
