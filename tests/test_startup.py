@@ -1,8 +1,10 @@
 """Agents run these commands at every step, so what they import and start must not creep."""
 
 import json
+import shutil
 
 import pytest
+from support import SOURCE
 
 EVERYDAY = {
     "send": ("send", "dev", "hello"),
@@ -10,6 +12,7 @@ EVERYDAY = {
     "read": ("read", "dev"),
     "inbox": ("inbox", "dev", "--as", "bob"),
     "task list": ("task", "list", "dev"),
+    "task add": ("task", "add", "dev", "--title", "One more"),
 }
 HEAVY = {
     "dataclasses",
@@ -27,7 +30,8 @@ HEAVY = {
 SPY = """\
 import json, sys, click
 before = set(sys.modules)
-from foxroom.cli.main import run
+from foxroom.cli.main import own_modules, run
+own_modules.find_directly()
 assert run(sys.argv[1:]) == 0
 print(json.dumps(sorted(set(sys.modules) - before)), file=sys.stderr)
 """
@@ -42,4 +46,13 @@ def test_an_everyday_command_loads_nothing_heavy_and_starts_no_process(work, com
     assert "foxroom.store.store" in loaded
     assert "foxroom.features.rooms.bindings" not in loaded
     assert command[0] != "send" or "foxroom.features.tasks.model" not in loaded
+    assert "foxroom.cli.groups" not in loaded
     assert HEAVY.isdisjoint(name.partition(".")[0] for name in loaded)
+
+
+def test_the_program_runs_from_a_zip_file_where_it_cannot_find_its_modules_directly(work, tmp_path):
+    archive = shutil.make_archive(tmp_path / "packed", "zip", SOURCE, "foxroom")
+    program = "import foxroom.__main__ as entry; print(entry.__file__); entry.main()"
+    shown = work.run("python", "-c", program, "read", "dev", env={"PYTHONPATH": archive}).stdout
+    assert shown.startswith(archive)
+    assert "created the room" in shown

@@ -4,16 +4,14 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from foxroom.features.forms import LINES, WORDS
-from foxroom.features.plans.epics import chores_of
-from foxroom.features.plans.milestones import get_open_milestone
-from foxroom.features.plans.queries import epics
 from foxroom.features.rooms.model import Member, Room
 from foxroom.features.tasks.checks import NONE, as_items, changed_list, checked_items, checked_priority
 from foxroom.features.tasks.model import Task
 from foxroom.features.tasks.queries import get_task
-from foxroom.features.work.cycles import refuse_cycle
 from foxroom.store.graph import NEEDS, PART_OF
 from foxroom.store.session import Session
+
+_OPEN_EPICS = "epic"  # their shelf: a room without one need not load the code for plans
 
 
 class Details(NamedTuple):
@@ -32,12 +30,17 @@ class Details(NamedTuple):
 
 def fields_of_new(session: Session, room: Room, author: Member, given: Details) -> dict[str, object]:
     fields = {**_single(session, room, given), **_added(session, room, given)}
-    if given.milestone is None and (open_epics := epics(session, room)):
-        fields["milestone"] = chores_of(session, room, author, open_epics[-1]).id
+    if given.milestone is None and session.states.count(room.id, _OPEN_EPICS):
+        from foxroom.features.plans.epics import chores_of
+        from foxroom.features.plans.queries import epics
+
+        fields["milestone"] = chores_of(session, room, author, epics(session, room)[-1]).id
     return {name: value for name, value in fields.items() if value}
 
 
 def fields_of_edit(session: Session, room: Room, task: Task, given: Details) -> dict[str, object]:
+    from foxroom.features.work.cycles import refuse_cycle
+
     fields, added = _single(session, room, given), _added(session, room, given)
     if isinstance(parent := fields.get("parent"), str) and parent != task.parent:
         refuse_cycle(session, room, task.id, parent, PART_OF)
@@ -56,6 +59,8 @@ def fields_of_edit(session: Session, room: Room, task: Task, given: Details) -> 
 def _single(session: Session, room: Room, given: Details) -> dict[str, object]:
     fields: dict[str, object] = {} if given.priority is None else {"priority": checked_priority(given.priority)}
     if (milestone := given.milestone) is not None:
+        from foxroom.features.plans.milestones import get_open_milestone
+
         fields["milestone"] = None if milestone in NONE else get_open_milestone(session, room, milestone).id
     if (parent := given.parent) is not None:
         fields["parent"] = None if parent in NONE else get_task(session, room, parent).id
