@@ -5,6 +5,7 @@ import subprocess
 from contextlib import closing
 from datetime import datetime
 from functools import cache
+from itertools import count
 from pathlib import Path
 
 from measuring import fresh_text
@@ -12,13 +13,14 @@ from scene import SMALL, Scene
 from support import SOURCE, Checkout
 
 _BACKLOG_OPTIONS = "--integration-mode none --check-branches false --include-remote false --auto-open-browser false"
+_numbers = count()
 
 
 class Hcom:
-    """Has the agents ann and bob, and ten messages."""
+    """Has the agents ann and bob, and ten messages. A new one takes the place of the last."""
 
     def __init__(self, scene: Scene) -> None:
-        self.checkout = scene.sandbox.repository("hcom")
+        self.checkout = scene.sandbox.repository(f"hcom-{next(_numbers)}")
         self._program, self._folder = str(_installed()[0] / "hcom"), self.checkout.path / ".hcom"
         scene.sandbox.environment["HCOM_DIR"] = str(self._folder)
         self.checkout.write(".hcom/.tmp/flags/update_check", "")  # it takes the check for done, and stays offline
@@ -49,11 +51,6 @@ class Hcom:
         with closing(sqlite3.connect(self._folder / "hcom.db")) as database:
             (at,) = database.execute("SELECT max(timestamp) FROM events WHERE type = 'message'").fetchone()
         return datetime.fromisoformat(at)
-
-
-@cache
-def hcom_in(scene: Scene) -> Hcom:
-    return Hcom(scene)
 
 
 def backlog_program() -> str:

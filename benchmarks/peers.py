@@ -13,7 +13,7 @@ from agent_hook import against_json
 from many_writers import WRITERS, Crowd
 from mcp_clients import BareClient
 from measuring import EVERYDAY, TURNS, Row, cost_of, fresh_text, in_turns, ratio, ratio_of
-from peer_programs import Hcom, backlog_program, backlog_with, hcom_in
+from peer_programs import Hcom, backlog_program, backlog_with
 from scene import SMALL, Scene
 from support import PATIENCE, Checkout, wait_for
 from waking import FALLS_ASLEEP
@@ -32,7 +32,7 @@ Calls = dict[str, Callable[[], object]]
 
 
 def from_the_shell(name: str, scene: Scene) -> tuple[float, str]:
-    checkout, hcom = scene.repository(SMALL), hcom_in(scene)
+    checkout, hcom = scene.repository(SMALL), Hcom(scene)
     sides = [
         lambda: cost_of(checkout, EVERYDAY[name]).cpu_ms,
         lambda: cost_of(checkout, [sys.executable, "-c", "import click"]).cpu_ms,
@@ -62,7 +62,7 @@ def through_python(checkout: Checkout) -> Iterator[Calls]:
 
 
 def against_hcoms_command(interface: Callable, name: str, scene: Scene) -> tuple[float, str]:
-    hcom = hcom_in(scene)
+    hcom = Hcom(scene)
     how = {"cwd": hcom.checkout.path, "env": scene.sandbox.environment, "stdin": subprocess.DEVNULL}
 
     def theirs() -> None:
@@ -74,7 +74,7 @@ def against_hcoms_command(interface: Callable, name: str, scene: Scene) -> tuple
 
 def to_a_listener(scene: Scene) -> tuple[float, str]:
     """From the time that each tool stamps on the message, just before it stores it."""
-    checkout, hcom = scene.repository(SMALL), hcom_in(scene)
+    checkout, hcom = scene.repository(SMALL), Hcom(scene)
     checkout.room().join("waiter", notify="mentions")
     checkout.room().join("ada", person=True)  # the loop guard never holds a person's message back
     hcom.checkout.run(*hcom.inbox())
