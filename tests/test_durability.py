@@ -1,6 +1,5 @@
 """Nothing acknowledged is lost: not to git, a crash, or the loss of a cache."""
 
-import json
 import random
 import shutil
 import signal
@@ -10,6 +9,7 @@ import sys
 from contextlib import closing
 
 import pytest
+from ordeals import in_segments
 from support import PATIENCE
 
 _KILLED_AT = """\
@@ -27,11 +27,6 @@ room = foxroom.Project(actor="ann").room("dev")
 for number in itertools.count():
     print(room.send(f"{sys.argv[1]} {number}").body, flush=True)
 """
-
-
-def in_segments(checkout):
-    lines = [json.loads(line) for segment in checkout.segments() for line in segment.read_text().splitlines()]
-    return sorted(line["body"] for line in lines if line["type"] == "message")
 
 
 def die_at(checkout, function, statement):

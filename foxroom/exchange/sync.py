@@ -16,7 +16,7 @@ from foxroom.core.errors import BadInput, FoxroomError, Refused
 from foxroom.core.event import Event
 from foxroom.exchange.sync_branch import commit_batch, take_in
 from foxroom.git import trees
-from foxroom.git.remote import Overtaken, Rejected, RemoteRef, Unreachable, local_tip
+from foxroom.git.remote import Overtaken, Rejected, RemoteRef, Unreachable, clear_stale_locks, local_tip
 from foxroom.store import layout
 from foxroom.store.config import LOCAL_ONLY, Config
 from foxroom.store.lock import Lock
@@ -46,6 +46,7 @@ def sync(
         store.create()
     store.require_init()
     with Lock(store.folder, store.warn, layout.SYNC_LOCK, stopping), _outcome_noted(store, push, stopping):
+        clear_stale_locks(store.checkout)
         return _exchange(store, remote, draft, push)
 
 

@@ -8,7 +8,7 @@ import time
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager, suppress
 from contextvars import ContextVar
-from typing import Any
+from typing import IO, Any
 
 from foxroom.core.errors import FoxroomError
 from foxroom.git.checkout import Checkout
@@ -33,6 +33,8 @@ _NO_PROMPTS = {
     "GPG_TTY": "",
     "DISPLAY": "",
 }
+# Killed halfway, these leave a lock behind that stops the user's own git.
+_LOCKING = frozenset({"add", "commit", "config", "reset", "update-ref"})
 _LONGEST_UNATTENDED = 120.0  # seconds
 _stopping: ContextVar[threading.Event | None] = ContextVar("stopping", default=None)
 
@@ -65,6 +67,8 @@ def run_git(
         environment["GIT_INDEX_FILE"] = checkout.index_file
     if stopping := _stopping.get():
         return _run_unattended(checkout, args, stdin, environment, stopping)
+    if args[0] in _LOCKING:
+        return _run_to_its_end(checkout, args, stdin, environment)
     with _start(checkout, args, stdin=subprocess.PIPE, env=environment) as process:
         output, errors = process.communicate(stdin)
     return process.returncode, output, errors
@@ -79,14 +83,53 @@ def _start(checkout: Checkout, args: Sequence[str], **how: Any) -> "subprocess.P
         raise FoxroomError("no_git", "The git program was not found.", "Install git, or add it to PATH.") from None
 
 
+def _run_to_its_end(
+    checkout: Checkout, args: Sequence[str], stdin: bytes, environment: dict[str, str]
+) -> tuple[int, bytes, bytes]:
+    """It outlives a kill of our process group, as by `timeout` or an agent's tool, unless it may need the terminal."""
+    apart = not _has_the_terminal()
+    with _whole(stdin) as given:
+        process = _start(checkout, args, stdin=given, env=environment, start_new_session=apart)
+    with process:
+        try:
+            output, errors = process.communicate()
+        except BaseException:
+            if apart:
+                _end_group(process)
+            raise
+    return process.returncode, output, errors
+
+
+def _has_the_terminal() -> bool:
+    with suppress(OSError), open("/dev/tty", "rb", buffering=0) as terminal:
+        return os.tcgetpgrp(terminal.fileno()) == os.getpgrp()
+    return False
+
+
+@contextmanager
+def _whole(data: bytes) -> Iterator[IO[bytes] | int]:
+    """Input that cannot be cut short by our death, as a pipe's can: `git reset` takes no paths to mean all."""
+    if not data:
+        yield subprocess.DEVNULL
+        return
+    from tempfile import TemporaryFile
+
+    with TemporaryFile() as file:
+        file.write(data)
+        file.seek(0)
+        yield file
+
+
+def _end_group(process: "subprocess.Popen[bytes]") -> None:
+    """With its hooks, and its ssh or https helper. Git removes its locks on this signal."""
+    with suppress(ProcessLookupError):
+        os.killpg(process.pid, signal.SIGTERM)
+
+
 def _run_unattended(
     checkout: Checkout, args: Sequence[str], stdin: bytes, environment: dict[str, str], stopping: threading.Event
 ) -> tuple[int, bytes, bytes]:
-    from tempfile import TemporaryFile
-
-    with TemporaryFile() as given:  # not a pipe, which `communicate` stops feeding after its first timeout
-        given.write(stdin)
-        given.seek(0)
+    with _whole(stdin) as given:  # `communicate` stops feeding a pipe after its first timeout
         # In a session of its own it has no terminal to ask on.
         process = _start(checkout, args, stdin=given, env=environment | _NO_PROMPTS, start_new_session=True)
     deadline = time.monotonic() + _LONGEST_UNATTENDED
@@ -95,8 +138,7 @@ def _run_unattended(
             with suppress(subprocess.TimeoutExpired):
                 output, errors = process.communicate(timeout=0.2)
                 return process.returncode, output, errors
-        with suppress(ProcessLookupError):
-            os.killpg(process.pid, signal.SIGTERM)  # with its ssh or https helper
+        _end_group(process)
     return -signal.SIGTERM, b"", b"it did not answer"
 
 

@@ -3,6 +3,7 @@
 import os
 import re
 import threading
+from contextlib import suppress
 
 from foxroom.core import files
 from foxroom.core.errors import FoxroomError
@@ -133,6 +134,15 @@ class RemoteRef:
         with unattended(self.stopping):
             code, out, error = run_git(self._checkout, args, env={"LC_ALL": "C", **(extra or {})})
         return code, (error + out).decode(errors="replace")
+
+
+def clear_stale_locks(checkout: Checkout) -> None:
+    """A git that was killed leaves them on our own refs. Only a sync moves those, so call it under the sync's lock."""
+    folder = os.path.dirname(f"{checkout.common_dir}/{LOCAL_REF}")
+    with suppress(OSError):
+        for name in os.listdir(folder):
+            if name.endswith(".lock"):
+                files.remove(f"{folder}/{name}")
 
 
 def local_tip(checkout: Checkout) -> str | None:
