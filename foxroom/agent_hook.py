@@ -10,6 +10,7 @@ import sys
 
 _PATIENCE = 5  # seconds, after which the agent goes on without us
 _PATIENCE_TO_RECORD = 4  # more, since what is said and not recorded is said again; the CLIs allow 10 in all
+_LARGEST_INPUT = 1 << 23  # as `core.files.LARGEST_HOOK_INPUT`, which costs too much to import
 _WAKE = 2  # the exit code by which a waiting hook wakes its agent
 _WHO = ("FOXROOM_ACTOR", "TMUX_PANE", "ZELLIJ_PANE_ID")
 
@@ -19,7 +20,7 @@ def main(cli: str, *, waits: bool) -> None:
     _signal.signal(_signal.SIGALRM, lambda *_: os._exit(0))
     _signal.alarm(_PATIENCE)
     try:
-        payload = json.loads(sys.stdin.buffer.read())
+        payload = json.loads(_input())
         # The payload's folder follows the agent's `cd`, also into a submodule.
         folder = os.environ.get(f"{cli.upper()}_PROJECT_DIR") or payload.get("cwd") or os.getcwd()
         if not os.environ.get("FOXROOM_NO_HOOKS") and (git_dir := _git_dir(folder)):
@@ -33,6 +34,16 @@ def main(cli: str, *, waits: bool) -> None:
         if os.environ.get("FOXROOM_DEBUG"):
             sys.excepthook(*sys.exc_info())
     os._exit(code)
+
+
+def _input() -> bytes:
+    """What is past the limit is read and dropped, since a broken pipe would be an error to the agent."""
+    data = sys.stdin.buffer.read(_LARGEST_INPUT + 1)
+    if len(data) <= _LARGEST_INPUT:
+        return data
+    while sys.stdin.buffer.read(1 << 20):
+        pass
+    raise ValueError(f"the hook's input is larger than {_LARGEST_INPUT:,} bytes")
 
 
 def _git_dir(folder: str) -> str | None:

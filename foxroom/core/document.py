@@ -7,23 +7,20 @@ comments, order, quoting and keys survive byte for byte.
 import re
 from typing import Any, NamedTuple
 
-from ruamel.yaml import YAML
-from ruamel.yaml.error import MarkedYAMLError, YAMLError
+from ruamel.yaml.error import MarkedYAMLError
 from ruamel.yaml.nodes import MappingNode, ScalarNode, SequenceNode
 from ruamel.yaml.reader import ReaderError
 
+from foxroom.core import files
+from foxroom.core.bounded_yaml import YAML_FAILURES, PastLimit, bounded_yaml
+from foxroom.core.conflicts import conflict_sides as conflict_sides
 from foxroom.core.spelling import Value, spell_field, spell_text
+from foxroom.core.text import first_line
 
 _NULL = "tag:yaml.org,2002:null"
-_LARGEST = 1 << 20
+_LONGEST_QUOTE = 200
 _PROSE = ("title", "description", "goal", "brief", "review")
 _HASH_IN_TEXT = re.compile(r" #(?![0-9a-z]{12}\b)[^\s#].*?(?=\s#\s|\s#[0-9a-z]{12}\b|$)")
-_CONFLICT = re.compile(
-    rb"^<{7}(?: .*)?\r?\n(?P<ours>(?:.*\n)*?)"
-    rb"(?:\|{7}(?: .*)?\r?\n(?P<base>(?:.*\n)*?))?"
-    rb"={7}\r?\n(?P<theirs>(?:.*\n)*?)>{7}(?: .*)?\r?$\n?",
-    re.MULTILINE,
-)
 
 
 class BrokenDocument(ValueError):
@@ -61,19 +58,21 @@ class Document(NamedTuple):
     newline: str = "\n"
 
     @classmethod
-    def parse(cls, content: bytes) -> "Document":
+    def parse(cls, content: bytes, most: int = files.LARGEST_DOCUMENT) -> "Document":
+        if len(content) > most or content == files.TOO_LARGE:
+            raise BrokenDocument(1, files.too_large(most))
         raw = _decode(content)
         text = raw.replace("\r\n", "\n").replace("\r", "\n")
         text += "\n" if text and not text.endswith("\n") else ""
         text = re.sub(r"(?m)^([\w-]+:)\xa0", r"\1 ", text)  # as pasted from a web page
-        fields: list[Field] = []
-        done = 0
+        fields: dict[str, Field] = {}
+        done, line = 0, 1
         for key, value in _pairs(text):
-            field, done = _field(text, done, key, value)
-            if any(other.name == field.name for other in fields):
-                raise BrokenDocument(field.line, f"{field.key} is given twice")
-            fields.append(field)
-        return cls(tuple(fields), text[done:], "\r\n" if "\r\n" in raw else "\n")
+            field, end = _field(text, done, line, key, value)
+            if fields.setdefault(field.name, field) is not field:
+                raise BrokenDocument(field.line, f"{first_line(field.key, _LONGEST_QUOTE)} is given twice")
+            done, line = end, line + text.count("\n", done, end)
+        return cls(tuple(fields.values()), text[done:], "\r\n" if "\r\n" in raw else "\n")
 
     def get(self, name: str) -> Field | None:
         return next((field for field in self.fields if field.name == name), None)
@@ -103,18 +102,7 @@ class Document(NamedTuple):
         return text.replace("\n", self.newline).encode()
 
 
-def conflict_sides(content: bytes) -> tuple[bytes, bytes, bytes] | None:
-    """The base, ours and theirs of a file in which git has marked conflicts."""
-
-    def side(name: str) -> bytes:
-        return _CONFLICT.sub(lambda conflict: conflict[name] or b"", content)
-
-    return (side("base"), side("ours"), side("theirs")) if _CONFLICT.search(content) else None
-
-
 def _decode(content: bytes) -> str:
-    if len(content) > _LARGEST:
-        raise BrokenDocument(1, f"it is larger than {_LARGEST:,} bytes")
     try:
         return content.decode("utf-16" if content[:2] in (b"\xff\xfe", b"\xfe\xff") else "utf-8-sig")
     except UnicodeDecodeError as error:
@@ -126,14 +114,16 @@ def _pairs(text: str) -> list[tuple[Any, Any]]:
         raise BrokenDocument(_line_at(text, marker.start()), "it has conflict markers")
     try:
         # Composed, never constructed: no tag runs, and no alias is expanded.
-        root = YAML(typ="safe", pure=True).compose(text)
+        root = bounded_yaml("safe", aliases=True).compose(text)
+    except PastLimit as error:
+        raise BrokenDocument(error.line, str(error)) from None
     except MarkedYAMLError as error:
         mark = error.context_mark or error.problem_mark
         advice = "; put a text that holds `: ` in quotes" if "mapping values" in str(error.problem) else ""
         raise BrokenDocument(mark.line + 1 if mark else 1, f"it is not valid YAML ({error.problem}{advice})") from None
     except ReaderError as error:
         raise BrokenDocument(_line_at(text, error.position), "it holds a control character") from None
-    except (YAMLError, RecursionError, AssertionError, ValueError):
+    except YAML_FAILURES:
         raise BrokenDocument(1, "it is not valid YAML") from None
     if root is None:
         return []
@@ -144,8 +134,8 @@ def _pairs(text: str) -> list[tuple[Any, Any]]:
     return list(root.value)
 
 
-def _field(text: str, done: int, key: Any, value: Any) -> tuple[Field, int]:
-    """The field, and where its lines end."""
+def _field(text: str, done: int, line: int, key: Any, value: Any) -> tuple[Field, int]:
+    """The field after the place `done`, which is on `line`; and where its lines end."""
     start = key.start_mark.index
     if not isinstance(key, ScalarNode) or start < done:
         raise BrokenDocument(key.start_mark.line + 1, "a key must be a plain word")
@@ -163,7 +153,8 @@ def _field(text: str, done: int, key: Any, value: Any) -> tuple[Field, int]:
     if typed and key.value.lower() in _PROSE and not value.style and (more := _HASH_IN_TEXT.match(text, stop, end - 1)):
         typed, comment = typed + more[0].rstrip(), text[more.end() : end].partition("#")[2].strip()
     items = _items(text, text.index("\n", start) + 1, value)
-    return Field(key.value, typed, comment, own, text[done:start], _line_at(text, start), scalar, items), end
+    above = text[done:start]
+    return Field(key.value, typed, comment, own, above, line + above.count("\n"), scalar, items), end
 
 
 def _end_of_block(text: str, start: int) -> int:

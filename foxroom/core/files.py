@@ -1,4 +1,7 @@
-"""Small file operations, on plain paths because importing pathlib would slow every command."""
+"""Small file operations, and the limits on what is read, which docs/limits.md states.
+
+Paths are plain, because importing pathlib would slow every command.
+"""
 
 import os
 from contextlib import suppress
@@ -6,6 +9,36 @@ from contextlib import suppress
 from foxroom.core.ids import random_id
 
 MISSING = "-"
+
+# Bytes.
+LONGEST_LINE = 1 << 20
+LARGEST_SEGMENT = 1 << 28  # or file of the sync branch
+LARGEST_DOCUMENT = 1 << 20  # a task's file, a plan's, or one of Backlog.md
+LARGEST_CONFIG = 1 << 16  # or the front matter of a file of Backlog.md
+LARGEST_IMPORT, LARGEST_RECORD = 1 << 28, 1 << 23
+LARGEST_HOOK_INPUT = 1 << 23
+# In one file.
+MOST_DAMAGED_LINES = 1000  # or records of an import; the rest is then not read
+MOST_YAML_VALUES, MOST_YAML_ALIASES = 10_000, 100
+DEEPEST = 64  # levels of lists and mappings, in JSON and in YAML
+
+TOO_DEEP = f"it is nested deeper than {DEEPEST} levels"
+# Stands for content that was left unread. It is no valid file of any kind, and not empty, which would be overwritten.
+TOO_LARGE = b"\0too large"
+
+
+def too_large(most: int) -> str:
+    return f"it is larger than {most:,} bytes"
+
+
+def is_too_deep(value: object) -> bool:
+    """Of decoded JSON. What passes is safe to walk by recursion."""
+    level = [value]
+    for _ in range(DEEPEST + 1):
+        if not (nests := [one for one in level if isinstance(one, list | dict)]):
+            return False
+        level = [item for nest in nests for item in (nest.values() if isinstance(nest, dict) else nest)]
+    return True
 
 
 def stamp_of(status: os.stat_result) -> str:
@@ -20,10 +53,11 @@ def stamp(path: str) -> str:
         return MISSING
 
 
-def read(path: str) -> bytes | None:
+def read(path: str, most: int | None = None) -> bytes | None:
+    """TOO_LARGE, if it has over `most` bytes."""
     try:
         with open(path, "rb") as file:
-            return file.read()
+            return TOO_LARGE if most and os.fstat(file.fileno()).st_size > most else file.read()
     except (FileNotFoundError, NotADirectoryError):
         return None
 

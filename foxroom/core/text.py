@@ -24,6 +24,11 @@ def one_line(text: str) -> str:
     return visible(text.replace("\r\n", "\n")).replace("\n", " ↵ ").replace("\t", " ")
 
 
+def hanging(text: str) -> str:
+    """Later lines are indented, so that they cannot pass for lines of their own."""
+    return visible(text.replace("\r\n", "\n")).replace("\n", "\n    ")
+
+
 def first_line(text: str, most: int) -> str:
     whole = text.strip()
     start = whole.partition("\n")[0].rstrip()[:most]

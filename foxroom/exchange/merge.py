@@ -8,9 +8,8 @@ from foxroom.core.document import BrokenDocument, Document, Field
 from foxroom.core.errors import FoxroomError
 from foxroom.core.event import Event
 from foxroom.exchange.views import ViewRules, tag_of, updated
+from foxroom.git import trees
 from foxroom.git.checkout import Checkout
-from foxroom.git.objects import Objects
-from foxroom.git.program import git_paths
 from foxroom.store import layout
 from foxroom.store.lines import parse_segment
 from foxroom.store.store import Store
@@ -18,7 +17,7 @@ from foxroom.store.store import Store
 
 def merge_files(store: Store, rules: ViewRules, base: str, ours: str, theirs: str, path: str) -> None:
     """Leaves the result in `ours`, as git expects."""
-    ancestor, mine, other = (files.read(side) or b"" for side in (base, ours, theirs))
+    ancestor, mine, other = (files.read(side, files.LARGEST_DOCUMENT) or b"" for side in (base, ours, theirs))
     files.replace(os.path.abspath(ours), merged_content(store, rules, ancestor, mine, other, path))
 
 
@@ -43,11 +42,13 @@ def merged_content(store: Store, rules: ViewRules, base: bytes, ours: bytes, the
 
 
 def merge_documents(base: Document, ours: Document, theirs: Document) -> Document:
-    fields = []
-    for name in dict.fromkeys(field.name for field in ours.fields + theirs.fields):
-        if field := _merge_field(base.get(name), ours.get(name), theirs.get(name)):
-            fields.append(field)
+    old, mine, other = map(_by_name, (base, ours, theirs))
+    fields = filter(None, (_merge_field(old.get(name), mine.get(name), other.get(name)) for name in mine | other))
     return ours._replace(fields=tuple(fields), below=_merge_comments(base.below, ours.below, theirs.below))
+
+
+def _by_name(document: Document) -> dict[str, Field]:
+    return {field.name: field for field in document.fields}
 
 
 def _merge_field(base: Field | None, ours: Field | None, theirs: Field | None) -> Field | None:
@@ -69,7 +70,7 @@ def _merge_field(base: Field | None, ours: Field | None, theirs: Field | None) -
 def _merge_comments(base: str, ours: str, theirs: str) -> str:
     if ours == base:
         return theirs
-    known = base.split("\n") + ours.split("\n")
+    known = {*base.split("\n"), *ours.split("\n")}
     return ours + "".join(f"{line}\n" for line in theirs.split("\n") if line not in known)
 
 
@@ -77,10 +78,10 @@ def _with_edits_of(theirs: Document, merged: Document, base: Document, unrecorde
     """Our side is checked out, so its edits have just been recorded. Theirs may be nowhere but in this file."""
 
     def chosen(field: Field) -> Field:
-        other, before = theirs.get(field.name), base.get(field.name)
-        if other is None or field.name not in unrecorded or (before and before.content == other.content):
+        if field.name not in unrecorded or (other := theirs.get(field.name)) is None:
             return field
-        return other._replace(above=field.above)
+        before = base.get(field.name)
+        return field if before and before.content == other.content else other._replace(above=field.above)
 
     return merged._replace(fields=tuple(map(chosen, merged.fields)))
 
@@ -105,9 +106,10 @@ def _with_the_rooms_word(
 
 def _incoming_events(checkout: Checkout, room: str) -> list[Event]:
     """`git merge` names the commits that it merges. In a rebase, both sides' events are in the journal already."""
-    objects, events = Objects(checkout), []
+    events = []
     for commit in (name.removeprefix("GITHEAD_") for name in os.environ if name.startswith("GITHEAD_")):
-        options = ("-r", "--name-only", "--no-renames", "--diff-filter=AM")
-        for path in git_paths(checkout, "diff-tree", *options, "HEAD", commit, "--", f"{layout.ROOMS}/{room}/timeline"):
-            events += parse_segment(path, objects.file(commit, path) or b"").events
+        changes = trees.changes_between(checkout, "HEAD", commit, f"{layout.ROOMS}/{room}/timeline")
+        blobs = {change.path: change.new for change in changes if change.new and layout.is_segment(change.path)}
+        for path, data in zip(blobs, trees.read_blobs(checkout, list(blobs.values())), strict=True):
+            events += parse_segment(path, data).events
     return events

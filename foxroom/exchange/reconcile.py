@@ -3,7 +3,8 @@
 from typing import NamedTuple
 
 from foxroom.core import files
-from foxroom.core.document import BrokenDocument, Document, conflict_sides
+from foxroom.core.conflicts import conflict_sides
+from foxroom.core.document import BrokenDocument, Document
 from foxroom.core.errors import FoxroomError
 from foxroom.exchange.merge import merged_content
 from foxroom.exchange.views import ViewRules
@@ -42,9 +43,9 @@ def reconcile(store: Store, rules: ViewRules) -> list[Settled]:
 def _settle(store: Store, rules: ViewRules, path: str, base_blob: str | None) -> None:
     """With no markers left, the user has settled it, or one side deleted it: what is there stays."""
     absolute = layout.writable_path(store.checkout, path)
-    present = files.read(absolute) or b""
+    present = files.read(absolute, files.LARGEST_DOCUMENT) or b""
     if sides := conflict_sides(present):
-        base = next(read_blobs(store.checkout, [base_blob])) if base_blob else sides[0]
+        base = next(read_blobs(store.checkout, [base_blob], files.LARGEST_DOCUMENT)) if base_blob else sides[0]
         return files.replace(absolute, merged_content(store, rules, base, *sides[1:], path))
     try:
         Document.parse(present)

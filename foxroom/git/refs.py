@@ -70,8 +70,9 @@ def branch_names(checkout: Checkout) -> set[str]:
 
 
 def _refs(checkout: Checkout, *patterns: str) -> dict[str, str]:
-    listing = git(checkout, "for-each-ref", "--format=%(refname) %(objectname)", *patterns).split()
-    return dict(zip(listing[::2], listing[1::2], strict=True))
+    listing = git(checkout, "for-each-ref", "--format=%(refname) %(objectname)", *patterns)
+    # Not `split()`: a name may hold any white space but ASCII's.
+    return {name: commit for name, _, commit in (line.partition(" ") for line in listing.split("\n") if line)}
 
 
 def unfinished_operation(checkout: Checkout) -> str | None:

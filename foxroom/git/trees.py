@@ -1,7 +1,7 @@
 """The files of commits, in bulk: one git process for any number of them, which also serves a partial clone."""
 
 import os
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from typing import NamedTuple
 
 from foxroom.core import files
@@ -14,7 +14,7 @@ DEEPEN = (
     "git fetch --unshallow origin '+refs/heads/*:refs/remotes/origin/*'"
 )
 _REGULAR = ("100644", "100755")
-_BLOBS_AT_ONCE = 500
+_BYTES_AT_ONCE = 1 << 24
 
 
 class FileChange(NamedTuple):
@@ -23,6 +23,11 @@ class FileChange(NamedTuple):
     new: str | None
     is_link: bool  # now a symbolic link or a submodule
     commit: str
+
+
+class _Blob(NamedTuple):
+    id: str
+    size: int
 
 
 def resolve(checkout: Checkout, revision: str) -> str:
@@ -83,16 +88,19 @@ def changes_by(checkout: Checkout, commits: Sequence[str], *paths: str) -> list[
     return list(_parse(git(checkout, "diff-tree", *options, "--", *paths, lines=commits)))
 
 
-def read_blobs(checkout: Checkout, names: Sequence[str]) -> Iterator[bytes]:
-    """In the order asked for. One that is missing comes as empty."""
-    for start in range(0, len(names), _BLOBS_AT_ONCE):
-        asked = names[start : start + _BLOBS_AT_ONCE]
-        answer, place = git_bytes(checkout, "cat-file", "--batch", stdin="\n".join([*asked, ""]).encode()), 0
-        for _ in asked:
-            body = answer.index(b"\n", place) + 1
-            size = answer[place:body].split()[-1]
-            yield answer[body : body + int(size)] if size.isdigit() else b""
-            place = body + int(size) + 1 if size.isdigit() else body
+def read_blobs(checkout: Checkout, names: Sequence[str], most: int = files.LARGEST_SEGMENT) -> Iterator[bytes]:
+    """In the order asked for. One that is missing comes as empty, and one of over `most` bytes as TOO_LARGE."""
+    for blobs in _in_batches(_sized(checkout, names)):
+        ids = [blob.id for blob in blobs if 0 < blob.size <= most]
+        asked = "".join(f"{id}\n" for id in ids).encode()
+        answer, place = git_bytes(checkout, "cat-file", "--batch", stdin=asked) if ids else b"", 0
+        for blob in blobs:
+            if 0 < blob.size <= most:
+                start = answer.index(b"\n", place) + 1
+                place = start + blob.size + 1
+                yield answer[start : place - 1]
+            else:
+                yield files.TOO_LARGE if blob.size else b""
 
 
 def versions(checkout: Checkout, path: str) -> Iterator[bytes]:
@@ -116,6 +124,25 @@ def loose_objects(checkout: Checkout, largest: int) -> Iterator[bytes]:
 def literal(paths: Sequence[str], folder: str) -> list[str]:
     """Pathspecs for these files, or for their whole folder where naming each would cost more."""
     return [f":(literal){path}" for path in paths] if len(paths) <= 100 else [folder]
+
+
+def _sized(checkout: Checkout, names: Sequence[str]) -> Iterator[_Blob]:
+    """A few kilobytes in a pack can stand for gigabytes, so sizes are asked for first."""
+    for line in git(checkout, "cat-file", "--batch-check", lines=names).split("\n") if names else ():
+        id, *_, size = line.split(" ")
+        yield _Blob(id, int(size) if size.isdigit() else 0)
+
+
+def _in_batches(blobs: Iterable[_Blob]) -> Iterator[list[_Blob]]:
+    batch: list[_Blob] = []
+    size = 0
+    for blob in blobs:
+        if batch and size + blob.size > _BYTES_AT_ONCE:
+            yield batch
+            batch, size = [], 0
+        batch.append(blob)
+        size += blob.size
+    yield batch
 
 
 def _diff(checkout: Checkout, old: str | None, new: str, paths: Sequence[str], form: str) -> str:
