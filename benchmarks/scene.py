@@ -46,7 +46,11 @@ class Scene:
 
 
 def busy_year(events: int) -> list[dict]:
-    return list(islice(_History(events).events(), events))
+    return list(year_of(events))
+
+
+def year_of(events: int, tasks_in_100: int = 6) -> Iterator[dict]:
+    return islice(_History(events).events(tasks_in_100), events)
 
 
 def lines_of(events: list[dict]) -> str:
@@ -69,7 +73,7 @@ class _History:
         self._random = random.Random(1)
         self._clock, self._step = clock.now_ms() - _YEAR_MS, _YEAR_MS // (length + 100)
 
-    def events(self) -> Iterator[dict]:
+    def events(self, tasks_in_100: int) -> Iterator[dict]:
         yield self._event("lead", "room.created", rate_limit=1000)  # still checked, but never reached
         for member in _MEMBERS:
             yield self._event(member, "member.joined", member=member)
@@ -79,7 +83,7 @@ class _History:
         yield self._event("cy", "message", to=None, body=f"A {RARE_WORD} on {COMMON_WORD}")
         episodes = (self._broadcast, self._direct, self._thread, self._request, self._task)
         while True:
-            (episode,) = self._random.choices(episodes, weights=(35, 25, 25, 9, 6))
+            (episode,) = self._random.choices(episodes, weights=(41 - tasks_in_100, 25, 25, 9, tasks_in_100))
             yield from episode(*self._random.sample(_MEMBERS, 2))
 
     def _broadcast(self, sender: str, _: str) -> Iterator[dict]:

@@ -71,6 +71,7 @@ from foxroom.reports.why import Why
 from foxroom.runtime.agent_setup import FileChange
 from foxroom.runtime.bridge import PaneInfo, Pressed
 from foxroom.runtime.courier import Trace
+from foxroom.runtime.findings import Finding
 from foxroom.runtime.follow import Lookout
 from foxroom.runtime.listener import Listener
 from foxroom.runtime.loop import Loop
@@ -101,6 +102,7 @@ __all__ = [
     "Epics",
     "FileChange",
     "Filter",
+    "Finding",
     "Finished",
     "FoxroomError",
     "Heard",

@@ -46,6 +46,7 @@ if TYPE_CHECKING:
     from foxroom.reports.prime import Prime
     from foxroom.reports.why import Why
     from foxroom.runtime.agent_setup import FileChange
+    from foxroom.runtime.findings import Finding
     from foxroom.runtime.follow import Lookout
     from foxroom.runtime.loop import Loop
     from foxroom.store.session import Session
@@ -56,7 +57,8 @@ class Project:
 
     `actor` is who acts; by default that is worked out as the command line does. `visiting` names another
     repository, whose rooms are then used under the name that you have here. `on_warning` hears of what is amiss
-    but stops nothing, such as a damaged line. Failures raise `FoxroomError`. Threads may share a project.
+    but stops nothing, such as a damaged line. `on_progress` hears how many bytes of a long history have been indexed,
+    and of how many. Failures raise `FoxroomError`. Threads may share a project.
     """
 
     def __init__(
@@ -66,6 +68,7 @@ class Project:
         actor: str | None = None,
         visiting: str | os.PathLike[str] | None = None,
         on_warning: Callable[[str], None] = warnings.warn,
+        on_progress: Callable[[int, int], None] = lambda *_: None,
     ) -> None:
         if visiting is None:
             checkout, home = find_checkout(os.fspath(path)), None
@@ -73,7 +76,7 @@ class Project:
             from foxroom.api.elsewhere import checkouts_for
 
             checkout, home = checkouts_for(os.fspath(path), os.fspath(visiting))
-        self._store, self._actor = Store(checkout, RULES, observe, on_warning), actor
+        self._store, self._actor = Store(checkout, RULES, observe, on_warning, on_progress), actor
         self._home = self._store.through(home) if home else None
         self._folder = os.path.abspath(path) if visiting is None else checkout.root
 
@@ -82,7 +85,7 @@ class Project:
         return self._store.checkout.root
 
     def acting_as(self, actor: str) -> Project:
-        project = Project(self._folder, actor=actor, on_warning=self._store.warn)
+        project = Project(self._folder, actor=actor, on_warning=self._store.warn, on_progress=self._store.on_progress)
         project._home = self._home
         return project
 
@@ -292,6 +295,12 @@ class Project:
         from foxroom.exchange.sync import sync
 
         return sync(self._store)
+
+    def doctor(self) -> list[Finding]:
+        """What is amiss with the store, hooks, merge driver, bindings and loop, each with its fix."""
+        from foxroom.runtime.doctor import examine
+
+        return examine(self._store)
 
     def trust(self, revision: str | None = None) -> Trusted:
         """Accepts the events, task edits and trailers of a commit that no trusted branch holds; by default, HEAD."""

@@ -17,6 +17,7 @@ if TYPE_CHECKING:
     from foxroom.api.project import Project
     from foxroom.api.room import Room
     from foxroom.api.writer import Writer
+    from foxroom.cli.progress import Bar
 
 T = TypeVar("T")
 W = TypeVar("W", bound="Writer")
@@ -40,7 +41,19 @@ class Call:
     def project_at(self, path: str | None) -> Project:
         from foxroom.api.project import Project
 
-        return Project(path or self.workspace, actor=self.actor, visiting=self.visiting, on_warning=self.warn)
+        return Project(
+            path or self.workspace,
+            actor=self.actor,
+            visiting=self.visiting,
+            on_warning=self.warn,
+            on_progress=lambda done, total: self._bar.show(done, total),  # noqa: PLW0108 it is loaded on first use
+        )
+
+    @cached_property
+    def _bar(self) -> Bar:
+        from foxroom.cli.progress import Bar
+
+        return Bar()
 
     def room_and_name(self, words: Sequence[str]) -> tuple[Room, str]:
         """Reads `[ROOM] NAME`."""

@@ -2,6 +2,7 @@
 
 import json
 from collections.abc import Iterable, Mapping
+from operator import itemgetter
 from typing import Any, NamedTuple
 
 from foxroom.core.clock import from_iso
@@ -34,6 +35,10 @@ class Event(NamedTuple):
         """Its wall time. The clock may run far ahead of that, and so only orders events."""
         return from_iso(self.at) or self.clock
 
+    def at_position(self, seq: int) -> "Event":
+        clock, id, line, room, _, type, sender, at, fields, superseded = self  # in a third of the time of `_replace`
+        return Event(clock, id, line, room, seq, type, sender, at, fields, superseded)
+
     # Any program may have written the line, so each reader says what it expects and ignores the rest.
 
     def text(self, name: str) -> str | None:
@@ -49,13 +54,13 @@ class Event(NamedTuple):
 
     def ref(self, name: str) -> str | None:
         """The id of another event, which may not have arrived."""
-        value = self.text(name)
-        return value if value and is_id(value) else None
+        value = self.fields.get(name)
+        return value if isinstance(value, str) and is_id(value) else None
 
 
 def in_timeline_order(events: Iterable[Event]) -> list[Event]:
     """For events read from files, where a line may stand twice and whole events could not be compared."""
-    return sorted(events, key=lambda event: (event.clock, event.id, event.line))
+    return sorted(events, key=itemgetter(0, 1, 2))
 
 
 def spell(*, at: str, sender: str, type: str, fields: Mapping[str, object], id: str, clock: int) -> bytes:
@@ -91,8 +96,10 @@ def _decode(line: bytes) -> dict[str, Any]:
     if len(line) > LONGEST_LINE:
         raise DamagedLine(f"it is longer than {LONGEST_LINE:,} bytes")
     try:
-        fields = _DECODER.decode(line.decode())
-        if (b"\\ud" in line or b"\\uD" in line) and not is_utf8(json.dumps(fields, ensure_ascii=False)):
+        fields, end = _DECODER.raw_decode(text := line.decode().strip(" \t\r\n"))
+        if end < len(text):
+            raise ValueError
+        if "\\u" in text and not is_utf8(json.dumps(fields, ensure_ascii=False)):
             raise UnicodeError
     except UnicodeError:
         raise DamagedLine("it is not UTF-8") from None

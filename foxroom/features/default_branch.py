@@ -10,8 +10,11 @@ from foxroom.store.session import Session
 _SEEN = "default branch"
 
 
-def follow_default_branch(session: Session, arrived: Sequence[Event]) -> None:
-    """Costs a few `stat` calls unless the branch has moved, or a task has changed that a trailer there names."""
+def follow_default_branch(session: Session, arrived: Sequence[Event] | None) -> None:
+    """Costs a few `stat` calls unless the branch has moved, or a task has changed that a trailer there names.
+
+    With no list of what has `arrived`, any task may have.
+    """
     index = session.ledger.index
     seen = index.recall(_SEEN)
     if seen is None and not _has_work(session):
@@ -19,6 +22,7 @@ def follow_default_branch(session: Session, arrived: Sequence[Event]) -> None:
     prefixes = []
     if seen is None or seen["stamp"] != refs_stamp(session.checkout, seen["refs"]):
         prefixes = _read_new_commits(session, seen["tips"] if seen else [])
+    prefixes += index.column("SELECT prefix FROM trailers") if arrived is None else []
     ids = _changed_tasks(arrived) if arrived else []
     prefixes += [id[:length] for id in ids for length in range(1, len(id) + 1)]
     if prefixes and (rows := index.among("SELECT * FROM trailers WHERE prefix IN (…)", set(prefixes))):

@@ -24,10 +24,18 @@ def observe(session: Session, with_changed_views: Sequence[Changes]) -> None:
     if os.path.isdir(session.checkout.root):  # a loop may outlive the worktree that it was started in
         arrivals = session.ledger.take_arrivals()
         follow_default_branch(session, arrivals)
+        arrivals = _that_may_be_news(session) if arrivals is None else arrivals
         if any(event.type.startswith(_NAMEABLE) for event in arrivals):  # a file may have named them before
             doubt_damage(session.ledger.index)
             session.look_at([path for path, _ in session.damage() if layout.is_view(path)])
         _follow_up(session, arrivals)
+
+
+def _that_may_be_news(session: Session) -> list[Event]:
+    """After more arrivals than are listed. One reservation stands for all."""
+    wanted, rooms = (("member.joined", -1), ("reservation.made", 1), ("task.added", 1)), session.timeline.rooms()
+    found = (session.timeline.of_type(room, type, limit=most) for room in rooms for type, most in wanted)
+    return sorted((event for events in found for event in events), key=lambda event: event.seq)
 
 
 def _follow_up(session: Session, arrivals: Sequence[Event]) -> None:

@@ -3,6 +3,7 @@
 import hashlib
 import os
 from collections.abc import Iterable, Mapping
+from functools import cached_property
 from itertools import pairwise
 from typing import NamedTuple
 
@@ -11,6 +12,7 @@ from foxroom.git.checkout import Checkout
 from foxroom.git.program import ask, git, git_paths
 
 _Blob = tuple[str, str]  # a path, and the id of a version of it
+_SHA1_LENGTH = 40
 
 
 class Provenance(NamedTuple):
@@ -18,15 +20,47 @@ class Provenance(NamedTuple):
     vouched: tuple[str, ...] = ()  # in that case, the blobs of the file's versions that are trusted
 
 
-def provenance(checkout: Checkout, folder: str, contents: Mapping[str, bytes]) -> dict[str, Provenance]:
-    found = dict.fromkeys(contents, Provenance())
-    algorithm = git(checkout, "rev-parse", "--show-object-format")
+class DefaultBranch:
+    """The versions of files that it holds, which settle nearly every file without a walk through history."""
+
+    def __init__(self, checkout: Checkout) -> None:
+        self._checkout = checkout
+        self._listed: tuple[list[str], set[_Blob]] = [], set()
+
+    @cached_property
+    def algorithm(self) -> str:
+        """That of the repository's ids."""
+        if self._tips:
+            return "sha1" if len(next(iter(self._tips))) == _SHA1_LENGTH else "sha256"
+        return git(self._checkout, "rev-parse", "--show-object-format")
+
+    def blobs(self, pathspecs: list[str]) -> set[_Blob]:
+        if pathspecs != self._listed[0]:
+            found = (
+                file for tip in self._tips for file in trees.changes_between(self._checkout, None, tip, *pathspecs)
+            )
+            self._listed = pathspecs, _blobs(found)
+        return self._listed[1]
+
+    @cached_property
+    def _tips(self) -> set[str]:
+        return set(refs.default_branch(self._checkout).values())
+
+
+def provenance(
+    checkout: Checkout, folder: str, contents: Mapping[str, bytes], default: DefaultBranch | None = None
+) -> dict[str, Provenance]:
+    """Several calls in a row may share the `default` branch."""
+    found, default = dict.fromkeys(contents, Provenance()), default or DefaultBranch(checkout)
+    algorithm = default.algorithm
     # With core.autocrlf, the file need not be the bytes that git stored.
     ids = {
-        path: {_blob_id(algorithm, data), _blob_id(algorithm, data.replace(b"\r\n", b"\n"))}
+        path: {
+            _blob_id(algorithm, form) for form in ((data, data.replace(b"\r\n", b"\n")) if b"\r" in data else (data,))
+        }
         for path, data in contents.items()
     }
-    vouched = _at_default_branch(checkout, trees.literal(list(contents), folder))
+    vouched = default.blobs(trees.literal(list(contents), folder))
     if not (rest := [path for path in contents if not any((path, id) in vouched for id in ids[path])]):
         return found
     from foxroom.git.objects import Objects
@@ -38,7 +72,7 @@ def provenance(checkout: Checkout, folder: str, contents: Mapping[str, bytes]) -
     if not (doubtful := [path for path in rest if any((path, id) not in vouched for id in judged[path])]):
         return found
     pathspecs = trees.literal(doubtful, folder)
-    vouched |= _in_trusted_commits(checkout, pathspecs)
+    vouched = vouched | _in_trusted_commits(checkout, pathspecs)
     own = _only_staged(checkout, pathspecs) | _changed_here(checkout, pathspecs)
     for path in doubtful:
         bases = [_unvouched_base((path, id), vouched, own) for id in sorted(judged[path])]
@@ -68,13 +102,9 @@ def _unvouched_base(blob: _Blob, vouched: set[_Blob], own: Mapping[_Blob, str | 
 
 
 def _blob_id(algorithm: str, data: bytes) -> str:
-    return hashlib.new(algorithm, b"blob %d\0%s" % (len(data), data), usedforsecurity=False).hexdigest()
-
-
-def _at_default_branch(checkout: Checkout, pathspecs: list[str]) -> set[_Blob]:
-    """Settles nearly every file without a walk through history."""
-    tips = set(refs.default_branch(checkout).values())
-    return _blobs(file for tip in tips for file in trees.changes_between(checkout, None, tip, *pathspecs))
+    digest = hashlib.new(algorithm, b"blob %d\0" % len(data), usedforsecurity=False)
+    digest.update(data)
+    return digest.hexdigest()
 
 
 def _staged(checkout: Checkout, pathspecs: list[str]) -> dict[str, set[str]]:

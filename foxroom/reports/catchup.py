@@ -128,8 +128,7 @@ def _stalls(
     duties = "reminders" if overdue else "the shift's offers" if running_shift(session, room.id, now) else None
     if (undelivered and not loop.serves(room.id)) or (duties and not (loop.serves(room.id) and loop.duties)):
         cause = f"{'messages' if undelivered else duties} wait, and no loop serves the room"
-        fix = "foxroom loop stop && foxroom loop start" if loop.running else "foxroom loop start"
-        yield Stall(room.id, room.id, "loop", None, None, cause, fix)
+        yield Stall(room.id, room.id, "loop", None, None, cause, loop.how_to_start)
     yield from filter(None, (_held_up(room, state) for state in states))
     yield from stalls.conflicts(session, room, present, clashes, _MOST)
     yield from stalls.blocked(session, room, _MOST)

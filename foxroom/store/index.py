@@ -8,7 +8,7 @@ from typing import Any
 
 from foxroom.core import files
 
-VERSION = 8  # raise it with any change to the tables or to a fold, and every index is rebuilt
+VERSION = 9  # raise it with any change to the tables or to a fold, and every index is rebuilt
 
 _SCHEMA = f"""
 BEGIN;
@@ -66,6 +66,7 @@ COMMIT;
 """
 _NOT_THE_FILES_FAULT = ("SQLITE_FULL", "SQLITE_IOERR", "SQLITE_CANTOPEN", "SQLITE_NOMEM", "SQLITE_BUSY")
 _MOST_VARIABLES = 900
+_USUAL_CACHE, _LARGE_CACHE = 2000, 60_000  # KiB
 UNFLUSHED = "-unflushed"  # after the path of the index: the file by which a resident process says that it is
 
 
@@ -105,6 +106,10 @@ class Index:
         elif version != VERSION:
             raise StaleIndex
         self._durably = durably
+
+    def set_cache(self, *, large: bool) -> None:
+        """A long intake needs the indexes of random keys in memory."""
+        self._db.execute(f"PRAGMA cache_size = -{_LARGE_CACHE if large else _USUAL_CACHE}")
 
     def rows(self, sql: str, *values: object) -> list[Any]:
         return self._db.execute(sql, values).fetchall()

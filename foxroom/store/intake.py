@@ -1,77 +1,109 @@
 """Taking the events of new and changed segments into the journal, if they are to be trusted."""
 
 from hashlib import sha256
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
-from foxroom.core.event import in_timeline_order
+from foxroom.core.event import Event, in_timeline_order
 from foxroom.store import layout, scan
 from foxroom.store.folding import Known
-from foxroom.store.ledger import BATCH, Ledger
-from foxroom.store.lines import Lines, parse_segment
+from foxroom.store.ledger import Ledger
+from foxroom.store.lines import LARGEST_SEGMENT, PART, Reader
+from foxroom.store.progress import Meter
+
+if TYPE_CHECKING:
+    from foxroom.git.provenance import DefaultBranch
 
 
 class _Read(NamedTuple):
     data: bytes
     digest: str
-    lines: Lines
+    reader: Reader
+
+
+class _Judge:
+    """Only a file with news needs git's word, so this clone's own files never cost a git call."""
+
+    def __init__(self, ledger: Ledger, changes: scan.Changes) -> None:
+        self._index, self._changes = ledger.index, changes
+        self._default: DefaultBranch | None = None
+
+    def untrusted(self, batch: dict[str, _Read], first_parts: dict[str, list[Event]]) -> list[str]:
+        if self._changes.trusted or not (with_news := self._with_news(batch, first_parts)):
+            return []
+        from foxroom.git.provenance import DefaultBranch, provenance
+
+        checkout = self._changes.checkout
+        self._default = self._default or DefaultBranch(checkout)
+        found = provenance(checkout, layout.ROOMS, {path: batch[path].data for path in with_news}, self._default)
+        return [path for path, origin in found.items() if origin.unvouched is not None]
+
+    def _with_news(self, batch: dict[str, _Read], first_parts: dict[str, list[Event]]) -> list[str]:
+        found = {path for path in batch if batch[path].reader.has_more}
+        for most in (1, None):  # in most files, the first line tells
+            unsure = {path: events[:most] for path, events in first_parts.items() if path not in found}
+            known = Known(self._index, {event.id for events in unsure.values() for event in events})
+            found.update(path for path, events in unsure.items() if any(map(known.is_news, events)))
+        return sorted(found)
 
 
 def take_in(ledger: Ledger, changes: scan.Changes) -> None:
-    checkout, placements = changes.checkout, ledger.placements
+    checkout, placements, segments = changes.checkout, ledger.placements, changes.segments
     batch: dict[str, _Read] = {}
-    waiting = 0
-    for path in changes.segments:
-        if (data := read_changed(ledger, changes, path)) is None:
-            continue
-        digest = sha256(data).hexdigest()[:32]
-        if digest == placements.digest(path):  # as after a branch switch, or in a new worktree
-            scan.record_file(ledger.index, checkout, path, changes.changed[path])
-            continue
-        batch[path] = _Read(data, digest, parse_segment(path, data))
-        waiting += len(batch[path].lines.events)
-        if waiting >= BATCH:
-            _accept(ledger, changes, batch)
-            batch, waiting = {}, 0
-    _accept(ledger, changes, batch)
+    waiting, judge = 0, _Judge(ledger, changes)
+    with Meter(ledger, sum(min(changes.changed[path].st_size, LARGEST_SEGMENT) for path in segments)) as meter:
+        for path in segments:
+            if (data := read_changed(ledger, changes, path, LARGEST_SEGMENT)) is None:
+                continue
+            digest = sha256(data).hexdigest()[:32]
+            if digest == placements.digest(path):  # as after a branch switch, or in a new worktree
+                scan.record_file(ledger.index, checkout, path, changes.changed[path])
+                meter.skip(len(data))
+                continue
+            batch[path] = _Read(data, digest, Reader(layout.locate(path)[0], data))
+            if (waiting := waiting + len(data)) >= PART:
+                _accept(ledger, changes, batch, meter, judge)
+                batch, waiting = {}, 0
+        _accept(ledger, changes, batch, meter, judge)
     if any(placements.written_by(checkout.name, placements.events_in(path)) for path in changes.gone):
         placements.set_may_have_lost(checkout.name, True)
     scan.forget_files(ledger.index, checkout, changes.gone)
 
 
-def read_changed(ledger: Ledger, changes: scan.Changes, path: str) -> bytes | None:
+def read_changed(ledger: Ledger, changes: scan.Changes, path: str, largest: int) -> bytes | None:
+    status = changes.changed[path]
     try:
-        return layout.read_file(changes.checkout, path)
+        if status.st_size <= largest:
+            return layout.read_file(changes.checkout, path)
+        problem = f"{layout.TOO_LARGE} {largest:,} bytes"
     except OSError as error:
-        scan.record_file(ledger.index, changes.checkout, path, changes.changed[path], f"1: {error.strerror}")
-        return None
+        problem = str(error.strerror)
+    scan.record_file(ledger.index, changes.checkout, path, status, f"1: {problem}")
+    return None
 
 
-def _accept(ledger: Ledger, changes: scan.Changes, batch: dict[str, _Read]) -> None:
-    for path in _untrusted(ledger, changes, batch):
+def _accept(ledger: Ledger, changes: scan.Changes, batch: dict[str, _Read], meter: Meter, judge: _Judge) -> None:
+    parts = {path: read.reader.next_part() for path, read in batch.items()}
+    for path in judge.untrusted(batch, parts):
         scan.record_file(ledger.index, changes.checkout, path, changes.changed[path], held=True)
-        del batch[path]
-    # What comes together arrives in timeline order, so a pane gets a question before its answer.
-    events = in_timeline_order(event for read in batch.values() for event in read.lines.events)
-    positions = ledger.accept(events)
-    for path, (_, digest, lines) in batch.items():
-        seqs = {event.id: positions[event.room, event.id] for event in lines.events}
-        if ledger.placements.keep_only(path, seqs.values()):
-            ledger.placements.set_may_have_lost(changes.checkout.name, True)
-        ledger.record_segment(lines.room, path, seqs, None if lines.damage else digest)
-        scan.record_file(ledger.index, changes.checkout, path, changes.changed[path], lines.damage)
-    ledger.journal.flush()
+        del parts[path]
+    lost = {path: set(ledger.placements.events_in(path)) for path in parts}
+    while parts:
+        # What comes together arrives in timeline order, so a pane gets a question before its answer.
+        positions = ledger.accept(in_timeline_order(event for events in parts.values() for event in events))
+        for path, events in parts.items():
+            _, digest, reader = batch[path]
+            seqs = {event.id: positions[event.room, event.id] for event in events}
+            lost[path].difference_update(seqs.values())
+            ledger.record_segment(reader.room, path, seqs, None if reader.has_more or reader.damage else digest)
+            if not reader.has_more:
+                _finish(ledger, changes, path, lost[path], reader.damage)
+        ledger.journal.flush(durably=False)  # `save` does that, before the index is committed
+        meter.advance(sum(len(event.line) + 1 for events in parts.values() for event in events))
+        parts = {path: batch[path].reader.next_part() for path in parts if batch[path].reader.has_more}
 
 
-def _untrusted(ledger: Ledger, changes: scan.Changes, batch: dict[str, _Read]) -> list[str]:
-    """Only a file with news needs git's word, so this clone's own files never cost a git call."""
-    known = Known(ledger.index, {event.id for read in batch.values() for event in read.lines.events})
-    with_news = {path: read.data for path, read in batch.items() if any(map(known.is_news, read.lines.events))}
-    if changes.trusted or not with_news:
-        return []
-    from foxroom.git.provenance import provenance
-
-    return [
-        path
-        for path, found in provenance(changes.checkout, layout.ROOMS, with_news).items()
-        if found.unvouched is not None
-    ]
+def _finish(ledger: Ledger, changes: scan.Changes, path: str, lost: set[int], damage: str | None) -> None:
+    if lost:
+        ledger.placements.take_out(path, lost)
+        ledger.placements.set_may_have_lost(changes.checkout.name, True)
+    scan.record_file(ledger.index, changes.checkout, path, changes.changed[path], damage)

@@ -14,6 +14,7 @@ from foxroom.core.errors import FoxroomError
 from foxroom.core.event import Event, parse
 
 _HEADER = b"foxroom-journal\t"
+_BATCH = 1 << 21  # bytes in memory at once
 
 
 class Arrival(NamedTuple):
@@ -27,6 +28,7 @@ class Placement(NamedTuple):
     room: str
     path: str
     ids: list[str]
+    digest: str | None = None  # of the whole file, if it was read to its end
 
 
 class Request(NamedTuple):
@@ -45,7 +47,7 @@ class Journal:
 
     def __init__(self, path: str, *, read_only: bool) -> None:
         self._path, self.read_only = path, read_only
-        self._staged = bytearray()
+        self._staged, self._is_synced = bytearray(), True
         self.size, first_line, last_byte = 0, b"", b"\n"
         with suppress(FileNotFoundError), open(path, "rb") as file:
             self.size, first_line = os.fstat(file.fileno()).st_size, file.readline(80)
@@ -62,18 +64,24 @@ class Journal:
         return self.size + len(self._staged)
 
     def stage_event(self, event: Event, writer: str) -> int:
-        seq = self.end
-        self._staged += b"event\t%s\t%s\t%s\n" % (event.room.encode(), os.fsencode(writer), event.line)
+        seq = self.size + len(self._staged)
+        self._staged += b"event\t%s\t%s\t%s\n" % (
+            event.room.encode(),
+            os.fsencode(writer) if writer else b"",
+            event.line,
+        )
         return seq
 
     def stage_placement(self, placement: Placement) -> None:
-        self._staged += b"segment\t%s\n" % json.dumps(placement, separators=(",", ":")).encode()
+        self._staged += (
+            b"segment\t%s\n" % json.dumps(placement[: 3 + bool(placement.digest)], separators=(",", ":")).encode()
+        )
 
     def stage_request(self, request: Request) -> None:
         self._staged += b"request\t%s\n" % json.dumps(request, separators=(",", ":")).encode()
 
     def flush(self, *, durably: bool = True) -> None:
-        if self.read_only or not self._staged:
+        if self.read_only or not (self._staged or (durably and not self._is_synced)):
             return
         with open(self._path, "ab", buffering=0) as file:
             try:
@@ -92,7 +100,7 @@ class Journal:
                 ) from None
         if not self.size:
             flush_path(os.path.dirname(self._path))
-        self.size, self._staged = self.end, bytearray()
+        self.size, self._staged, self._is_synced = self.end, bytearray(), durably
 
     def overwrite(self, shorter: Callable[[Event], bytes | None]) -> None:
         """Replaces the lines of some events. Padding keeps every position where it is."""
@@ -110,23 +118,32 @@ class Journal:
             os.fsync(file.fileno())
 
     def records(self, start: int) -> Iterator[Record]:
+        return (record for batch, _ in self.batches(start) for record in batch)
+
+    def batches(self, start: int) -> Iterator[tuple[list[Record], int]]:
+        """Each with the position at which it ends."""
         with open(self._path, "rb") as file:
             file.seek(start)
-            for line in file:
-                with suppress(ValueError, TypeError):  # torn, so never acknowledged
+            while lines := file.readlines(_BATCH):
+                batch = []
+                for line in lines:
                     if (record := _parse(line.removesuffix(b"\n"), start)) is not None:
-                        yield record
-                start += len(line)
+                        batch.append(record)
+                    start += len(line)
+                yield batch, start
 
 
 def _parse(line: bytes, seq: int) -> Record | None:
     kind, _, rest = line.partition(b"\t")
-    if kind == b"event":
-        room, writer, event = rest.split(b"\t", 2)
-        return Arrival(parse(event.rstrip(), room.decode(), seq), os.fsdecode(writer))
-    if kind == b"request":
-        return Request(*json.loads(rest))
-    return Placement(*json.loads(rest)) if kind == b"segment" else None
+    try:
+        if kind == b"event":
+            room, writer, event = rest.split(b"\t", 2)
+            return Arrival(parse(event.rstrip(), room.decode(), seq), os.fsdecode(writer) if writer else "")
+        if kind == b"request":
+            return Request(*json.loads(rest))
+        return Placement(*json.loads(rest)) if kind == b"segment" else None
+    except (ValueError, TypeError, RecursionError):  # torn, so never acknowledged
+        return None
 
 
 def flush_path(path: str) -> None:

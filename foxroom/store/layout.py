@@ -20,6 +20,7 @@ LOCAL = "local"
 LOCK, LOOP_LOCK, SYNC_LOCK = "lock", "loop.lock", "sync.lock"
 LOCAL_ONLY = "local-only"  # if it exists, rooms never leave this clone
 SYNC_STATE = "sync"  # a key of the local state
+TOO_LARGE = "it is larger than the limit of"  # how the problem of a file that is not read at all starts
 MARKERS = "conflict markers"  # how the problem of a view that has them ends
 _VIEW_DEPTH: dict[str | None, int] = {"tasks": 0, "epics": 1}  # an epic has a folder for its parts
 _MERGETOOL_COPY = r"_(BACKUP|BASE|LOCAL|REMOTE)_\d+\.ya?ml\Z"

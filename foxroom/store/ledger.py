@@ -1,70 +1,59 @@
 """The journal and its index, kept in step: the index never records what the journal has not."""
 
-from collections.abc import Iterable, Sequence
-from itertools import islice
+from collections.abc import Callable, Iterable, Sequence
 
 from foxroom.core.event import Event
 from foxroom.store.folding import Positions, Rules, index_events
 from foxroom.store.index import Index, StaleIndex
-from foxroom.store.journal import Arrival, Journal, Placement, Request
+from foxroom.store.journal import Arrival, Journal, Placement, Record, Request
 from foxroom.store.placements import NOTICED_BY, Placements
 
-BATCH = 10_000  # events in memory at once
+_MOST_ARRIVALS = 5000
+
+OnProgress = Callable[[int, int], None]  # told how many bytes of a long history are indexed, and of how many
 
 
 class Ledger:
-    def __init__(self, journal: Journal, index: Index, rules: Rules) -> None:
-        self.journal, self.index, self.rules = journal, index, rules
+    def __init__(self, journal: Journal, index: Index, rules: Rules, on_progress: OnProgress = lambda *_: None) -> None:
+        self.journal, self.index, self.rules, self.on_progress = journal, index, rules, on_progress
         self.admitted = 0  # how many events have been news
-        self._arrivals: list[Event] = []
         self.placements = Placements(index)
-        journal_id, indexed = index.recall("journal") or (journal.id, 0)
-        self._indexed: int = indexed
-        if journal_id != journal.id or self._indexed > journal.size:
+        journal_id, indexed, was_cut_short = index.recall("journal") or (journal.id, 0, False)
+        self._saved: tuple[int, bool] = indexed, was_cut_short
+        self._arrivals: list[Event] | None = None if was_cut_short else []
+        if journal_id != journal.id or indexed > journal.size:
             raise StaleIndex
 
     def catch_up(self) -> None:
         """Indexes what the index lacks: the last write before a crash, or everything."""
-        if self._indexed >= self.journal.size:
+        if (start := self._saved[0]) >= self.journal.size:
             return
-        records = self.journal.records(self._indexed)
-        while batch := list(islice(records, BATCH)):
-            arrivals = [record for record in batch if isinstance(record, Arrival)]
-            positions = index_events(self.index, self.rules, arrivals, lambda arrival: arrival.event.seq)
-            self._note_unplaced(positions, arrivals)
-            self._arrivals += [event for event, _ in arrivals if event.type != "message"]
-            for writer in {arrival.writer for arrival in arrivals if arrival.writer}:
-                self.placements.set_may_have_lost(writer.removeprefix(NOTICED_BY), True)
-            for record in batch:
-                if isinstance(record, Placement):
-                    self._replay(record)
-                elif isinstance(record, Request):
-                    self.index.remember(f"request {record.key}", record)
+        from foxroom.store.progress import Meter
+
+        with Meter(self, self.journal.size - start) as meter:
+            for batch, end in self.journal.batches(start):
+                self._replay(batch)
+                meter.advance(end - start, indexed_to=end)
+                start = end
 
     def accept(self, events: Iterable[Event], writer: str = "", *, unplaced: bool = False) -> Positions:
         """Stages those events that are news, and returns the positions of all. `unplaced` ones are in no segment."""
-        admitted: list[Arrival] = []
-
-        def admit(arrival: Arrival) -> int:
-            seq = self.journal.stage_event(*arrival)
-            admitted.append(Arrival(arrival.event._replace(seq=seq), writer))
-            return seq
-
-        positions = index_events(self.index, self.rules, [Arrival(event, writer) for event in events], admit)
+        arrivals = [(event, writer) for event in events]
+        positions, news, firsts = index_events(self.index, self.rules, arrivals, self.journal.stage_event)
         if unplaced:
-            self._note_unplaced(positions, admitted)
-        self.admitted += len(admitted)
-        self._arrivals += [event for event, _ in admitted if event.type != "message"]
+            self.placements.add_unplaced(firsts)
+        self.admitted += len(news)
+        self._note(news)
         return positions
 
-    def take_arrivals(self) -> list[Event]:
-        """What has arrived since the last call, but for messages."""
+    def take_arrivals(self) -> list[Event] | None:
+        """What has arrived since the last call, but for messages. None if that is too much to list."""
         arrivals, self._arrivals = self._arrivals, []
         return arrivals
 
     def record_segment(self, room: str, path: str, seqs_by_id: dict[str, int], digest: str | None = None) -> None:
         if self.placements.add(path, seqs_by_id.values(), digest):
-            self.journal.stage_placement(Placement(room, path, list(seqs_by_id)))
+            self.journal.stage_placement(Placement(room, path, list(seqs_by_id), digest))
 
     def give_up_segment(self, room: str, path: str) -> None:
         self.placements.give_up(path)
@@ -80,18 +69,43 @@ class Ledger:
 
     def save(self, *, durably: bool = True) -> None:
         self.journal.flush(durably=durably)
-        if self._indexed != self.journal.end:
-            self.index.remember("journal", (self.journal.id, self.journal.end))
-            self._indexed = self.journal.end
+        self._commit(self.journal.end, cut_short=self._arrivals is None)
+
+    def checkpoint(self, indexed_to: int | None) -> None:
+        """In the middle of a long intake, whose arrivals nobody has looked at yet."""
+        self.journal.flush()
+        self._commit(indexed_to or self.journal.end, cut_short=True)
+
+    def _commit(self, indexed_to: int, *, cut_short: bool) -> None:
+        if self._saved != (indexed_to, cut_short):
+            self._saved = indexed_to, cut_short
+            self.index.remember("journal", (self.journal.id, *self._saved))
         self.index.commit()
 
-    def _note_unplaced(self, positions: Positions, arrivals: Sequence[Arrival]) -> None:
-        first_arrivals = (event.seq for event, _ in arrivals if positions[event.room, event.id] == event.seq)
-        self.placements.add_unplaced(first_arrivals)
+    def _note(self, events: Iterable[Event]) -> None:
+        if self._arrivals is not None:
+            self._arrivals += [event for event in events if event.type != "message"]
+            self._arrivals = self._arrivals if len(self._arrivals) <= _MOST_ARRIVALS else None
 
-    def _replay(self, placement: Placement) -> None:
-        if not placement.ids:
-            return self.placements.give_up(placement.path)
-        rows = self.index.among("SELECT seq FROM events WHERE +room = ? AND id IN (…)", placement.ids, placement.room)
-        self.placements.add(placement.path, [seq for (seq,) in rows])
-        return None
+    def _replay(self, batch: Sequence[Record]) -> None:
+        arrivals = [record for record in batch if isinstance(record, Arrival)]
+        positions, _, firsts = index_events(self.index, self.rules, arrivals, lambda event, _: event.seq)
+        self._note(event for event, _ in arrivals)
+        for writer in {arrival.writer for arrival in arrivals if arrival.writer}:
+            self.placements.set_may_have_lost(writer.removeprefix(NOTICED_BY), True)
+        unplaced = set(firsts)
+        for record in batch:
+            if isinstance(record, Request):
+                self.index.remember(f"request {record.key}", record)
+            elif isinstance(record, Placement) and record.ids:
+                seqs = self._positions_of(record, positions)
+                self.placements.add(record.path, seqs, record.digest)
+                unplaced.difference_update(seqs)
+            elif isinstance(record, Placement):
+                self.placements.give_up(record.path)
+        self.placements.add_unplaced(unplaced)
+
+    def _positions_of(self, placement: Placement, known: Positions) -> list[int]:
+        room, sql = placement.room, "SELECT seq FROM events WHERE +room = ? AND id IN (…)"
+        earlier = self.index.among(sql, [id for id in placement.ids if (room, id) not in known], room)
+        return [known[room, id] for id in placement.ids if (room, id) in known] + [seq for (seq,) in earlier]

@@ -1,6 +1,7 @@
 """Which segments hold which events, and which of those segments a checkout or a commit has."""
 
 from collections.abc import Collection, Iterable
+from itertools import repeat
 
 from foxroom.store.index import Index
 
@@ -35,21 +36,20 @@ class Placements:
             "INSERT INTO segments VALUES (NULL, ?, ?) ON CONFLICT (path) DO UPDATE SET digest = ?", path, digest, digest
         )
         segment = self._index.value("SELECT id FROM segments WHERE path = ?", path)
-        news = self._index.run_each("INSERT OR IGNORE INTO copies VALUES (?, ?)", ((segment, seq) for seq in seqs))
-        self._index.among(f"DELETE FROM copies WHERE segment = {_NOWHERE} AND seq IN (…)", seqs)
+        news = self._index.run_each("INSERT OR IGNORE INTO copies VALUES (?, ?)", zip(repeat(segment), seqs))
+        if self._index.value(f"SELECT 1 FROM copies WHERE segment = {_NOWHERE}"):
+            self._index.among(f"DELETE FROM copies WHERE segment = {_NOWHERE} AND seq IN (…)", seqs)
         return news > 0
 
-    def keep_only(self, path: str, seqs: Collection[int]) -> bool:
-        """Returns whether the segment has lost any event."""
-        gone = set(self.events_in(path)).difference(seqs)
+    def take_out(self, path: str, gone: set[int]) -> None:
+        """The segment no longer holds these."""
         segment = self._index.value("SELECT id FROM segments WHERE path = ?", path)
         self._index.among("DELETE FROM copies WHERE segment = ? AND seq IN (…)", gone, segment)
         elsewhere = {seq for (seq,) in self._index.among("SELECT seq FROM copies WHERE seq IN (…)", gone)}
         self.add_unplaced(gone - elsewhere)
-        return bool(gone)
 
     def give_up(self, path: str) -> None:
-        self.keep_only(path, ())
+        self.take_out(path, set(self.events_in(path)))
         self._index.run("DELETE FROM segments WHERE path = ?", path)
 
     def digest(self, path: str) -> str | None:

@@ -23,12 +23,7 @@ def scrubbed(event: Event, names: Collection[str], filler: str = REDACTED) -> Ev
 
 def note_redactions(index: Index, hides: Hides, events: Iterable[Event]) -> set[str]:
     """Returns the ids of their targets."""
-    rows = [
-        (event.room, id, json.dumps(names))
-        for event in events
-        if event.type != "message"
-        for id, names in hides(event).items()
-    ]
+    rows = [(event.room, id, json.dumps(names)) for event in events for id, names in hides(event).items()]
     if rows:
         add_redactions(index, rows)
     return {id for _, id, _ in rows}

@@ -14,7 +14,7 @@ from foxroom.store.config import leaves_out_rooms, load_config
 from foxroom.store.folding import Rules
 from foxroom.store.index import UNFLUSHED, Index, StaleIndex
 from foxroom.store.journal import Journal, Request
-from foxroom.store.ledger import Ledger
+from foxroom.store.ledger import Ledger, OnProgress
 from foxroom.store.local import LocalState
 from foxroom.store.lock import Lock
 from foxroom.store.refresh import refresh
@@ -38,8 +38,16 @@ class Repeated(Exception):
 class Store:
     """Holds nothing open between operations unless it is `staying`. Threads and long-lived programs can share one."""
 
-    def __init__(self, checkout: Checkout, rules: Rules, observer: Observer, warn: Callable[[str], None]) -> None:
+    def __init__(
+        self,
+        checkout: Checkout,
+        rules: Rules,
+        observer: Observer,
+        warn: Callable[[str], None],
+        on_progress: OnProgress = lambda *_: None,
+    ) -> None:
         self.checkout, self.rules, self._observer, self.warn = checkout, rules, observer, warn
+        self.on_progress = on_progress
         self.folder = layout.state_folder(checkout)
         self.local = LocalState(self.folder)
         self._index_path, self._journal_path = f"{self.folder}/{layout.INDEX}", f"{self.folder}/{layout.JOURNAL}"
@@ -52,7 +60,7 @@ class Store:
         return store
 
     def through(self, checkout: Checkout) -> "Store":
-        return Store(checkout, self.rules, self._observer, self.warn)
+        return Store(checkout, self.rules, self._observer, self.warn, self.on_progress)
 
     @contextmanager
     def staying(self) -> Iterator[None]:
@@ -130,7 +138,7 @@ class Store:
         with self._open_index(read_only, rebuild) as index:
             checkouts = self.checkouts()
             config = load_config(index, checkouts)
-            ledger = Ledger(Journal(self._journal_path, read_only=read_only), index, self.rules)
+            ledger = Ledger(Journal(self._journal_path, read_only=read_only), index, self.rules, self.on_progress)
             ledger.catch_up()
             local, sparse = LocalState(self.folder, read_only=read_only), leaves_out_rooms(index, self.checkout)
             session = Session(

@@ -16,11 +16,20 @@ from foxroom.store.session import Session
 if TYPE_CHECKING:
     from foxroom.features.filing.edits import EditedFile
 
+_LARGEST = 1 << 20  # bytes
+_AT_ONCE = 2000  # files in memory
+
 
 def examine_checkout(session: Session, changes: scan.Changes) -> None:
+    views = changes.views
+    for start in range(0, len(views), _AT_ONCE):
+        _examine(session, changes, views[start : start + _AT_ONCE])
+
+
+def _examine(session: Session, changes: scan.Changes, views: list[str]) -> None:
     checkout = changes.checkout
     contents = {
-        path: data for path in changes.views if (data := read_changed(session.ledger, changes, path)) is not None
+        path: data for path in views if (data := read_changed(session.ledger, changes, path, _LARGEST)) is not None
     }
     with_news, problems = _with_news(session, contents)
     held = set() if changes.trusted else _drop_strangers_words(checkout, with_news, contents)

@@ -23,7 +23,7 @@ NOBODY = ""  # has the labels
 DECISION, TODO, STATUS, RESULT = MARKERS = ("DECISION", "TODO", "STATUS", "RESULT")
 KINDS = ("instruction", "info", "alert", "review_request", "status", "question", "ask", "cmd", "console_ask")
 URGENT, NORMAL = 1, 3
-_LABELLED = ("kind", "stream", "priority", "conversation")
+_LABELLED = frozenset(("kind", "stream", "priority", "conversation"))
 _OF_WORK = ("task.", "story.", "milestone.reviewed", "epic.finalized", "epic.closed")
 _QUIET = ("task.touched", "story.touched", "task.ready", "task.imported", "task.imported_comment")
 TO_ALL = (EVERYONE, "*")  # as a recipient
@@ -38,7 +38,7 @@ def thread_of(event: Event) -> str | None:
 
 
 def priority_of(event: Event) -> int:
-    priority = event.fields.get("priority", NORMAL)
+    priority = event.fields.get("priority")
     return priority if type(priority) is int and priority in PRIORITIES else NORMAL
 
 
@@ -88,10 +88,14 @@ def label(name: str, value: object) -> str:
 
 def labels_of(event: Event) -> list[Notice]:
     """What makes a rare entry quick to find among many."""
-    labels = [label("marker", marker) for marker in markers_of(event)]
-    if event.type == "message":
+    labels = [label("marker", marker) for marker in markers_of(event)] if _may_have_a_bracket(event) else []
+    if event.type == "message" and not _LABELLED.isdisjoint(event.fields):
         labels += [label(name, event.fields[name]) for name in _LABELLED if name in event.fields]
-    return [Notice(NOBODY, text, event) for text in labels]
+    return [Notice(NOBODY, text, event) for text in labels] if labels else []
+
+
+def _may_have_a_bracket(event: Event) -> bool:
+    return b"[" in event.line or b"\\u" in event.line
 
 
 def mentioned_in(message: Event) -> list[str]:
@@ -106,13 +110,19 @@ def mentioned_in(message: Event) -> list[str]:
 
 def named_in(message: Event) -> list[str]:
     """Those whom a message is addressed to, or mentions, by name."""
-    names = (message.text("to"), *mentioned_in(message))
-    return [name for name in names if name and name not in TO_ALL]
+    return _by_name(message.text("to"), mentioned_in(message))
 
 
 def is_for_everyone(message: Event) -> bool:
-    to = message.text("to")
-    return to in TO_ALL or EVERYONE in mentioned_in(message) or (to is None and priority_of(message) == URGENT)
+    return _reaches_all(message, message.text("to"), mentioned_in(message))
+
+
+def _by_name(to: str | None, mentioned: list[str]) -> list[str]:
+    return [name for name in (to, *mentioned) if name and name not in TO_ALL]
+
+
+def _reaches_all(message: Event, to: str | None, mentioned: list[str]) -> bool:
+    return to in TO_ALL or EVERYONE in mentioned or (to is None and priority_of(message) == URGENT)
 
 
 def asked_by(message: Event) -> list[str]:
@@ -134,13 +144,16 @@ def fold_thread(events: list[Event]) -> Folded:
     replies_owed: dict[str, list[Event]] = defaultdict(list)
     notices = []
     for message in events:
-        sender, named = message.sender.casefold(), {name.casefold() for name in named_in(message)}
+        sender, to, mentioned = message.sender.casefold(), message.text("to"), mentioned_in(message)
+        named = set(map(str.casefold, _by_name(to, mentioned))) if to or mentioned else set()
         replies_owed.pop(sender, None)
-        if answered := addressed.get(message.ref("reply_to")):
+        if answered := addressed.get(message.text("reply_to")):
             answered[1].discard(sender)
             notices.append(Notice(sender, SEEN, answered[0]))
-        recipients = (participants | named) - (set() if same_name(message.text("to"), sender) else {sender})
-        if is_for_everyone(message):
+        recipients = participants | named
+        if to is None or to.casefold() != sender:
+            recipients.discard(sender)
+        if _reaches_all(message, to, mentioned):
             recipients.add(EVERYONE)
             notices.append(Notice(sender, SEEN, message))
         addressed[message.id] = message, recipients
@@ -149,7 +162,7 @@ def fold_thread(events: list[Event]) -> Folded:
                 replies_owed[member.casefold()].append(message)
         if message.flag("ack_required"):
             notices += [Notice(member, ACK, message) for member in asked_by(message)]
-        participants |= {sender, *named}
+        participants.update(named, (sender,))
     notices += [Notice(member, UNREAD, message) for message, members in addressed.values() for member in members]
     notices += [Notice(member, REPLY, message) for member, owed in replies_owed.items() for message in owed]
     return Folded(notices=notices)
