@@ -37,11 +37,12 @@ def _sections(markdown: str) -> Iterator[tuple[str, list[str]]]:
     """A heading in a block of code, or between a section's markers, is part of that section's text."""
     heading, fence, marked = "", "", ""
     lines: list[str] = []
+    # Only a marker that is closed opens a section, or the rest of the file would be that section's.
+    closed = {marker[1] for marker in _MARKER.finditer(markdown) if marker[2] == "END"}
     for line in markdown.split("\n"):
         marker = _MARKER.fullmatch(line.strip())
         if marker and (marker[1] == marked or not (marked or fence)):
-            closes = f"{marker[1]}:END" in markdown  # or the rest of the file would be this section's
-            marked, fence = marker[1] if marker[2] == "BEGIN" and closes else "", ""
+            marked, fence = marker[1] if marker[2] == "BEGIN" and marker[1] in closed else "", ""
         elif line.startswith("## ") and not fence and not marked:
             yield heading, lines
             heading, lines = line.rstrip(), []
@@ -55,15 +56,17 @@ def _sections(markdown: str) -> Iterator[tuple[str, list[str]]]:
 def _take_criteria(lines: list[str], criteria: list[tuple[str, bool]]) -> str:
     """Returns the rest of the section."""
     rest, in_item = [], False
+    items: list[tuple[list[str], bool]] = []
     for line in lines:
         if (item := _CRITERION.fullmatch(line.strip())) and item[2].strip():
-            criteria.append((item[2].strip(), item[1] in ("x", "X")))
+            items.append(([item[2].strip()], item[1] in ("x", "X")))
             in_item = True
         elif in_item and line[:1].isspace() and line.strip():
-            criteria[-1] = (f"{criteria[-1][0]} {line.strip()}", criteria[-1][1])
+            items[-1][0].append(line.strip())
         else:
             rest.append(line)
             in_item = False
+    criteria += [(" ".join(parts), is_met) for parts, is_met in items]
     return "\n".join(rest)
 
 

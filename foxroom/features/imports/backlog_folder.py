@@ -5,6 +5,7 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from foxroom.core.errors import BadInput
+from foxroom.core.files import LARGEST_DOCUMENT, too_large
 from foxroom.features.imports.front_matter import entries, split
 from foxroom.features.imports.records import BadRecord
 
@@ -48,7 +49,11 @@ def find_backlog(given: Path) -> Backlog:
 
 def text_of(path: Path) -> str:
     """Bytes that are not UTF-8 are reported with the field that they are in."""
-    data = path.read_bytes()
+    if path.exists() and not path.is_file():  # a device or a pipe may never end
+        raise BadRecord("it is not a regular file")
+    with path.open("rb") as file:
+        if len(data := file.read(LARGEST_DOCUMENT + 1)) > LARGEST_DOCUMENT:
+            raise BadRecord(too_large(LARGEST_DOCUMENT))
     is_utf16 = data[:2] in (b"\xff\xfe", b"\xfe\xff")
     text = data.decode("utf-16", "replace") if is_utf16 else data.decode("utf-8-sig", "surrogateescape")
     return text.replace("\r\n", "\n").replace("\r", "\n")
@@ -68,7 +73,10 @@ def _markdown_in(folder: Path, *, deep: bool) -> list[Path]:
 
 
 def _settings(path: Path) -> dict[str, Any]:
-    return entries(text_of(path)).values if path.is_file() else {}
+    try:
+        return entries(text_of(path)).values if path.is_file() else {}
+    except BadRecord as why:  # without its states and its name, tasks would come in wrong
+        raise BadInput("too_large", f"Cannot read {path}: {why}.", "Shorten it, then import again.") from None
 
 
 def _words(value: object) -> list[str]:

@@ -81,14 +81,14 @@ def _priority(fields: Fields) -> int | None:
 
 def _criteria(fields: Fields) -> list[str]:
     """One for each item of a list, or else for each line."""
-    criteria: list[str] = []
+    criteria: list[list[str]] = []  # the lines of each
     texts = (fields.within({"acceptance_criteria": item}) for item in fields.items("acceptance_criteria"))
     for line in (line for text in texts for line in text.text("acceptance_criteria").split("\n")):
         if criteria and line[:1].isspace() and not _BULLET.match(line):
-            criteria[-1] = f"{criteria[-1]} {line.strip()}".strip()
+            criteria[-1].append(line.strip())
         else:
-            criteria.append(_BULLET.sub("", line).strip())
-    return unique(criteria)
+            criteria.append([_BULLET.sub("", line).strip()])
+    return unique(" ".join(filter(None, lines)) for lines in criteria)
 
 
 def _edges(fields: Fields, old_id: str) -> Iterator[Edge]:

@@ -6,17 +6,16 @@ Each key is read alone, so a broken one spoils no other. Every value stays text,
 import re
 from typing import Any, NamedTuple
 
-from ruamel.yaml import YAML
-from ruamel.yaml.error import YAMLError
-
+from foxroom.core.bounded_yaml import YAML_FAILURES, bounded_yaml
+from foxroom.core.files import LARGEST_CONFIG
 from foxroom.features.imports.records import BadRecord
 
 _FRONT_MATTER = re.compile(r"\s*---[ \t]*\n((?:.*\n)*?)---[ \t]*(?:\n|\Z)")
 _BEFORE_AN_ENTRY = re.compile(r"\n(?![\s#\]}]|-\s|\Z)")
-_ENTRY = re.compile(r"""(?s)["']?(\w[\w -]*?)["']?[ \t]*:(.*)""")
+_ENTRY = re.compile(r"""(?s)["']?(\w[\w -]*+)["']?[ \t]*:(.*)""")
 _PLAIN = re.compile(r"""[\w@](?:(?![ \t]#).)*|'(?P<single>(?:[^'\n]|'')*)'|"(?P<double>[^"\\\n]*)\"""")
 _ITEM = re.compile(r"[ \t]*- +(.*)")
-_BARE_NAME = re.compile(r"""(?m)(^ *(?:- +)?|[\[,] *)(@[^\s,\]'"]*(?: +[^\s,\]'"#]+)*)(?= *(?:[,\]#]|$))""")
+_BARE_NAME = re.compile(r"""(?m)(^ *(?:- +)?|[\[,] *)(@[^\s,\[\]'"]*+(?: ++[^\s,\[\]'"#]++)*+)(?= *(?:[,\]#]|$))""")
 _NULLS = ("", "~", "null", "Null", "NULL")
 
 
@@ -34,15 +33,17 @@ def split(text: str) -> tuple[Entries, str]:
 
 
 def entries(text: str, line: int = 1) -> Entries:
+    if len(text) > LARGEST_CONFIG:
+        raise BadRecord(f"its YAML is longer than {LARGEST_CONFIG:,} characters")
     read = Entries({}, {}, [])
     for part in _BEFORE_AN_ENTRY.split(text):
         found = _ENTRY.fullmatch(part.strip())
         try:
-            if not found or (key := found[1].lower()) in read.values:
+            if not found or (key := found[1].rstrip().lower()) in read.values:
                 raise ValueError(part)
             read.values[key], read.lines[key] = _value(found[2], is_prose=key == "title"), line
-        except (YAMLError, ValueError, RecursionError, AssertionError):
-            if re.search(r"(?m)^\s*[^\s#]", part):  # more than comments
+        except YAML_FAILURES:
+            if re.search(r"(?m)^[^\S\n]*+[^\s#]", part):  # more than comments
                 read.unread.append((line, part.strip()))
         line += part.count("\n") + 1
     return read
@@ -62,10 +63,8 @@ def _value(spelled: str, *, is_prose: bool) -> Any:
         return items
     if is_prose and not below and first[0] not in "\"'":  # as typed: `Fix bug #12`, `[UI] Dark mode`
         return first
-    if re.search(r"(?m)(^\s*(- +)?|[\[,] *)\*\w+\s*([,\]]|$)", spelled):  # a few aliases can stand for gigabytes
-        raise ValueError(spelled)
     quoted = spelled if first[:1] in ("|", ">") else _BARE_NAME.sub(r'\1"\2"', spelled)
-    return YAML(typ="base", pure=True).load(f"key: {quoted.lstrip(' ')}\n")["key"]
+    return bounded_yaml("base", aliases=False).load(f"key: {quoted.lstrip(' ')}\n")["key"]
 
 
 def _plain(spelled: str) -> str | None:

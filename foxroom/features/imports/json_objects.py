@@ -8,16 +8,21 @@ import re
 from collections.abc import Iterator
 from typing import Any
 
-from foxroom.features.imports.records import Problem
+from foxroom.core.files import DEEPEST, LARGEST_RECORD, TOO_DEEP, is_too_deep, too_large
+from foxroom.features.imports.records import BadRecord, Problem
+
+Found = tuple[str, dict[str, Any] | BadRecord]
 
 _DECODER = json.JSONDecoder(strict=False)
-_BETWEEN = re.compile(r"(?:[ \t\r\n,\[\]]|\xef\xbb\xbf)*")  # the last is a byte order mark
+_BETWEEN = re.compile(r"(?:[ \t\r\n,\[\]]++|\xef\xbb\xbf)*+")  # the last is a byte order mark
 _OPENING_LINE = re.compile(r"\{[ \t\r]*\n")
 _LINE_WITH_OBJECT = re.compile(r"[\r\n](?=\{)")
+_WINDOWS = (1 << 13, 1 << 17, LARGEST_RECORD)
+_LONGEST_TOKEN = 16  # of those whose error is marked where they start, such as `false`; but for strings
 
 
-def objects_in(data: bytes, name: str, problems: list[Problem]) -> Iterator[tuple[str, dict[str, Any]]]:
-    """Each with its place."""
+def objects_in(data: bytes, name: str, problems: list[Problem]) -> Iterator[Found]:
+    """Each with its place. In place of one that is broken comes the reason."""
     if not (encoding := json.detect_encoding(data)).startswith("utf-8"):
         data = data.decode(encoding, errors="replace").encode()
     # A character for each byte. Decoded whole, one emoji would make the text take four times the memory.
@@ -25,7 +30,7 @@ def objects_in(data: bytes, name: str, problems: list[Problem]) -> Iterator[tupl
     text = data.decode("latin-1")
     del data
     start = 0
-    for found in _LINE_WITH_OBJECT.finditer(text):  # an error costs time in proportion to the text that it is in
+    for found in _LINE_WITH_OBJECT.finditer(text):  # no broken object reaches past the next such line
         yield from scanner.scan(text[start : found.end()])
         start = found.end()
     yield from scanner.scan(text[start:])
@@ -37,7 +42,7 @@ class _Scanner:
         self._name, self._problems = name, problems
         self._line, self._open_arrays, self._items = 1, 0, 0
 
-    def scan(self, text: str) -> Iterator[tuple[str, dict[str, Any]]]:
+    def scan(self, text: str) -> Iterator[Found]:
         at = 0
         while (start := self._skip_to_value(text, at)) < len(text):
             self._items += bool(self._open_arrays)
@@ -45,20 +50,18 @@ class _Scanner:
             try:
                 if text[start] != "{" and not self._open_arrays:
                     raise json.JSONDecodeError("Expecting an object", "", 0)  # the decoder's own would count lines
-                value, at = _DECODER.raw_decode(text, start)
-            except (ValueError, RecursionError) as error:
-                at = self._skip_broken(text, start, place, error)
+                value, at = _value_at(text, start)
+            except (ValueError, RecursionError, BadRecord) as error:
+                at, with_more = self._skip_broken(text, start)
+                yield place, BadRecord(_why_broken(error) + ", and takes the rest of its line with it" * with_more)
             else:
-                if isinstance(value, dict):
-                    spelled = text[start:at]
-                    yield place, value if spelled.isascii() else _DECODER.decode(_as_utf8(spelled))
-                else:
-                    self._report(place, "it is not a JSON object; skipped")
+                yield place, _as_object(value, text[start:at])
             self._line += text.count("\n", start, at)
 
     def finish(self) -> None:
         if self._open_arrays:
-            self._report(f"{self._name}:{self._line}", "the file ends inside an array, so records may be missing")
+            message = "the file ends inside an array, so records may be missing"
+            self._problems.append(Problem("bad_record", f"{self._name}:{self._line}", None, message))
 
     def _skip_to_value(self, text: str, at: int) -> int:
         between = found[0] if (found := _BETWEEN.match(text, at)) else ""
@@ -66,19 +69,46 @@ class _Scanner:
         self._open_arrays = max(0, self._open_arrays + between.count("[") - between.count("]"))
         return at + len(between)
 
-    def _skip_broken(self, text: str, start: int, place: str, error: Exception) -> int:
-        """To the end of its line; or, if it has several, to the next object that is indented as it is."""
+    def _skip_broken(self, text: str, start: int) -> tuple[int, bool]:
+        """To the end of its line; or, if it has several, to the next object that is indented as it is.
+
+        And whether other objects may go with it.
+        """
         before = text[text.rfind("\n", 0, start) + 1 : start]
         has_several = not before.strip() and _OPENING_LINE.match(text, start)
         end = text.find(f"\n{before}{{" if has_several else "\n", start)
-        why = getattr(error, "msg", "too large or too deep").removesuffix(" at").removesuffix(" starting")
-        self._report(place, f"it is not valid JSON ({why}); skipped{', with the rest of its line' * ('[' in before)}")
         if end < 0 or "[" in before:  # the array's end goes with it
             self._open_arrays = 0
-        return len(text) if end < 0 else end
+        return len(text) if end < 0 else end, "[" in before
 
-    def _report(self, place: str, message: str) -> None:
-        self._problems.append(Problem("bad_record", place, None, message))
+
+def _value_at(text: str, start: int) -> tuple[Any, int]:
+    """And where it ends. The decoder sees only so much: an error costs it time in proportion to all that it has."""
+    for size in _WINDOWS:
+        try:
+            value, length = _DECODER.raw_decode(text[start : start + size])
+            return value, start + length
+        except json.JSONDecodeError as error:
+            was_cut_short = error.pos > size - _LONGEST_TOKEN or error.msg.startswith("Unterminated")
+            if start + size >= len(text) or not was_cut_short:
+                raise
+    raise BadRecord(too_large(LARGEST_RECORD))
+
+
+def _as_object(value: object, spelled: str) -> dict[str, Any] | BadRecord:
+    if not isinstance(value, dict):
+        return BadRecord("it is not a JSON object")
+    if spelled.count("{") + spelled.count("[") > DEEPEST and is_too_deep(value):
+        return BadRecord(TOO_DEEP)
+    return value if spelled.isascii() else dict(_DECODER.decode(_as_utf8(spelled)))
+
+
+def _why_broken(error: Exception) -> str:
+    if isinstance(error, json.JSONDecodeError):
+        return f"it is not valid JSON ({error.msg.removesuffix(' at').removesuffix(' starting')})"
+    if isinstance(error, BadRecord):
+        return str(error)
+    return TOO_DEEP if isinstance(error, RecursionError) else "it has a number with too many digits"
 
 
 def _as_utf8(text: str) -> str:

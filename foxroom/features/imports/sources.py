@@ -1,15 +1,18 @@
 """Reading a tracker's file or folder whole."""
 
+import io
 import os
 from collections.abc import Callable, Iterator, Mapping
+from contextlib import nullcontext
 from pathlib import Path
 from typing import Any, BinaryIO, NamedTuple
 
-from foxroom.core.errors import BadInput
+from foxroom.core.errors import BadInput, Refused
+from foxroom.core.files import LARGEST_IMPORT, MOST_DAMAGED_LINES, too_large
 from foxroom.features.imports import backlog, beads, github
 from foxroom.features.imports.backlog_folder import find_backlog
 from foxroom.features.imports.fields import Fields
-from foxroom.features.imports.json_objects import objects_in
+from foxroom.features.imports.json_objects import Found, objects_in
 from foxroom.features.imports.records import BadRecord, Problem, Record
 
 File = str | os.PathLike[str] | BinaryIO
@@ -65,26 +68,45 @@ def _read_json(
     name = _name_of(file) if isinstance(file, str | os.PathLike) else "<stdin>"
     for done, (place, raw) in enumerate(_objects(export, file, name), 1):
         problems: list[Problem] = []
-        fields = Fields(raw, place, problems)
-        try:
-            export.records.append(record_of(raw, fields))
-        except BadRecord as why:
-            problems = [_skipped(place, fields.old_id, why)]
+        if isinstance(raw, BadRecord):
+            problems = [_skipped(place, None, raw)]
+        else:
+            fields = Fields(raw, place, problems)
+            try:
+                export.records.append(record_of(raw, fields))
+            except BadRecord as why:
+                problems = [_skipped(place, fields.old_id, why)]
         export.problems.extend(problems)
         progress("Reading", done, None)
+        if done - len(export.records) >= MOST_DAMAGED_LINES:
+            message = f"after {MOST_DAMAGED_LINES:,} records that were skipped, the rest of the file is not read"
+            export.problems.append(Problem("bad_record", place, None, message))
+            break
     return _unless_wrong_kind(export, name)
 
 
-def _objects(export: Export, file: File, name: str) -> Iterator[tuple[str, dict[str, Any]]]:
+def _objects(export: Export, file: File, name: str) -> Iterator[Found]:
     is_path = isinstance(file, str | os.PathLike)
     try:
-        data = Path(file).read_bytes() if isinstance(file, str | os.PathLike) else file.read()
+        with open(file, "rb") if isinstance(file, str | os.PathLike) else nullcontext(file) as stream:
+            data = _content(stream, name)
     except OSError as error:
         raise _unreadable(export.source, error) from None
     # A new beads project has an empty file. Anywhere else, the command that was to fill it has failed.
     if (not data or data.isspace()) and not (is_path and export.source == "beads"):
         raise BadInput("empty_file", f"{name} is empty.", _HOW_TO_EXPORT[export.source])
     return objects_in(data, name, export.problems)
+
+
+def _content(stream: BinaryIO, name: str) -> bytes:
+    """Piece by piece, since a pipe does not say how much it holds."""
+    content = io.BytesIO()
+    while piece := stream.read(1 << 20):
+        if content.tell() + len(piece) > LARGEST_IMPORT:
+            hint = "Split it between records, and import each part."
+            raise Refused("too_large", f"Nothing was imported from {name}: {too_large(LARGEST_IMPORT)}.", hint)
+        content.write(piece)
+    return content.getvalue()
 
 
 def _name_of(path: str | os.PathLike[str]) -> str:
