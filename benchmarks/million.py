@@ -6,6 +6,7 @@ from functools import cache, partial
 from itertools import count, islice
 from statistics import median
 
+import support
 from measuring import EVERYDAY, FRESH_TEXT, Row, cost_of, cpu_ratio, fresh_text, ratio, wall_ms
 from scene import SMALL, Scene, lines_of, year_of
 from support import Checkout
@@ -29,6 +30,7 @@ for path in glob.glob(".foxroom/rooms/*/timeline/*/*.jsonl"):
         json.loads(line)
 """
 _numbers = count()
+support.PATIENCE = 200  # a command's time is up after four times this
 
 
 @cache
