@@ -1,5 +1,6 @@
 """What machines that sync cost their remote, and each other. docs/scale.md reasons from these rows."""
 
+import os
 import time
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -7,6 +8,7 @@ from datetime import datetime
 from functools import partial
 from itertools import count, cycle, pairwise
 from statistics import median, quantiles
+from unittest import mock
 
 from measuring import Row, fresh_text
 from network import Visit, distant_daemon
@@ -32,7 +34,10 @@ def fleet(scene: Scene, machines: int) -> Iterator[tuple[list[Checkout], list[Vi
     first.git("remote", "add", "origin", remote.path)
     first.fox("sync")
     clones = [Checkout(sandbox, sandbox.root / f"{name}-{number}") for number in range(machines)]
-    with distant_daemon(sandbox, ROUND_TRIP_MS, visits) as url:
+    with (
+        mock.patch.dict(os.environ, sandbox.environment, clear=True),
+        distant_daemon(sandbox, ROUND_TRIP_MS, visits) as url,
+    ):
         for clone in clones:
             first.git("clone", "--quiet", remote.path, clone.path)
             clone.project().sync()

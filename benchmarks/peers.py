@@ -5,21 +5,17 @@ import sys
 import time
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
-from datetime import UTC, datetime
 from functools import cache, partial
 from statistics import median
 
 from agent_hook import against_json
+from listeners import from_the_start, once_stored
 from many_writers import WRITERS, Crowd
 from mcp_clients import BareClient
 from measuring import EVERYDAY, TURNS, Row, cost_of, fresh_text, in_turns, ratio, ratio_of
 from peer_programs import Hcom, backlog_program, backlog_with
 from scene import SMALL, Scene
-from support import PATIENCE, Checkout, wait_for
-from waking import FALLS_ASLEEP
-
-from foxroom.features.rooms.presence import LISTENING
-from foxroom.store.local import LocalState
+from support import Checkout
 
 TASKS = 1000
 _BACKLOG_TURNS = 9  # each takes over a second
@@ -70,51 +66,6 @@ def against_hcoms_command(interface: Callable, name: str, scene: Scene) -> tuple
 
     with interface(scene.repository(SMALL)) as calls:
         return ratio(partial(_ms_of, calls[name]), partial(_ms_of, theirs), _CALLS)
-
-
-def to_a_listener(scene: Scene) -> tuple[float, str]:
-    """From the time that each tool stamps on the message, just before it stores it."""
-    checkout, hcom = scene.repository(SMALL), Hcom(scene)
-    checkout.room().join("waiter", notify="mentions")
-    checkout.room().join("ada", person=True)  # the loop guard never holds a person's message back
-    hcom.checkout.run(*hcom.inbox())
-    local = LocalState(str(checkout.state_folder))
-
-    def ours() -> tuple[float, float]:
-        return _one_message(
-            checkout,
-            ["foxroom", "next", "dev", "--as", "waiter", "--timeout", str(PATIENCE)],
-            lambda: local.touched_ms(LISTENING, "waiter"),
-            lambda text: ["foxroom", "send", "dev", text, "--to", "waiter", "--as", "ada"],
-            lambda: datetime.fromisoformat(checkout.room("ada").read(limit=1)[0].at),
-        )
-
-    def theirs() -> tuple[float, float]:
-        return _one_message(hcom.checkout, hcom.listen(PATIENCE), hcom.is_listening, hcom.send, hcom.last_sent_at)
-
-    sides = [zip(*side, strict=True) for side in in_turns([ours, theirs], TURNS)]
-    (value, detail), (_, with_start) = map(ratio_of, *sides)
-    return value, f"{detail}; from the start of `send` in a shell, {with_start}"
-
-
-def _one_message(
-    checkout: Checkout,
-    listen: list[str],
-    is_listening: Callable[[], object],
-    send: Callable[[str], list[str]],
-    sent_at: Callable[[], datetime],
-) -> tuple[float, float]:
-    """Milliseconds until the listener has printed it: from its stamp, and from the start of the sender."""
-    text = fresh_text()
-    how = {"cwd": checkout.path, "env": checkout.sandbox.environment, "stdin": subprocess.DEVNULL}
-    with subprocess.Popen(listen, stdout=subprocess.PIPE, text=True, **how) as listener:
-        wait_for(is_listening, "the listener to wait")
-        time.sleep(FALLS_ASLEEP)
-        start = datetime.now(UTC)
-        with subprocess.Popen(send(text), stdout=subprocess.DEVNULL, **how):
-            assert any(text in line for line in listener.stdout or ())
-            heard = datetime.now(UTC)
-    return (heard - sent_at()).total_seconds() * 1000, (heard - start).total_seconds() * 1000
 
 
 def against_backlog(ours: list[str], theirs: list[str], scene: Scene) -> tuple[float, str]:
@@ -177,7 +128,9 @@ ROWS = [
         for how, interface in (("MCP", through_mcp), ("the Python API", through_python))
         for name in ("send", "read")
     ),
-    Row("a stored message to a waiting listener against hcom", 1, "{:.2f}x", to_a_listener),
+    Row("a stored message to a waiting listener against hcom", 1, "{:.2f}x", once_stored),
+    Row("from a send through MCP to a waiting listener against hcom's command", 1, "{:.2f}x", from_the_start),
+    _backlog_row("`task list`, which shows 50,", ["list", "dev"], ["list", "--plain", "--limit", "50"]),
     _backlog_row("`task list --all`", ["list", "dev", "--all"], ["list", "--plain"]),
     _backlog_row("`task add`", ["add", "dev", "--title", "One more"], ["create", "One more"]),
     Row(f"{WRITERS} processes writing at once", 0, "{:.0f} failed or starved", writing_at_once),

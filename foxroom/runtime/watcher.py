@@ -20,6 +20,7 @@ from foxroom.store.tokens import TOKENS
 SLOW_POLL = 5.0  # seconds: the safety net for file events that never come
 _BLIND_POLL = 0.5  # for when a folder cannot be watched
 _AFTER_DELETION = 0.3  # seconds of quiet: to look during an `rm -r` would put files back and make it fail
+_WATCHES_FILES = sys.platform == "linux"  # elsewhere only a folder can be watched
 
 # Not opening or closing: our own reads would wake us.
 _CHANGES: list[type[events.FileSystemEvent]] = [
@@ -41,25 +42,28 @@ class Watcher(events.FileSystemEventHandler):
     ) -> None:
         """With `events_only`, it does not watch git. Each watch takes one of the few that a user may have."""
         self._store, self._events_only, self._of_presence = store, events_only, of_presence
-        # Each write changes the index in dozens of places, and hearing of those would slow the server's own writes.
-        self._of_journal_alone = for_a_server and sys.platform == "linux"  # where a single file can be watched
+        # Each write changes the index in dozens of places, and hearing of those slows a server or a waiter.
+        self._of_journal_alone = (for_a_server or (events_only and not of_presence)) and _WATCHES_FILES
         self._woken: queue.SimpleQueue[str] = queue.SimpleQueue()
         self._observer = Observer()
         self._watches: dict[tuple[str, bool, int], ObservedWatch | None] = {}
         self._quiet_until = 0.0
+        self._left = threading.Event()
 
     def __enter__(self) -> "Watcher":
         self._observer.start()
+        if self._events_only:  # Linux takes some 15 ms to close a watch, and a waiter then has its message to show
+            threading.Thread(target=self._close_once_left, daemon=True).start()
         self.keep_up()
         return self
 
     def __exit__(self, *_: object) -> None:
-        if self._events_only:  # Linux takes some 15 ms to close a watch, and a waiter has its message to show
-            threading.Thread(target=self._close, daemon=True).start()
-        else:
-            self._close()
+        self._left.set()
+        if not self._events_only:
+            self._close_once_left()
 
-    def _close(self) -> None:
+    def _close_once_left(self) -> None:
+        self._left.wait()
         self._observer.stop()
         self._observer.join()
 
