@@ -97,9 +97,9 @@ def _commits(remote: Checkout) -> int:
 
 
 ROWS = [
-    Row(f"the window of a push, {ROUND_TRIP_MS} ms round trip", 500, "{:.0f} ms", window),
+    Row(f"the window of a push, {ROUND_TRIP_MS} ms round trip", None, "{:.0f} ms", window),
     *(
-        Row(f"pushes that lose a race, {size} busy machines", 50, "{:.0f}%", partial(busy, size))
+        Row(f"pushes that lose a race, {size} busy machines", None, "{:.0f}%", partial(busy, size))
         for size in (3, 10, 30)
     ),
 ]

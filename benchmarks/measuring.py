@@ -47,10 +47,17 @@ Run = tuple[Checkout, list[str]]
 
 class Row(NamedTuple):
     name: str
-    goal: float  # at most this, unless `at_least`
+    goal: float | None  # at most this, unless `at_least`
     unit: str  # a format for the figure
     measure: Callable[[Scene], tuple[float, str]]  # the figure, and a detail
     at_least: bool = False
+
+    def verdict(self, value: float) -> tuple[str, str]:
+        """The goal, and whether it is met."""
+        if self.goal is None:
+            return "", ""
+        is_met = value >= self.goal if self.at_least else value <= self.goal
+        return "at least " * self.at_least + self.unit.format(self.goal), "yes" if is_met else "**no**"
 
 
 class Cost(NamedTuple):

@@ -28,6 +28,8 @@ GROUPS = (
     "shift_loop",
     "mcp_server",
     "web_server",
+    "million",
+    "kills",
     "long_simulation",
 )
 
@@ -47,9 +49,7 @@ def main(words: list[str]) -> int:
     with scene_in_scratch_folder() as scene:
         for group, row in picked:
             value, detail = row.measure(scene)
-            measured, goal = row.unit.format(value), row.unit.format(row.goal)
-            met = "yes" if (value >= row.goal if row.at_least else value <= row.goal) else "**no**"
-            goal = f"at least {goal}" if row.at_least else goal
+            measured, (goal, met) = row.unit.format(value), row.verdict(value)
             print(f"| {group} | {row.name} | {measured} | {goal} | {met} | {detail} |", flush=True)
     print(f"\n{machine()}")
     return 0
