@@ -273,9 +273,8 @@ class Tasks(Writer):
         from foxroom.features.tasks.claims import claim_with_remote, needs_remote
         from foxroom.features.work.acting import act_on
         from foxroom.features.work.ready import get_work
-        from foxroom.git.refs import current_branch
 
-        given = {"notes": notes, "branch": current_branch(self._store.checkout)}
+        given = {"notes": notes, "branch": self._store.checkout.branch()}
         confirmed = self._store.run(lambda session: needs_remote(session, self._room)) if sync is None else sync
 
         def claim(session: Session, room: Room, member: Member) -> Task:

@@ -7,6 +7,8 @@ from foxroom.core import files
 from foxroom.core.errors import FoxroomError
 
 MAIN = "."
+_ON_A_BRANCH = "ref: refs/heads/"
+_IN_A_REFTABLE = f"{_ON_A_BRANCH}.invalid"  # all that the file HEAD ever holds there
 
 
 class Checkout(NamedTuple):
@@ -19,6 +21,15 @@ class Checkout(NamedTuple):
     def name(self) -> str:
         """Tells it from the clone's other checkouts, also after `git worktree move`."""
         return MAIN if self.git_dir == self.common_dir else os.path.basename(self.git_dir)
+
+    def branch(self) -> str | None:
+        """Git is asked only if HEAD does not say it plainly."""
+        head = os.fsdecode(files.read(f"{self.git_dir}/HEAD") or b"").rstrip("\n")
+        if head.startswith(_ON_A_BRANCH) and head != _IN_A_REFTABLE:
+            return head.removeprefix(_ON_A_BRANCH)
+        from foxroom.git.refs import current_branch
+
+        return current_branch(self)
 
     def index_stamp(self) -> str | None:
         """Changes whenever git may have recorded a file; None while git is at it."""
