@@ -26,11 +26,7 @@ def with_history(store: Store, operation: Callable[[Session], T], *, thorough: b
         # Another process, or a rebuild, may have changed the index meanwhile.
         news = change if tips == old_tips else history_since(store.checkout, tips, layout.ROOMS)
         if news.tips != tips:
-            if news.dropped is None:
-                index.run("DELETE FROM committed")
-            else:
-                index.among("DELETE FROM committed WHERE commit_id IN (…)", news.dropped)
-            index.run_each("INSERT OR IGNORE INTO committed VALUES (?, ?)", news.added)
+            session.ledger.placements.note_commits(news.added, news.dropped)
             index.remember(_TIPS, news.tips)
         return operation(session)
 

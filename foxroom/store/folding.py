@@ -146,7 +146,7 @@ def _refold_with(
         events = {entity: new[room].get(entity, []) for entity in its_entities}
         for entity, earlier in stored[room].items():
             events[entity] = events[entity] + [event for event in earlier if event.seq not in fresh]
-        _refold(index, rules, room, events, [*stored[room], *filter(None, touched[room])])
+        _refold(index, rules, room, events, list(stored[room]))
 
 
 def add_stand_in(index: Index, rules: Rules, entity: str, path: str, event: Event) -> None:
@@ -171,7 +171,7 @@ def _retire_stand_ins(
 
 
 def _stored(index: Index, room: str, entities: list[str]) -> dict[str, list[Event]]:
-    """With their stand-ins, and as yet with no mark of a lost race."""
+    """With their stand-ins. What their last fold noted of them is taken back."""
     events: dict[str, list[Event]] = defaultdict(list)
     marked = []
     for table, columns in (("events", COLUMNS), ("stand_ins", STAND_IN_COLUMNS)):
@@ -181,6 +181,8 @@ def _stored(index: Index, room: str, entities: list[str]) -> dict[str, list[Even
                 events[entity].append(event_of((line, room, seq, None)))
                 marked += [seq] if superseded else []
     index.among("UPDATE events SET superseded = NULL WHERE seq IN (…)", marked)
+    seqs = (event.seq for its_events in events.values() for event in its_events)
+    index.among("DELETE FROM notices INDEXED BY notices_by_event WHERE seq IN (…)", seqs)
     return events
 
 
@@ -197,14 +199,13 @@ def _refold(index: Index, rules: Rules, room: str, events: dict[str, list[Event]
             nodes += [(entity, folded.node, folded.shelf, rank, folded.awaits_merge)] if folded.node else []
         for member, reason, event in folded.notices:
             if event.seq >= 0:
-                notices.append((room, member.casefold(), reason, priority_of(event), event.seq, event.clock, entity))
+                notices.append((room, member.casefold(), reason, priority_of(event), event.seq, event.clock))
         for event, why in folded.superseded:
             marks.append((why, event.seq))
     index.run("INSERT OR IGNORE INTO rooms VALUES (?)", room)
     index.among("DELETE FROM states WHERE room = ? AND entity IN (…)", earlier, room)
-    index.among("DELETE FROM notices INDEXED BY notices_by_entity WHERE room = ? AND entity IN (…)", earlier, room)
     index.run_each("INSERT INTO states VALUES (?, ?, ?, ?, ?, ?)", states)
-    index.run_each("INSERT OR IGNORE INTO notices VALUES (?, ?, ?, ?, ?, ?, ?)", notices)
+    index.run_each("INSERT OR IGNORE INTO notices VALUES (?, ?, ?, ?, ?, ?)", notices)
     index.run_each("UPDATE events SET superseded = ? WHERE seq = ?", marks)
     if nodes:
         from foxroom.store.graph import Graph

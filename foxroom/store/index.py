@@ -8,7 +8,7 @@ from typing import Any
 
 from foxroom.core import files
 
-VERSION = 9  # raise it with any change to the tables or to a fold, and every index is rebuilt
+VERSION = 10  # raise it with any change to the tables or to a fold, and every index is rebuilt
 
 _SCHEMA = f"""
 BEGIN;
@@ -35,9 +35,9 @@ CREATE INDEX states_by_shelf ON states (room, shelf, rank);
 CREATE INDEX states_awaiting_merge ON states (room, awaits) WHERE awaits IS NOT NULL;
 CREATE TABLE merged (id PRIMARY KEY) WITHOUT ROWID;
 CREATE TABLE notices (
-    room, member, reason, priority, seq, clock, entity, PRIMARY KEY (room, member, reason, priority, seq)
+    room, member, reason, priority, seq, clock, PRIMARY KEY (room, member, reason, priority, seq)
 ) WITHOUT ROWID;
-CREATE INDEX notices_by_entity ON notices (room, entity);
+CREATE INDEX notices_by_event ON notices (seq);
 
 CREATE TABLE nodes (
     room, entity, finished, awaits, priority, rank, holder, held DEFAULT 0, PRIMARY KEY (room, entity)
@@ -49,7 +49,8 @@ CREATE TABLE facets (room, facet, entity, shelf, PRIMARY KEY (room, facet, entit
 CREATE INDEX facets_by_entity ON facets (room, entity);
 CREATE TABLE freed (room, entity, PRIMARY KEY (room, entity)) WITHOUT ROWID;
 
-CREATE TABLE segments (id INTEGER PRIMARY KEY, path TEXT UNIQUE, digest);
+CREATE TABLE segments (id INTEGER PRIMARY KEY, path TEXT UNIQUE, digest, is_committed);
+CREATE INDEX segments_uncommitted ON segments (id) WHERE NOT is_committed;
 CREATE TABLE copies (segment INTEGER, seq INTEGER, PRIMARY KEY (segment, seq)) WITHOUT ROWID;
 CREATE INDEX copies_by_event ON copies (seq);
 CREATE TABLE committed (path TEXT, commit_id, PRIMARY KEY (path, commit_id)) WITHOUT ROWID;

@@ -8,7 +8,7 @@ from foxroom.store.index import Index
 NOTICED_BY = "~"  # before a checkout's name as writer: it recorded what a commit says, and did not act itself
 _NOWHERE = 0  # stands for a segment, for the events that are in none
 
-_COMMITTED = "EXISTS (SELECT 1 FROM committed WHERE committed.path = segments.path)"
+_COMMITTED = "is_committed"
 _PRESENT = "EXISTS (SELECT 1 FROM files WHERE checkout = ? AND files.path = segments.path)"
 
 
@@ -16,7 +16,7 @@ def _events_in_no_segment_that_is(kept: str) -> str:
     """Starts from the segments that are not, since there are far fewer of those than there are events."""
     return f"""
         SELECT DISTINCT suspect.seq FROM copies AS suspect
-        WHERE suspect.segment IN (SELECT id FROM segments WHERE NOT ({kept}) UNION ALL SELECT {_NOWHERE})
+        WHERE suspect.segment IN (SELECT id FROM segments WHERE NOT {kept} UNION ALL SELECT {_NOWHERE})
         AND NOT EXISTS (
             SELECT 1 FROM copies JOIN segments ON segments.id = copies.segment
             WHERE copies.seq = suspect.seq AND ({kept})
@@ -33,7 +33,10 @@ class Placements:
     def add(self, path: str, seqs: Collection[int], digest: str | None = None) -> bool:
         """Returns whether any of it is news. `digest` is that of the whole file, where it was read whole."""
         self._index.run(
-            "INSERT INTO segments VALUES (NULL, ?, ?) ON CONFLICT (path) DO UPDATE SET digest = ?", path, digest, digest
+            "INSERT INTO segments VALUES (NULL, ?1, ?2, ?1 IN (SELECT path FROM committed WHERE path = ?1))"
+            " ON CONFLICT (path) DO UPDATE SET digest = ?2",
+            path,
+            digest,
         )
         segment = self._index.value("SELECT id FROM segments WHERE path = ?", path)
         news = self._index.run_each("INSERT OR IGNORE INTO copies VALUES (?, ?)", zip(repeat(segment), seqs))
@@ -61,6 +64,16 @@ class Placements:
 
     def holders(self, seq: int) -> list[str]:
         return self._index.column("SELECT path FROM copies JOIN segments ON id = segment WHERE seq = ?", seq)
+
+    def note_commits(self, added: Iterable[tuple[str, str]], dropped: list[str] | None) -> None:
+        """Takes paths with the commits that add them, and the commits that no branch holds any more; None for all."""
+        if dropped is None:
+            self._index.run("DELETE FROM committed")
+        self._index.among("DELETE FROM committed WHERE commit_id IN (…)", dropped or ())
+        self._index.run_each("INSERT OR IGNORE INTO committed VALUES (?, ?)", added)
+        is_so = "EXISTS (SELECT 1 FROM committed WHERE committed.path = segments.path)"
+        doubtful = "NOT is_committed" if dropped == [] else "true"
+        self._index.run(f"UPDATE segments SET is_committed = {is_so} WHERE {doubtful} AND is_committed != {is_so}")
 
     def commits_adding(self, path: str) -> list[str]:
         return self._index.column("SELECT commit_id FROM committed WHERE path = ?", path)
