@@ -66,7 +66,7 @@ def test_each_kind_of_post_gets_its_answer_after_a_kill_also_if_only_the_journal
     server.stop(signal.SIGKILL)
     serve(work, "--as", "lead", port=server.port)
     assert post_all() == answers
-    shutil.rmtree(work.state_folder / "answers")
+    shutil.rmtree(work.state_folder / "responses")
     (work.state_folder / "index.sqlite").unlink()
     assert post_all() == answers
     assert entries(work) == stored

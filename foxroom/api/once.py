@@ -7,7 +7,7 @@ from foxroom.api.data import to_data
 from foxroom.core.errors import Refused
 from foxroom.core.ids import derived_id
 from foxroom.features.entries import Entry, entry_of
-from foxroom.store import answers
+from foxroom.store import responses
 from foxroom.store.journal import Request
 from foxroom.store.session import Session
 from foxroom.store.store import Repeated, Store
@@ -24,7 +24,7 @@ def run_once(
     request = Request(derived_id(member.casefold(), key), derived_id(asked))
     # A repeat that overtakes its original waits for the answer. Keys share a few locks, so that none pile up.
     with store.local.lock("request", request.key[0], wait=True):
-        if kept := answers.recall(store.folder, request.key):
+        if kept := responses.recall(store.folder, request.key):
             _require_same(request, kept["fingerprint"])
             return kept["answer"]
         try:
@@ -34,7 +34,7 @@ def run_once(
             return to_data(again(_entries_of(store, repeated.earlier)))
         answer = to_data(result)
         if not (isinstance(result, Entry) and result.type == "message"):  # that stays as it is, and needs no copy
-            answers.keep(store.folder, request.key, {"fingerprint": request.fingerprint, "answer": answer})
+            responses.keep(store.folder, request.key, {"fingerprint": request.fingerprint, "answer": answer})
         return answer
 
 

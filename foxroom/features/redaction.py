@@ -18,7 +18,7 @@ from foxroom.features.tasks.links import ADDED
 from foxroom.git import trees
 from foxroom.git.checkout import Checkout
 from foxroom.git.objects import Objects
-from foxroom.store import answers, search_index
+from foxroom.store import responses, search_index
 from foxroom.store.redactions import REDACTION
 from foxroom.store.session import Session
 from foxroom.store.store import Store
@@ -93,7 +93,7 @@ def erase_redacted(store: Store, redaction: Event) -> Redacted:
                 update_files(store.through(checkout), [filed], always=only_here)
     store.run(lambda session: session.ledger.index.purge(), thorough=True)
     search_index.delete(store.folder, store.warn)
-    answers.forget_all(store.folder)
+    responses.forget_all(store.folder)
     return Redacted(id, not in_git)
 
 

@@ -8,20 +8,20 @@ from typing import Any
 
 from foxroom.core import clock, files
 
-_ANSWERS = "answers"  # in the state folder, with a folder for each day
+_RESPONSES = "responses"  # in the state folder, with a folder for each day
 _DAY_MS = 86_400_000
 
 
 def recall(state_folder: str, key: str) -> Any:
     for day in _days():
         with suppress(ValueError, OSError):
-            if content := files.read(f"{state_folder}/{_ANSWERS}/{day}/{key}"):
+            if content := files.read(f"{state_folder}/{_RESPONSES}/{day}/{key}"):
                 return json.loads(content)
     return None
 
 
 def keep(state_folder: str, key: str, answer: object) -> None:
-    folder, days = f"{state_folder}/{_ANSWERS}", _days()
+    folder, days = f"{state_folder}/{_RESPONSES}", _days()
     with suppress(OSError):
         if not os.path.isdir(f"{folder}/{days[0]}"):
             os.makedirs(f"{folder}/{days[0]}", exist_ok=True)
@@ -32,7 +32,7 @@ def keep(state_folder: str, key: str, answer: object) -> None:
 
 def forget_all(state_folder: str) -> None:
     """For a redaction, since an answer may quote the text."""
-    shutil.rmtree(f"{state_folder}/{_ANSWERS}", ignore_errors=True)
+    shutil.rmtree(f"{state_folder}/{_RESPONSES}", ignore_errors=True)
 
 
 def _days() -> list[str]:
