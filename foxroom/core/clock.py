@@ -3,6 +3,8 @@
 import time
 from datetime import UTC, datetime
 
+_MOST_SKEW = 86_400_000
+
 
 def now_ms() -> int:
     return time.time_ns() // 1_000_000
@@ -23,6 +25,16 @@ def from_iso(text: str) -> int | None:
 def is_overdue(since: int, allowed: int, now: int) -> bool:
     """An allowance of 0 is no limit."""
     return 0 < allowed <= now - since
+
+
+def is_far_ahead(ms: int, now: int) -> bool:
+    """Then a clock has jumped, or is wrong, and nobody can tell how long ago it was."""
+    return ms - now > _MOST_SKEW
+
+
+def due_after(since: int, wait: int, now: int) -> int:
+    """At once, rather than in years, if the wait began far ahead."""
+    return now if is_far_ahead(since, now) else since + wait
 
 
 def next_clock(wall_ms: int, highest_seen: int) -> int:

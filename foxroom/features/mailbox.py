@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 
+from foxroom.core import clock
 from foxroom.core.names import same_name
 from foxroom.features.entries import Entry, entry_of
 from foxroom.features.messages.filters import labelled
@@ -12,7 +13,7 @@ from foxroom.features.rooms.directory import directory, find_among
 from foxroom.features.rooms.model import EVERYONE, SEEN, UNREAD, Room
 from foxroom.store.session import Session
 
-_LEASES = "leases"  # local state, by reader: until when each message is hidden
+_LEASES = "leases"  # local state, by reader: from when and until when each message is hidden
 
 
 def mail_for(
@@ -47,11 +48,13 @@ def conversation_with(session: Session, room: Room, name: str, id: str) -> str |
     return None
 
 
-def leases_of(session: Session, reader: str, now: int) -> dict[str, int]:
-    return {id: until for id, until in session.local.get(_LEASES, reader).items() if until > now}
+def leases_of(session: Session, reader: str, now: int) -> dict[str, tuple[int, int]]:
+    saved = (item for item in session.local.get(_LEASES, reader).items() if isinstance(item[1], list))
+    return {id: (since, until) for id, (since, until) in saved if clock.due_after(since, until - since, now) > now}
 
 
 def lease(session: Session, reader: str, entries: Sequence[Entry], until: int, now: int) -> None:
     """Hides them from the other workers of this name in this clone."""
     if entries:
-        session.local.put(_LEASES, reader, value=leases_of(session, reader, now) | {e.id: until for e in entries})
+        taken = {entry.id: (now, until) for entry in entries}
+        session.local.put(_LEASES, reader, value=leases_of(session, reader, now) | taken)

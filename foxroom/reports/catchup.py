@@ -123,7 +123,7 @@ def _stalls(
     if is_paused(session, room):
         cause = f"the loop guard stopped agents waking each other after {room.loop_guard} messages; a person must post"
         yield Stall(room.id, room.id, "paused", None, None, cause, f"foxroom send {room.id} 'Carry on.'")
-    overdue = any(due_at(reminder) <= now for reminder in list_reminders(session, room, everything=False))
+    overdue = any(due_at(reminder, now) <= now for reminder in list_reminders(session, room, everything=False))
     undelivered = any(state.undelivered for state in states)
     duties = "reminders" if overdue else "the shift's offers" if running_shift(session, room.id, now) else None
     if (undelivered and not loop.serves(room.id)) or (duties and not (loop.serves(room.id) and loop.duties)):

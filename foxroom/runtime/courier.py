@@ -10,9 +10,9 @@ from foxroom.features.messages.model import priority_of
 from foxroom.features.messages.needs import needs_of
 from foxroom.features.rooms.agent_records import agent_record, waiter_of
 from foxroom.features.rooms.bindings import Binding, DeliveryBinding, routes
-from foxroom.features.rooms.enlisting import ALIVE, VISITING
+from foxroom.features.rooms.enlisting import VISITING
 from foxroom.features.rooms.model import MAIL, SYSTEM
-from foxroom.features.rooms.presence import activity_of
+from foxroom.features.rooms.presence import activity_of, silent_for
 from foxroom.features.rooms.queries import get_room, membership
 from foxroom.runtime.letters import Letter
 from foxroom.runtime.parcels import DELIVERED, NO_TARGETS, Attempt, Parcel
@@ -64,7 +64,7 @@ def parcel_for(session: Session, binding: Binding, *, turn_ends: bool = False, w
         project=session.checkout.root if local.get(VISITING, member) else None,
         agent=agent_record(local, member),
         activity=activity_of(local, member, now),
-        silent_for=now - (local.touched_ms(ALIVE, member) or 0),
+        silent_for=silent_for(local, member, now),
         waiter=waiter_of(local, member),
         why=queue.why,
     )

@@ -245,7 +245,7 @@ def _after(agent: AgentRecord, phase: str, payload: Mapping[str, Any]) -> AgentR
         return agent._replace(at_limit=bool(re.search("rate_limit|billing", str(payload.get("error")))))
     if phase == phases.COMPACTED:
         is_sure = payload.get("trigger") != "auto" or payload.get("hook_event_name") != "PreCompress"
-        return agent._replace(compacted=is_sure or clock.now_ms() - agent.primed_at > _LEAST_BETWEEN_PRIMES)
+        return agent._replace(compacted=is_sure or abs(clock.now_ms() - agent.primed_at) > _LEAST_BETWEEN_PRIMES)
     resumable = agent.resumable or phase != phases.START or payload.get("source") in ("resume", "compact")
     return agent._replace(ended=False, resumable=resumable, at_limit=agent.at_limit and phase == phases.RESTING)
 

@@ -44,18 +44,23 @@ class Prompt(NamedTuple):
     type: str
 
 
-def next_nudge(since: int, stale_after: int, limit: int, earlier: Sequence[Event]) -> Prompt | None:
+def next_nudge(since: int, stale_after: int, limit: int, earlier: Sequence[Event], now: int) -> Prompt | None:
     """Each wait is twice the last. After the nudges comes one escalation, and then nothing."""
     nudges = [event for event in earlier if event.type == NUDGE]
     if not stale_after or any(event.type == ESCALATION for event in earlier):
         return None
-    due = (nudges[-1].ms if nudges else since) + stale_after * 2 ** min(len(nudges), limit)
+    due = clock.due_after(_last_time(nudges, since, now), stale_after * 2 ** min(len(nudges), limit), now)
     return Prompt(due, NUDGE if len(nudges) < limit else ESCALATION)
 
 
-def next_followup(since: int, interval: int, earlier: Sequence[Event]) -> Prompt | None:
+def next_followup(since: int, interval: int, earlier: Sequence[Event], now: int) -> Prompt | None:
     """A nudge asks the same, so it starts the wait again."""
-    return Prompt((earlier[-1].ms if earlier else since) + interval, FOLLOWUP) if interval else None
+    return Prompt(clock.due_after(_last_time(earlier, since, now), interval, now), FOLLOWUP) if interval else None
+
+
+def _last_time(prompts: Sequence[Event], since: int, now: int) -> int:
+    """Not one from a clock far ahead: two machines' loops would answer each other at once, for ever."""
+    return next((prompt.ms for prompt in reversed(prompts) if not clock.is_far_ahead(prompt.ms, now)), since)
 
 
 def chase(session: Session, room: Room, now: int) -> Iterator[int]:
@@ -68,7 +73,8 @@ def chase(session: Session, room: Room, now: int) -> Iterator[int]:
         chased = 0
         for cause, reason in _unfinished(session, room, member):
             if not (paused and cause.flag("paused")) and chased < _MOST_CHASED:
-                chased += clock.is_overdue(cause.ms, _stale_after(room, reason), now)
+                allowed = _stale_after(room, reason)
+                chased += allowed > 0 and clock.due_after(cause.ms, allowed, now) <= now
                 yield from _chase_one(session, room, member, cause, reason, now)
 
 
@@ -88,8 +94,8 @@ def _unfinished(session: Session, room: Room, member: Member) -> list[tuple[Even
 
 def _chase_one(session: Session, room: Room, member: Member, cause: Event, reason: str, now: int) -> Iterator[int]:
     def upcoming(earlier: Sequence[Event]) -> Prompt | None:
-        nudge = next_nudge(cause.ms, _stale_after(room, reason), room.interrupt_attempt_limit, earlier)
-        followup = next_followup(cause.ms, room.task_followup_interval if reason == CLAIMED else 0, earlier)
+        nudge = next_nudge(cause.ms, _stale_after(room, reason), room.interrupt_attempt_limit, earlier, now)
+        followup = next_followup(cause.ms, room.task_followup_interval if reason == CLAIMED else 0, earlier, now)
         return nudge if nudge and nudge.due <= now else min(filter(None, (nudge, followup)), default=None)
 
     prompt = upcoming([])

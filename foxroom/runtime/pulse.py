@@ -30,12 +30,13 @@ _CALLED = {
 }
 
 
-def next_pulse(room: Room, last: Event | None, fingerprint: str, oldest: int) -> int:
+def next_pulse(room: Room, last: Event | None, fingerprint: str, oldest: int, now: int) -> int:
     """`oldest` is when the longest of the open matters began."""
+    first = clock.due_after(oldest, room.pulse_interval, now)
     if last is None:
-        return oldest + room.pulse_interval
+        return first
     quiet = room.min_pulse_floor if last.text("fingerprint") == fingerprint else 0
-    return max(oldest + room.pulse_interval, last.ms + max(room.pulse_interval, quiet))
+    return max(first, last.ms + max(room.pulse_interval, quiet))
 
 
 def pulse(session: Session, room: Room, now: int) -> Iterator[int]:
@@ -45,11 +46,12 @@ def pulse(session: Session, room: Room, now: int) -> Iterator[int]:
     last = next(iter(session.timeline.of_type(room.id, PULSE, limit=1)), None)
     while later := session.timeline.get(room.id, _id_after(room, last)):  # another machine's clock may mislead
         last = later
-    if last and last.ms + room.pulse_interval > now:
-        yield last.ms + room.pulse_interval
+    timed = _latest_not_far_ahead(session, room, now) if last and clock.is_far_ahead(last.ms, now) else last
+    if timed and timed.ms + room.pulse_interval > now:
+        yield timed.ms + room.pulse_interval
     elif matters := _open_matters(session, room, now):
         fingerprint = derived_id(room.coordinator, *sorted(f"{one.kind} {one.id} {one.member}" for one in matters))
-        due = next_pulse(room, last, fingerprint, min(clock.from_iso(one.since or "") or 0 for one in matters))
+        due = next_pulse(room, timed, fingerprint, min(clock.from_iso(one.since or "") or 0 for one in matters), now)
         if due <= now:
             counts = Counter(one.kind for one in matters)
             body = "still open: " + ", ".join(
@@ -87,3 +89,8 @@ def _blocked_here(session: Session, room: Room) -> list[Stall]:
     """A task that was blocked when it was imported is no reason to wake anyone."""
     imported = {task.id for task in list_tasks(session, room, [BLOCKED], None) if task.source and not task.heartbeat_at}
     return [stall for stall in stalls.blocked(session, room, _MOST + len(imported)) if stall.id not in imported]
+
+
+def _latest_not_far_ahead(session: Session, room: Room, now: int) -> Event | None:
+    recent = session.timeline.of_type(room.id, PULSE, limit=_MOST)
+    return next((one for one in recent if not clock.is_far_ahead(one.ms, now)), None)

@@ -19,7 +19,6 @@ from foxroom.features.plans.queries import stories
 from foxroom.features.rooms import presence
 from foxroom.features.rooms.agent_records import agent_record, was_stopped
 from foxroom.features.rooms.bindings import Binding, all_bindings
-from foxroom.features.rooms.enlisting import ALIVE
 from foxroom.features.rooms.model import MAIL, SYSTEM, Room
 from foxroom.features.rooms.panes import DEAD, look_at
 from foxroom.features.rooms.queries import get_room
@@ -98,13 +97,13 @@ def _note(session: Session, seen: _Seen) -> Condition | None:
     agent, activity = agent_record(local, name), presence.activity_of(local, name, now)
     shown = presence.IDLE if seen.gone and activity else _BY_SCREEN.get(seen.look.state) if seen.look else None
     # No hook fires when the user interrupts a turn or answers a dialog, so the screen has the last word.
-    if shown and shown != activity and seen.at - (local.touched_ms(ALIVE, name) or 0) > SCREEN_LAG:
+    if shown and shown != activity and presence.silent_for(local, name, seen.at) > SCREEN_LAG:
         hooks.report(session, name, activity := shown)
     at_limit = (agent and agent.at_limit) or (seen.look and seen.look.at_limit)
     trouble = EXITED if seen.gone else AT_LIMIT if at_limit else AT_A_DIALOG if activity == presence.WAITING else None
     new = old._replace(wrapper=seen.binding.wrapper, process=seen.process or old.process, has_passed=not trouble)
     goes_on = trouble == old.trouble and (trouble != AT_A_DIALOG or reported_at == old.reported_at)
-    may_go_on = trouble is None and old.trouble == AT_LIMIT and now - old.since < _SAME_LIMIT_FOR
+    may_go_on = trouble is None and old.trouble == AT_LIMIT and abs(now - old.since) < _SAME_LIMIT_FOR
     if not (goes_on or may_go_on) or new.wrapper != old.wrapper:
         new = new._replace(trouble=trouble, since=now)
     new = new._replace(reported_at=local.touched_ms(presence.ACTIVITY, name) if trouble == AT_A_DIALOG else None)

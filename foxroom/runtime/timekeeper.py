@@ -92,7 +92,7 @@ class Timekeeper:
 
     def _supervise(self) -> int | None:
         """Returns when to do so again. It asks each pane, so news does not bring that forward."""
-        if clock.now_ms() < self._supervised_at + supervision.EVERY:
+        if 0 <= clock.now_ms() - self._supervised_at < supervision.EVERY:
             return self._supervised_at + supervision.EVERY
         self._supervised_at, anyone = clock.now_ms(), True
         try:

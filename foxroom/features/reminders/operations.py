@@ -64,10 +64,12 @@ def fire_due(session: Session, room: Room, now: int) -> list[int]:
         reminder = _current(session, room, Reminder(**state))
         if reminder.status != ACTIVE:
             _record_end(session, reminder, SYSTEM, reminder.reason, derived_id(CANCELED_EVENT, reminder.id))
-        elif due_at(reminder) <= now and not _is_held(session, room, reminder):
+        elif due_at(reminder, now) <= now and not (
+            _is_held(session, room, reminder) or _has_just_fired(session, reminder, now)
+        ):
             _fire(session, reminder)
     running = (Reminder(**state) for state in session.states.on_shelves(room.id, [RUNNING]))
-    return [due for due in map(due_at, running) if due > now]
+    return [due for reminder in running if (due := due_at(reminder, now)) > now]
 
 
 def why_ended(session: Session, room: Room, task: str | None, story: str | None, milestone: str | None) -> str | None:
@@ -81,14 +83,22 @@ def why_ended(session: Session, room: Room, task: str | None, story: str | None,
     return None
 
 
-def due_at(reminder: Reminder) -> int:
-    return clock.from_iso(reminder.next_at or "") or 0
+def due_at(reminder: Reminder, now: int) -> int:
+    period = durations.read_ms(reminder.every) or 0
+    return clock.due_after((clock.from_iso(reminder.next_at or "") or 0) - period, period, now)
 
 
 def _is_held(session: Session, room: Room, reminder: Reminder) -> bool:
     """A firing quotes its request, and so must not get that past the loop guard."""
     request = session.timeline.get(room.id, reminder.id)
     return request is not None and request.flag("paused") and is_paused(session, room)
+
+
+def _has_just_fired(session: Session, reminder: Reminder, now: int) -> bool:
+    """By our clock. Another machine's loop, with its own far ahead, may have fired it again since."""
+    period, thread = durations.read_ms(reminder.every) or 0, thread_entity(reminder.id)
+    events = session.timeline.of_entity(reminder.room, thread)
+    return any(0 <= now - event.ms < period for event in events if event.type == FIRED)
 
 
 def _fire(session: Session, reminder: Reminder) -> None:

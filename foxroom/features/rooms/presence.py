@@ -16,7 +16,6 @@ ACTIVITY = "activity"  # local state, by member
 _CADENCE = 600_000  # two missed check-ins of an agent that looks every five minutes
 _LONGEST_SILENT_TURN = 3_600_000  # an agent that is killed never says that its turn has ended
 _LISTENER_RENEWS_WITHIN = 15_000
-_MOST_SKEW = 86_400_000
 
 
 class Presence(NamedTuple):
@@ -32,7 +31,7 @@ def presence_of(session: Session, member: str, now: int) -> Presence:
 
 
 def engagement(last_seen: int | None, last_listened: int | None, now: int) -> str:
-    if last_listened is not None and now - last_listened < _LISTENER_RENEWS_WITHIN:
+    if last_listened is not None and abs(now - last_listened) < _LISTENER_RENEWS_WITHIN:
         return LISTENING
     return CADENCE if last_seen is not None and now - last_seen < _CADENCE else IDLE
 
@@ -40,8 +39,8 @@ def engagement(last_seen: int | None, last_listened: int | None, now: int) -> st
 def last_seen(session: Session, member: str) -> int | None:
     """Their last command in this clone, or their last event from anywhere."""
     words = (session.timeline.last_word(room, member) for room in session.timeline.rooms())
-    signs = [session.local.touched_ms(ALIVE, member), *(event.ms for event in words if event and _is_sane(event.ms))]
-    return max(filter(None, signs), default=None)
+    signs = [session.local.touched_ms(ALIVE, member), *(event.ms for event in words if event)]
+    return max((ms for ms in signs if ms and _is_sane(ms)), default=None)
 
 
 def is_here(local: LocalState, member: str) -> bool:
@@ -49,9 +48,15 @@ def is_here(local: LocalState, member: str) -> bool:
     return local.touched_ms(ALIVE, member) is not None
 
 
+def silent_for(local: LocalState, member: str, now: int) -> int:
+    """Milliseconds since their last sign of life here. One from before the clock went back is long ago too."""
+    since = local.touched_ms(ALIVE, member) or 0
+    return since - now if clock.is_far_ahead(since, now) else now - since
+
+
 def activity_of(local: LocalState, member: str, now: int) -> str | None:
     state = local.get(ACTIVITY, member).get("state")
-    if state in (BUSY, WAITING) and now - (local.touched_ms(ALIVE, member) or 0) > _LONGEST_SILENT_TURN:
+    if state in (BUSY, WAITING) and silent_for(local, member, now) > _LONGEST_SILENT_TURN:
         return None
     return state if state in ACTIVITIES else None
 
@@ -77,4 +82,4 @@ def set_listening(local: LocalState, member: str, now: int | None) -> None:
 
 def _is_sane(ms: int) -> bool:
     """A date far ahead would keep its sender looking alive until then."""
-    return 0 < ms < clock.now_ms() + _MOST_SKEW
+    return ms > 0 and not clock.is_far_ahead(ms, clock.now_ms())

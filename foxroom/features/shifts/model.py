@@ -75,6 +75,8 @@ def shift_from(state: Mapping[str, Any], now: int) -> Shift:
     until = shift.terms.until
     if until is not None and until <= now and (shift.ended_at is None or until < shift.ended_at):
         return shift._replace(ended_at=until, why=OUT_OF_TIME)
+    if until is not None and not shift.is_over and clock.is_far_ahead(shift.started_at, now):  # it would run for years
+        return shift._replace(ended_at=shift.started_at, why=OUT_OF_TIME)
     return shift
 
 

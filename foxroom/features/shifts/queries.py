@@ -1,5 +1,6 @@
 """Finding a room's shifts, and the one that decides whether an agent may be woken."""
 
+from foxroom.core.clock import is_far_ahead
 from foxroom.core.event import Event
 from foxroom.core.ids import derived_id
 from foxroom.features.messages.guards import SHIFT_UNDER_WAY
@@ -73,7 +74,8 @@ def _holds(session: Session, shift: Shift, room: str) -> bool:
         word = session.timeline.last_word(room, member.id) if member.kind == PERSON else None
         if word and word.clock > since:
             posts = session.timeline.of_type(room, "message", after_clock=since, sender=member.id, limit=1)
-            if posts and posts[0].ms >= shift.ended_at:  # a clock may run ahead of the time
+            # An event's clock may run ahead of the time, and the time may since have been put back.
+            if posts and (posts[0].ms >= shift.ended_at or is_far_ahead(shift.ended_at, posts[0].ms)):
                 return False
     return True
 
