@@ -37,17 +37,31 @@ print(json.dumps(sorted(set(sys.modules) - before)), file=sys.stderr)
 """
 
 
+def loaded_by(work, *command):
+    return json.loads(work.run("python", "-c", SPY, *command).stderr)
+
+
 @pytest.mark.parametrize("command", EVERYDAY.values(), ids=EVERYDAY)
 def test_an_everyday_command_loads_nothing_heavy_and_starts_no_process(work, command):
     work.room("lead").patch(repeat_window=0)
     work.room("ann").tasks.add("Something to list")
     work.fox(*command)  # the first fills the caches
-    loaded = json.loads(work.run("python", "-c", SPY, *command).stderr)
+    loaded = loaded_by(work, *command)
     assert "foxroom.store.store" in loaded
     assert "foxroom.features.rooms.bindings" not in loaded
     assert command[0] != "send" or "foxroom.features.tasks.model" not in loaded
     assert "foxroom.cli.groups" not in loaded
+    assert not any(name.startswith("foxroom.features.plans") for name in loaded)
     assert HEAVY.isdisjoint(name.partition(".")[0] for name in loaded)
+
+
+def test_a_claim_that_needs_no_remote_loads_nothing_heavy_and_still_notes_its_branch(work):
+    work.git("switch", "--quiet", "--create", "retry/jitter")
+    first, second = (work.room("ann").tasks.add(title).id for title in ("First", "Second"))
+    work.fox("task", "claim", "dev", first, "--as", "bob")
+    loaded = loaded_by(work, "task", "claim", "dev", second, "--as", "bob")
+    assert HEAVY.isdisjoint(name.partition(".")[0] for name in loaded)
+    assert work.task(second).branch == "retry/jitter"
 
 
 def test_the_program_runs_from_a_zip_file_where_it_cannot_find_its_modules_directly(work, tmp_path):

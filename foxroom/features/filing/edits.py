@@ -10,7 +10,7 @@ from foxroom.core.event import Event
 from foxroom.core.spelling import Value
 from foxroom.features import forms
 from foxroom.features.filing.authors import Author, Authors
-from foxroom.features.filing.kinds import FORMS, entity_at, epic_at, form_of
+from foxroom.features.filing.kinds import entity_at, epic_at, form_of
 from foxroom.features.filing.reading import (
     Said,
     creation_id,
@@ -24,8 +24,10 @@ from foxroom.features.filing.reading import (
 from foxroom.features.filing.references import resolved
 from foxroom.features.filing.values import Unreadable
 from foxroom.features.forms import STAND_IN, Edit, Form, after_stand_ins, id_in, is_stand_in, list_change
+from foxroom.features.plans.form import PLAN_FORMS
 from foxroom.features.plans.model import EPIC, MILESTONE, STORY
 from foxroom.features.rooms.model import Room
+from foxroom.features.tasks.form import TASK_FORM
 from foxroom.git.checkout import Checkout
 from foxroom.store import layout
 from foxroom.store.session import Session
@@ -196,11 +198,11 @@ def _parse(content: bytes) -> Document:
 
 def _form_of_new(path: str, document: Document) -> Form:
     if layout.locate(path)[1] == "tasks":
-        return FORMS[forms.TASK]
+        return TASK_FORM
     if not epic_at(path):
-        return FORMS[EPIC]
+        return PLAN_FORMS[EPIC]
     said = document.get("kind")
     kind = (said.value or "").strip().lower() if said else STORY if document.get(MILESTONE) else None
     if kind not in (MILESTONE, STORY):
         raise Unreadable(f"{said.line if said else 1}: a new file here needs `kind: milestone` or `kind: story`")
-    return FORMS[kind]
+    return PLAN_FORMS[kind]

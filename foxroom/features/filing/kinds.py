@@ -4,23 +4,31 @@ from collections.abc import Iterable
 
 from foxroom.core.event import Event
 from foxroom.features.forms import Form, Sets, id_in
-from foxroom.features.plans.form import PLAN_FORMS
-from foxroom.features.plans.model import plan_entity
 from foxroom.features.tasks.form import TASK_FORM
 from foxroom.features.tasks.links import task_entity
 from foxroom.store import layout
 
-FORMS = {form.kind: form for form in (TASK_FORM, *PLAN_FORMS)}
+
+def _form_named(kind: str) -> Form | None:
+    if kind == TASK_FORM.kind:  # spares the commands for tasks loading the code for plans
+        return TASK_FORM
+    from foxroom.features.plans.form import PLAN_FORMS
+
+    return PLAN_FORMS.get(kind)
 
 
 def entity_at(path: str) -> str:
-    return task_entity(id_in(path)) if layout.locate(path)[1] == "tasks" else plan_entity(id_in(path))
+    if layout.locate(path)[1] == "tasks":
+        return task_entity(id_in(path))
+    from foxroom.features.plans.model import plan_entity
+
+    return plan_entity(id_in(path))
 
 
 def form_of(events: Iterable[Event]) -> Form | None:
     """That of the first which has one."""
     families = (event.type.partition(".") for event in events)
-    return next((FORMS[family] for family, dot, _ in families if dot and family in FORMS), None)
+    return next(filter(None, (_form_named(family) for family, dot, _ in families if dot)), None)
 
 
 def effects_of(event: Event) -> Sets:

@@ -15,4 +15,4 @@ def _meaning(replay: Replay, edit: Edit) -> tuple[str, dict[str, object]]:
     return f"{plan.kind}.edited", {**sets, "changed": list(sets), "epic": plan.epic}
 
 
-PLAN_FORMS = [Form(kind, SLOTS[kind], STATUSES[kind], CREATED[kind], effects, Replay, _meaning) for kind in SLOTS]
+PLAN_FORMS = {kind: Form(kind, SLOTS[kind], STATUSES[kind], CREATED[kind], effects, Replay, _meaning) for kind in SLOTS}

@@ -3,7 +3,6 @@
 from collections.abc import Callable
 
 from foxroom.core.errors import BadInput, FoxroomError, Refused
-from foxroom.exchange.sync import sync
 from foxroom.features.rooms.enlisting import admit
 from foxroom.features.rooms.identity import Actor
 from foxroom.features.rooms.model import Member, Room
@@ -25,6 +24,8 @@ def claim_with_remote(store: Store, name: str, actor: Actor, claim: Callable[[Se
 
     The rules are checked against all that the remote has, and again after each lost race for the push.
     """
+    from foxroom.exchange.sync import sync
+
     tries: list[Task] = []
 
     def draft(session: Session) -> None:

@@ -83,6 +83,12 @@ class Misfit(NamedTuple):
     why: str
 
 
+def state_of(task: Task) -> dict[str, object]:
+    """For the index. It leaves out the defaults, which would triple the time that a long list takes to load."""
+    usual = Task._field_defaults
+    return {name: value for name, value in task._asdict().items() if name not in usual or value != usual[name]}
+
+
 def is_chore(task: Task) -> bool:
     return (task.milestone or "").startswith(CHORES)
 

@@ -22,6 +22,7 @@ from foxroom.features.tasks.model import (
     facet,
     is_chore,
     misfit,
+    state_of,
 )
 from foxroom.store.folding import Folded, Notice
 from foxroom.store.graph import NEEDS, PART_OF, Node
@@ -64,7 +65,7 @@ class Replay:
         task = self.record
         notices = [notice for notice in (*self._told, *self._asks()) if notice.event.type != IMPORTED]
         node = node_of(task, old_ids=self._source.old_ids)
-        return Folded(task._asdict(), task.status, notices, self.superseded, task.completion, self._source.rank, node)
+        return Folded(state_of(task), task.status, notices, self.superseded, task.completion, self._source.rank, node)
 
     def _asks(self) -> Iterator[Notice]:
         task = self.record
