@@ -13,7 +13,6 @@ from ruamel.yaml.reader import ReaderError
 
 from foxroom.core import files
 from foxroom.core.bounded_yaml import YAML_FAILURES, PastLimit, bounded_yaml
-from foxroom.core.conflicts import conflict_sides as conflict_sides
 from foxroom.core.spelling import Value, spell_field, spell_text
 from foxroom.core.text import first_line
 

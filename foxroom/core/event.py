@@ -6,10 +6,10 @@ from operator import itemgetter
 from typing import Any, NamedTuple
 
 from foxroom.core.clock import from_iso
+from foxroom.core.files import DEEPEST, LONGEST_LINE, TOO_DEEP, is_too_deep
 from foxroom.core.ids import is_id
 from foxroom.core.text import is_utf8, to_json
 
-LONGEST_LINE = 1 << 20
 CLOCK_LIMIT = 1 << 63  # what SQLite can hold
 
 
@@ -103,8 +103,13 @@ def _decode(line: bytes) -> dict[str, Any]:
             raise UnicodeError
     except UnicodeError:
         raise DamagedLine("it is not UTF-8") from None
-    except (ValueError, RecursionError):
+    except RecursionError:
+        raise DamagedLine(TOO_DEEP) from None
+    except ValueError:
         raise DamagedLine("it is not valid JSON") from None
     if not isinstance(fields, dict):
         raise DamagedLine("it is not a JSON object")
+    # The first test is all that most lines cost.
+    if ("[" in text or text.rfind("{")) and text.count("[") + text.count("{") > DEEPEST and is_too_deep(fields):
+        raise DamagedLine(TOO_DEEP)
     return fields

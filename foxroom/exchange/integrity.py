@@ -22,13 +22,12 @@ def timeline_faults(checkout: Checkout, fork: str | None, head: str) -> Iterator
     blobs = trees.read_blobs(checkout, [blob for change in segments for blob in (change.old, change.new) if blob])
     for change in segments:
         old, new = (next(blobs) if blob else b"" for blob in (change.old, change.new))
-        kept = set(split_lines(new))
-        if lost := [event for event in parse_segment(change.path, old).events if event.line not in kept]:
+        earlier = parse_segment(change.path, old).events
+        gone = {event.line for event in earlier}.difference(split_lines(new)) if earlier else set()
+        if lost := [event for event in earlier if event.line in gone]:
             what = "is altered or deleted" if len(lost) == 1 else f"and {len(lost) - 1} more are altered or deleted"
             yield f"{change.path}: event {lost[0].id} {what}"
-        before = set(split_lines(old))
-        added = b"\n".join(b"" if line in before else line for line in split_lines(new))
-        if damage := parse_segment(change.path, added).damage:
+        if damage := parse_segment(change.path, new, forgiven=set(split_lines(old))).damage:
             yield f"{change.path}:{damage}"
 
 

@@ -14,12 +14,7 @@ def warn_of_unread_files(session: Session, room: str) -> None:
 
     damaged = [(path, what) for path, what in session.damage() if matters(path)]
     for path, what in damaged[:_MOST_NAMED]:
-        if layout.is_view(path):
-            session.warn(layout.problem_with(path, what))
-        elif layout.TOO_LARGE in what:
-            session.warn(f"{path}:{what}, and is not read. Split it between lines into several files, or remove it.")
-        else:
-            session.warn(f"{path}:{what}. That line is skipped, and the rest is read. Mend the line, or remove it.")
+        session.warn(layout.problem_with(path, what) if layout.is_view(path) else layout.problem_with_lines(path, what))
     if others := damaged[_MOST_NAMED:]:
         session.warn(f"{len(others)} more files have damaged lines.")
     if held := list(filter(matters, session.held())):

@@ -1,5 +1,6 @@
 """How far a message has got with each of those it was for."""
 
+from collections import defaultdict
 from typing import NamedTuple
 
 from foxroom.core.errors import BadInput
@@ -36,7 +37,14 @@ def receipt(session: Session, room: Room, id: str) -> Receipt:
     if message.type != "message":
         raise BadInput("not_a_message", f"{message.id} is no message.", f"Find one: foxroom read {room.id}")
     later = [event for event in session.timeline.of_entity(room.id, entity_of(message)) if event[:2] > message[:2]]
-    recipients = [_recipient(session, message, name, later) for name in _audience(session, room, message)]
+    by_sender = defaultdict(list)
+    for event in later:
+        by_sender[event.sender.casefold()].append(event)
+    owing = set(map(str.casefold, asked_by(message) if message.flag("ack_required") else ()))
+    recipients = [
+        _recipient(session, message, name, by_sender[name.casefold()], owes_an_ack=name.casefold() in owing)
+        for name in _audience(session, room, message)
+    ]
     awaited = [one for one in recipients if not _has_left(session, room, one.id)] or recipients
     state = min((recipient.state for recipient in awaited), key=_STATES.index, default=STORED)
     resolved = any(event.type == RESOLVED and event.ref("target") == message.id for event in later)
@@ -62,10 +70,8 @@ def _has_left(session: Session, room: Room, name: str) -> bool:
     return known is not None and not known.present and known.left_clock >= 0
 
 
-def _recipient(session: Session, message: Event, name: str, later: list[Event]) -> Recipient:
-    theirs = [event for event in later if same_name(event.sender, name)]
+def _recipient(session: Session, message: Event, name: str, theirs: list[Event], *, owes_an_ack: bool) -> Recipient:
     acks = [event for event in theirs if event.type == "ack" and event.ref("target") == message.id]
-    owes_an_ack = message.flag("ack_required") and any(same_name(name, asked) for asked in asked_by(message))
     if answers := [event for event in theirs if event.type == "message" and not owes_an_ack] + acks:
         return Recipient(name, ANSWERED, answers[0].id)
     if not is_unread(unread_spans(session, message.room, name), message.seq):

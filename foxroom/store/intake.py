@@ -4,10 +4,11 @@ from hashlib import sha256
 from typing import TYPE_CHECKING, NamedTuple
 
 from foxroom.core.event import Event, in_timeline_order
+from foxroom.core.files import LARGEST_SEGMENT, too_large
 from foxroom.store import layout, scan
 from foxroom.store.folding import Known
 from foxroom.store.ledger import Ledger
-from foxroom.store.lines import LARGEST_SEGMENT, PART, Reader
+from foxroom.store.lines import PART, Reader
 from foxroom.store.progress import Meter
 
 if TYPE_CHECKING:
@@ -74,7 +75,7 @@ def read_changed(ledger: Ledger, changes: scan.Changes, path: str, largest: int)
     try:
         if status.st_size <= largest:
             return layout.read_file(changes.checkout, path)
-        problem = f"{layout.TOO_LARGE} {largest:,} bytes"
+        problem = too_large(largest)
     except OSError as error:
         problem = str(error.strerror)
     scan.record_file(ledger.index, changes.checkout, path, status, f"1: {problem}")

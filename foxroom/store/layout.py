@@ -20,7 +20,7 @@ LOCAL = "local"
 LOCK, LOOP_LOCK, SYNC_LOCK = "lock", "loop.lock", "sync.lock"
 LOCAL_ONLY = "local-only"  # if it exists, rooms never leave this clone
 SYNC_STATE = "sync"  # a key of the local state
-TOO_LARGE = "it is larger than the limit of"  # how the problem of a file that is not read at all starts
+REST_UNREAD = "the rest of the file is not read"
 MARKERS = "conflict markers"  # how the problem of a view that has them ends
 _VIEW_DEPTH: dict[str | None, int] = {"tasks": 0, "epics": 1}  # an epic has a folder for its parts
 _MERGETOOL_COPY = r"_(BACKUP|BASE|LOCAL|REMOTE)_\d+\.ya?ml\Z"
@@ -61,6 +61,15 @@ def problem_with(path: str, problem: str) -> str:
     return f"{path}:{problem}{'' if problem.endswith('?') else '.'} The file is left as it is, and not read. {fix}"
 
 
+def problem_with_lines(place: str, problem: str) -> str:
+    """What to tell the user of a file of events that cannot be read in full."""
+    if problem.endswith(files.too_large(files.LARGEST_SEGMENT)):
+        return f"{place}:{problem}, and is not read. Split it between lines into several files, or remove it."
+    if REST_UNREAD in problem:
+        return f"{place}:{problem}. Remove those lines, or the file."
+    return f"{place}:{problem}. That line is skipped, and the rest is read. Mend the line, or remove it."
+
+
 def new_segment_path(room: str) -> str:
     month_and_time = time.strftime("%Y-%m/%Y%m%dT%H%M%SZ", time.gmtime(clock.now_ms() // 1000))
     return f"{ROOMS}/{room}/timeline/{month_and_time}-{ids.random_id()}.jsonl"
@@ -70,10 +79,10 @@ def is_our_segment_name(path: str) -> bool:
     return re.search(r"/timeline/\d{4}-\d\d/\d{8}T\d{6}Z-[0-9a-z]{12}\.jsonl\Z", path) is not None
 
 
-def read_file(checkout: Checkout, path: str) -> bytes | None:
+def read_file(checkout: Checkout, path: str, most: int | None = None) -> bytes | None:
     """None if it is missing, or a symbolic link leads to it."""
     absolute = os.path.join(checkout.root, path)
-    return files.read(absolute) if os.path.realpath(absolute) == absolute else None
+    return files.read(absolute, most) if os.path.realpath(absolute) == absolute else None
 
 
 def writable_path(checkout: Checkout, path: str) -> str:

@@ -5,6 +5,7 @@ from functools import cached_property
 from itertools import takewhile
 from typing import NamedTuple
 
+from foxroom.core.files import LARGEST_DOCUMENT
 from foxroom.core.names import as_member_name
 from foxroom.features.filing.reading import Said
 from foxroom.features.tasks.commits import author_of
@@ -51,5 +52,5 @@ class Authors:
         """Newest first."""
         options = (f"-{_MOST_VERSIONS}", "--topo-order")
         commits = log(self._checkout, self._revisions, *options, paths=[f":(literal){self._path}"])
-        contents = read_blobs(self._checkout, [f"{commit.id}:{self._path}" for commit in commits])
+        contents = read_blobs(self._checkout, [f"{commit.id}:{self._path}" for commit in commits], LARGEST_DOCUMENT)
         return [(commit, self._read(data)) for commit, data in zip(commits, contents, strict=True)]

@@ -4,6 +4,7 @@ import os
 from collections.abc import Mapping
 from typing import TYPE_CHECKING
 
+from foxroom.core.files import LARGEST_DOCUMENT
 from foxroom.core.names import is_room_name
 from foxroom.features.filing.kinds import entity_at
 from foxroom.features.filing.reading import keys_at_a_glance
@@ -16,21 +17,23 @@ from foxroom.store.session import Session
 if TYPE_CHECKING:
     from foxroom.features.filing.edits import EditedFile
 
-_LARGEST = 1 << 20  # bytes
-_AT_ONCE = 2000  # files in memory
+_AT_ONCE, _BYTES_AT_ONCE = 2000, 1 << 24  # of files in memory
 
 
 def examine_checkout(session: Session, changes: scan.Changes) -> None:
-    views = changes.views
-    for start in range(0, len(views), _AT_ONCE):
-        _examine(session, changes, views[start : start + _AT_ONCE])
+    contents: dict[str, bytes] = {}
+    size = 0
+    for path in changes.views:
+        if (data := read_changed(session.ledger, changes, path, LARGEST_DOCUMENT)) is not None:
+            contents[path], size = data, size + len(data)
+        if len(contents) >= _AT_ONCE or size >= _BYTES_AT_ONCE:
+            _examine(session, changes, contents)
+            contents, size = {}, 0
+    _examine(session, changes, contents)
 
 
-def _examine(session: Session, changes: scan.Changes, views: list[str]) -> None:
+def _examine(session: Session, changes: scan.Changes, contents: Mapping[str, bytes]) -> None:
     checkout = changes.checkout
-    contents = {
-        path: data for path in views if (data := read_changed(session.ledger, changes, path, _LARGEST)) is not None
-    }
     with_news, problems = _with_news(session, contents)
     held = set() if changes.trusted else _drop_strangers_words(checkout, with_news, contents)
     for path, file in with_news.items():
@@ -88,7 +91,7 @@ def _drop_strangers_words(
     """Returns the files in which they were news. The user's own edit on top of them still counts."""
     if not files:
         return set()
-    from foxroom.core.document import conflict_sides
+    from foxroom.core.conflicts import conflict_sides
     from foxroom.git.provenance import provenance
     from foxroom.git.trees import read_blobs
 
@@ -98,7 +101,8 @@ def _drop_strangers_words(
             continue
         file, versions = files[path], conflict_sides(origin.unvouched) or [origin.unvouched]
         # Field by field, since a merge or a rebase makes a version that no trusted commit holds from two that do.
-        vouched = {said.words for version in read_blobs(checkout, origin.vouched) for said in file.said_by(version)}
+        trusted = read_blobs(checkout, origin.vouched, LARGEST_DOCUMENT)
+        vouched = {said.words for version in trusted for said in file.said_by(version)}
         strangers = {said.words for version in versions for said in file.said_by(version)} - vouched
         if any(said.words in strangers for said in file.news()):
             held.add(path)

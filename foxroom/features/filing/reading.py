@@ -96,9 +96,10 @@ def list_as_written(form: Form, origin: Event, said: Said, events: Mapping[str, 
     earlier = form.own(sorted(event for event in events.values() if event <= origin))
     own, now = (one if isinstance(one, tuple) else () for one in (tagged, said.value))
     merged = getattr(form.replay(earlier).record, said.name) if earlier else own
+    in_own, in_now, in_merged = set(own), set(now), set(merged)
     return (
-        *(item for item in own if item in merged or item in now),
-        *(item for item in merged if item in now and item not in own),
+        *(item for item in own if item in in_merged or item in in_now),
+        *(item for item in merged if item in in_now and item not in in_own),
     )
 
 

@@ -1,10 +1,11 @@
 """An epic, from its intake to its close."""
 
 from collections.abc import Iterator, Mapping, Sequence
+from itertools import islice
 
 from foxroom.core.errors import BadInput, NotFound, Refused, did_you_mean
 from foxroom.core.ids import derived_id
-from foxroom.core.names import same_name
+from foxroom.core.names import as_member_name, same_name
 from foxroom.core.text import first_line, in_brief
 from foxroom.features.forms import LINES, LONGEST_LINE, WORDS
 from foxroom.features.plans import model
@@ -27,6 +28,7 @@ from foxroom.features.tasks.model import CHORES
 from foxroom.store.session import Session
 
 _LONGEST_PROPOSED_TITLE = 80
+_MOST_PROPOSED = 200  # at a time, since each folds the epic again
 
 
 def start(
@@ -62,7 +64,7 @@ def answer(session: Session, room: Room, by: Member, id: str, text: str) -> Ques
     (epic, question), body = _question(session, room, id), checked_texts(room, {"answer": text})["answer"]
     require_open_epic(session, epic)
     if not same_name(question.to, by.id) and not leads(session, room, by, epic):
-        hint = f"Tell them what you know: foxroom send {room.id} TEXT --to {question.to}"
+        hint = f"Tell them what you know: foxroom send {room.id} TEXT --to {as_member_name(question.to or '')}"
         raise Refused("not_yours", f"Question {question.id} is for {question.to}.", hint)
     if question.answer is not None:
         message = f"{question.answered_by} has answered question {question.id}."
@@ -97,10 +99,10 @@ def shape(session: Session, room: Room, by: Member, epic: Plan) -> None:
     """Each proposal's id comes from its source, so shaping again adds only what is new."""
     require_finalized(session, epic)
     require_lead(session, room, by, epic, "shape an epic")
-    for proposal in _proposals(epic):
-        if session.timeline.get(room.id, proposal.id) is None:
-            fields = {"subject": proposal.title, "goal": proposal.goal, "criteria": list(proposal.criteria)}
-            record(session, epic, by, model.SHAPED, {}, fields, proposal.id)
+    new = (proposal for proposal in _proposals(epic) if session.timeline.get(room.id, proposal.id) is None)
+    for proposal in islice(new, _MOST_PROPOSED):
+        fields = {"subject": proposal.title, "goal": proposal.goal, "criteria": list(proposal.criteria)}
+        record(session, epic, by, model.SHAPED, {}, fields, proposal.id)
 
 
 def close(session: Session, room: Room, by: Member, epic: Plan, notes: str | None, force: bool) -> list[Plan]:
