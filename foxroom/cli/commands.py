@@ -73,7 +73,8 @@ task = LazyGroup(
     "task",
     {
         "Look": found_in("task_list", "list") | found_in("task_show", "show") | found_in("task_graph", "next tree"),
-        "Work": found_in("task_actions", "add claim touch block unblock complete abandon edit comment"),
+        "Work": found_in("task_add", "add")
+        | found_in("task_actions", "claim touch block unblock complete abandon edit comment"),
         "Coordinate": found_in("task_actions", "assign reassign reclaim cancel reopen"),
     },
     help="Add, list and work on shared tasks.",

@@ -8,7 +8,7 @@ from foxroom.cli.call import Call, command, listed, room_and_id_arguments, secre
 from foxroom.cli.plan_arguments import room_and_any_id, room_and_words, texts_of, words_argument
 from foxroom.cli.plan_text import story_line
 from foxroom.cli.render import details
-from foxroom.cli.task_actions import PRIORITY
+from foxroom.cli.task_add import PRIORITY
 
 Words = tuple[str, ...]
 

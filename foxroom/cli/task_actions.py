@@ -1,4 +1,4 @@
-"""task add, and the actions on a task."""
+"""The actions on a task."""
 
 from contextlib import suppress
 from typing import TYPE_CHECKING, Any
@@ -10,7 +10,6 @@ from foxroom.cli.call import (
     Decorator,
     command,
     labels_option,
-    listed,
     only_one,
     room_and_id_arguments,
     secret_option,
@@ -18,14 +17,11 @@ from foxroom.cli.call import (
 )
 from foxroom.cli.plan_arguments import texts_of
 from foxroom.cli.render import task_line
+from foxroom.cli.task_add import CRITERION, DEPENDS_ON, DESCRIPTION, LABEL, MILESTONE, PARENT, PRIORITY, ids_option
 from foxroom.core.errors import Refused
 
 if TYPE_CHECKING:
     from foxroom.api.exports import Room
-
-
-def _ids_option(name: str, help: str) -> Decorator:
-    return click.option(name, metavar="IDS", multiple=True, callback=lambda _, __, values: listed(values), help=help)
 
 
 _TO = click.option(
@@ -38,32 +34,6 @@ SYNC = click.option(
     "--sync/--no-sync", default=None, help="Have the remote confirm it, so that it cannot lose a race later."
 )
 _NEW_TITLE = click.option("--title", metavar="TEXT", help="A new title.")
-_DESCRIPTION = click.option("--description", metavar="TEXT", help="What is to be done, at length.")
-PRIORITY = click.option("--priority", "-p", metavar="N", help="From 1 (urgent) to 5; by default 3.")
-_LABEL = labels_option("Give it these labels.")
-_PARENT = click.option("--parent", metavar="ID", help="Make it a subtask of this one.")
-_DEPENDS_ON = _ids_option("--depends-on", "Have it wait for these tasks.")
-_CRITERION = click.option(
-    "--criterion", "criteria", metavar="TEXT", multiple=True, help="What must hold when it is done."
-)
-_MILESTONE = click.option("--milestone", metavar="ID", help="Its milestone; at first, the newest open epic's Chores.")
-
-
-@command("add", 'task add dev --title "Add jitter" --priority 2 --label client --depends-on 7k2q')
-@click.argument("room", required=False)
-@click.option("--title", metavar="TEXT", required=True, help="What is to be done, in a line.")
-@_DESCRIPTION
-@PRIORITY
-@_LABEL
-@_PARENT
-@_DEPENDS_ON
-@_CRITERION
-@_MILESTONE
-@secret_option
-def add(call: Call, room: str | None, title: str, allow_secret: bool, **given: Any) -> None:
-    """Add a task."""
-    target = call.project.room(room)
-    call.show(trusting(target.tasks, allow_secret).add(title, **texts_of(call, target, given)), task_line)
 
 
 @command("comment", 'task comment dev 7k2q "The flaky test is unrelated"')
@@ -129,16 +99,16 @@ edit = _action(
     "edit",
     "Change what a task says, or its place among the others.\n\nA --parent or --milestone of none takes that away.",
     _NEW_TITLE,
-    _DESCRIPTION,
+    DESCRIPTION,
     PRIORITY,
-    _LABEL,
+    LABEL,
     labels_option("Take these away.", "--remove-label", "remove_labels"),
-    _PARENT,
-    _DEPENDS_ON,
-    _ids_option("--remove-depends-on", "Have it no longer wait for these."),
-    _CRITERION,
+    PARENT,
+    DEPENDS_ON,
+    ids_option("--remove-depends-on", "Have it no longer wait for these."),
+    CRITERION,
     click.option("--remove-criterion", "remove_criteria", metavar="TEXT", multiple=True, help="Take this one away."),
-    _MILESTONE,
+    MILESTONE,
     example="--depends-on p81m",
 )
 assign = _action(

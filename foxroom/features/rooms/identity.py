@@ -1,15 +1,16 @@
 """Who is acting."""
 
 import os
-from typing import Any, NamedTuple
+from typing import TYPE_CHECKING, Any, NamedTuple
 
-from foxroom.agents import AgentSession, parent_agent
 from foxroom.core.errors import BadInput
 from foxroom.core.names import as_member_name, same_name
-from foxroom.git.user import fingerprint, git_user
 from foxroom.store.local import LocalState
 from foxroom.store.store import Store
-from foxroom.terminals.here import CurrentPane, current_pane, label_and_canonical_id
+
+if TYPE_CHECKING:  # a command that is given a name needs neither
+    from foxroom.agents import AgentSession
+    from foxroom.terminals.here import CurrentPane
 
 VISITED = "visited"  # local state: the path of each room of another repository that was written to from here
 BY_SESSION, BY_WORKTREE = "this agent's session", "the only agent of this worktree"
@@ -29,6 +30,8 @@ class Actor(NamedTuple):
 def identify(store: Store, given: str | None, room: str | None, home: Store | None = None) -> Actor:
     if actor := try_to_identify(store, given, room, home):
         return actor
+    from foxroom.agents import parent_agent
+
     why = "This runs under an agent that has no name here" if parent_agent() else "Git has no user.email or user.name"
     raise BadInput("no_name", f"{why}, so it is not clear who is acting.", "Add --as NAME, or set FOXROOM_ACTOR.")
 
@@ -54,17 +57,21 @@ def project_name(store: Store) -> str:
 def _identify(store: Store, given: str | None, room: str | None, visited: LocalState | None = None) -> Actor | None:
     if given is not None:
         return named(store, given, "--as")
+    from foxroom.agents import parent_agent
+
     return identify_under(store, parent_agent(), room, visited)
 
 
 def identify_under(
-    store: Store, agent: AgentSession | None, room: str | None, visited: LocalState | None = None
+    store: Store, agent: "AgentSession | None", room: str | None, visited: LocalState | None = None
 ) -> Actor | None:
     """From the environment. `agent` is the CLI that runs this process."""
     if from_environment := os.environ.get("FOXROOM_ACTOR"):
         return named(store, from_environment, "FOXROOM_ACTOR")
     if agent and agent.shares_environment and (seated := seated_as(store, room, agent, by_session_only=True)):
         return seated
+    from foxroom.terminals.here import current_pane, label_and_canonical_id
+
     canonical_id = None
     if pane := current_pane():
         if bound := (visited and _bound_to(visited, pane, room, agent)) or _bound_to(store.local, pane, room, agent):
@@ -85,6 +92,8 @@ def named(store: Store, name: str, source: str) -> Actor:
 
 def take_seat(local: LocalState, checkout: str, room: str, member: str, session: str | None = None) -> None:
     """Remembers where an agent joined, so that its later commands need no --as."""
+    from foxroom.agents import parent_agent
+
     agent = None if session else parent_agent()
     seat_agent(local, checkout, room, member, agent.cli if agent else None, session or (agent.id if agent else None))
 
@@ -105,7 +114,7 @@ def give_up_seat(local: LocalState, room: str, member: str) -> None:
         local.put(SEATS, value=taken)
 
 
-def _bound_to(local: LocalState, pane: CurrentPane, room: str | None, agent: AgentSession | None) -> Actor | None:
+def _bound_to(local: LocalState, pane: "CurrentPane", room: str | None, agent: "AgentSession | None") -> Actor | None:
     from foxroom.features.rooms.bindings import all_bindings
 
     here = [
@@ -118,7 +127,7 @@ def _bound_to(local: LocalState, pane: CurrentPane, room: str | None, agent: Age
     return Actor(binding.member, "the pane's binding", binding.person) if binding else None
 
 
-def seated_as(store: Store, room: str | None, agent: AgentSession, *, by_session_only: bool = False) -> Actor | None:
+def seated_as(store: Store, room: str | None, agent: "AgentSession", *, by_session_only: bool = False) -> Actor | None:
     its_kind = [seat for seat in seats(store.local) if seat["cli"] in (agent.cli, None)]
     for source, matching in (
         (BY_SESSION, [seat for seat in its_kind if agent.id and seat["session"] == agent.id]),
@@ -132,6 +141,8 @@ def seated_as(store: Store, room: str | None, agent: AgentSession, *, by_session
 
 def git_user_of(store: Store) -> Actor | None:
     """Remembered until git's config changes: asking git would add a fifth to every command."""
+    from foxroom.git.user import fingerprint, git_user
+
     key = ("git user", store.checkout.name)
     saved = store.local.get(*key)
     if saved.get("fingerprint") != fingerprint(store.checkout, saved.get("config_files", [])):
