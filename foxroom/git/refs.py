@@ -1,12 +1,17 @@
 """Branches, and what git is in the middle of."""
 
 import os
+from collections.abc import Callable
 from fnmatch import fnmatchcase
-from typing import NamedTuple
+from functools import lru_cache
+from typing import NamedTuple, TypeVar, cast
 
 from foxroom.git.checkout import Checkout
 from foxroom.git.program import ask, git
 from foxroom.git.settings import Settings
+from foxroom.git.stamps import refs_stamp
+
+T = TypeVar("T")
 
 _UNFINISHED = {
     "rebase-merge": "rebase",
@@ -24,13 +29,13 @@ class Move(NamedTuple):
 
 
 def current_branch(checkout: Checkout) -> str | None:
-    return (ask(checkout, "symbolic-ref", "--quiet", "HEAD") or "").removeprefix("refs/heads/") or None
+    return (_target_of(checkout, "HEAD") or "").removeprefix("refs/heads/") or None
 
 
 def default_branch_candidates(checkout: Checkout) -> list[str]:
     """The remote's HEAD, then each name that the default branch may have: here, and on the remote."""
-    remote = f"refs/remotes/{Settings(checkout).remote or 'origin'}/"
-    named = ask(checkout, "symbolic-ref", "--quiet", f"{remote}HEAD")
+    remote = f"refs/remotes/{_until_moved(_remote_name, checkout) or 'origin'}/"
+    named = _until_moved(_target_of, checkout, f"{remote}HEAD")
     names = dict.fromkeys([*([named.removeprefix(remote)] if named else []), "main", "master"])
     return [f"{remote}HEAD", *(place + name for name in names for place in ("refs/heads/", remote))]
 
@@ -38,7 +43,7 @@ def default_branch_candidates(checkout: Checkout) -> list[str]:
 def default_branch(checkout: Checkout, candidates: list[str] | None = None) -> dict[str, str]:
     """The branch that origin/HEAD names, else main or master: the commit of each ref of it that exists."""
     wanted = (candidates or default_branch_candidates(checkout))[1:]
-    existing = _refs(checkout, *wanted)
+    existing = _until_moved(_refs, checkout, *wanted)
     for local, remote in zip(wanted[::2], wanted[1::2], strict=True):
         if found := {ref: existing[ref] for ref in (local, remote) if ref in existing}:
             return found
@@ -67,6 +72,24 @@ def branch_names(checkout: Checkout) -> set[str]:
     """Here or on any remote."""
     refs = _refs(checkout, "refs/heads/", "refs/remotes/")
     return {ref.split("/", 2 if ref.startswith("refs/heads/") else 3)[-1] for ref in refs}
+
+
+def _until_moved(question: Callable[..., T], checkout: Checkout, *refs: str) -> T:
+    """Git's last answer, unless the config or these refs have changed. After a pull, three parts ask the same."""
+    return cast(T, _remembered(question, checkout, refs, tuple(refs_stamp(checkout, refs))))
+
+
+@lru_cache(maxsize=32)
+def _remembered(question: Callable[..., object], checkout: Checkout, refs: tuple[str, ...], _stamp: object) -> object:
+    return question(checkout, *refs)
+
+
+def _remote_name(checkout: Checkout) -> str | None:
+    return Settings(checkout).remote
+
+
+def _target_of(checkout: Checkout, ref: str) -> str | None:
+    return ask(checkout, "symbolic-ref", "--quiet", ref)
 
 
 def _refs(checkout: Checkout, *patterns: str) -> dict[str, str]:
