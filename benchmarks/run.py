@@ -31,6 +31,7 @@ GROUPS = (
     "million",
     "kills",
     "long_simulation",
+    "fuzzing",
 )
 
 

@@ -12,7 +12,7 @@ from support import SOURCE
 
 from foxroom.core.document import Document
 
-SEEDS = {"events": 3, "files": 1, "config": 1, "imports": 1, "hook input": 1}
+SEEDS = {"events": 3, "files": 1, "config": 1, "journal": 2, "imports": 1, "hook input": 1}
 
 
 @pytest.mark.parametrize("parser", PARSERS)
@@ -55,6 +55,7 @@ WORST = [
     ("trailers", b"Closes-Task:", b" a,", b"", MB),
     ("mentions", b"", b"@a/", b"", MB),
     ("mentions", b"`", b"\n ", b"a", MB),
+    ("mentions", b"", b"`", b"a`", MB),
     ("secrets", b"", b"token=a1", b"(", MB // 4),
     ("Markdown", b"", b"a-", b"*", MB),
     ("durations", b"", b"1s, ", b"!", MB),
@@ -68,6 +69,18 @@ WORST = [
     ("Backlog.md", _FRONT + b"a: ", b"[@", b"'\n---\n", 65_000),
     ("Backlog.md", _FRONT, b"a: " + b"[" * 1000 + b"\n", b"---\n", 65_000),
 ]
+
+
+def test_long_lists_in_every_field_take_time_in_proportion(work):
+    def lengthened(event):
+        lists = (name for name, value in event.items() if isinstance(value, list))
+        return event | {name: [*event[name], *(f"{name[-2:]}{n}" for n in range(40_000))] for name in lists}
+
+    edited = next(event for event in history() if event["type"] == "task.edited")
+    asked = next(event for event in history() if event["id"] == "m3")
+    work.add_segment("long", lengthened(asked), lengthened(edited) | {"changed": ["labels"]})
+    assert "+ls39999" in capped(work, "foxroom", "read", "dev").stdout
+    assert "ed39999: stored" in capped(work, "foxroom", "receipt", "m3", seconds=20).stdout
 
 
 def test_the_worst_inputs_known_take_time_in_proportion(sandbox):

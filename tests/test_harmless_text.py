@@ -97,6 +97,12 @@ def test_a_hook_and_a_pane_get_only_text(sandbox, work):
     assert [harm for text in (*heard, typed, loop.output) for harm in harm_in_text(text)] == []
 
 
+def test_a_name_in_a_warning_starts_no_line(work):
+    work.add_segment("joined", message("j1", "", type="member.joined", member="robert\nFORGED"))
+    errors = said_by(work, "send", "dev", "@robertFORGED hello")[1]
+    assert "Did you mean robert\n    FORGED?" in errors
+
+
 FILE_FIELDS = ("title", "description", "status", "owner", "priority", "labels", "parent", "depends_on", "milestone")
 
 

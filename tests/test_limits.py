@@ -2,6 +2,7 @@
 
 import json
 import subprocess
+from unittest import mock
 
 import pytest
 from capped import MB, capped, sparse
@@ -13,6 +14,7 @@ from foxroom import agent_hook
 from foxroom.core import files
 from foxroom.core.document import BrokenDocument, Document
 from foxroom.core.event import DamagedLine, parse
+from foxroom.store import layout
 
 GB = 1 << 30
 TIMELINE, TASKS = ".foxroom/rooms/dev/timeline", ".foxroom/rooms/dev/tasks"
@@ -91,6 +93,36 @@ def test_files_of_gigabytes_are_named_and_never_read(work, task):
     for command in (["send", "dev", "Still here"], ["task", "claim", task], ["status"], ["search", "here"]):
         capped(work, "foxroom", *command)
     assert (work.messages(), work.task_file(task).stat().st_size) == (["Still here"], 8 * GB)
+
+
+def test_a_file_past_a_limit_is_not_read_again_until_it_changes(work, task):
+    work.task_file(task).write_text(LAUGHS)
+    work.write(f"{TIMELINE}/big.jsonl", "x\n" * 20_000)
+    work.room().info()
+    with mock.patch.object(layout, "read_file", wraps=layout.read_file) as read:
+        work.room().join("cy")
+        work.room("lead").tasks.add("Another")
+        work.room("ann").send("hello")
+        work.room("ann").status()
+    assert {call.args[1] for call in read.call_args_list} == {layout.CONFIG}
+
+
+def test_a_config_of_gigabytes_is_named_and_never_read(work):
+    sparse(work.path / layout.CONFIG, 8 * GB, b"format: 1\n")
+    errors = capped(work, "foxroom", "read", "dev", expect=1).stderr
+    assert "config.yaml:1: it is larger than 65,536 bytes" in errors
+    work.git("restore", layout.CONFIG)
+    work.fox("read", "dev")
+
+
+def test_sync_splits_what_it_sends_into_files_that_others_will_read(work, other):
+    work.add_segment("long", *(message(f"m{n}", "x" * 1_000_000) for n in range(20)))
+    work.fox("sync")
+    listed = work.sandbox.outside.git("--git-dir", work.sandbox.remote, "ls-tree", "-r", "-l", "foxroom-sync")
+    sizes = [int(row.split()[3]) for row in listed.splitlines()]
+    assert max(sizes) <= files.LARGEST_SEGMENT // 8 + files.LONGEST_LINE < sum(sizes)
+    other.fox("sync")
+    assert len(other.messages()) == 20
 
 
 YAML = {

@@ -11,7 +11,7 @@ import click
 
 from foxroom.api.data import to_data
 from foxroom.core.errors import BadInput
-from foxroom.core.text import to_json, visible
+from foxroom.core.text import indented, to_json, visible
 
 if TYPE_CHECKING:
     from foxroom.api.project import Project
@@ -94,7 +94,7 @@ class Call:
         print(visible(text), file=sys.stderr, flush=True)
 
     def warn(self, text: str) -> None:
-        self.note(f"warning: {text}")
+        self.note(f"warning: {indented(text)}")
 
     def aside(self, text: str) -> None:
         """Part of the text output, which must stay out of the JSON."""

@@ -9,8 +9,8 @@ import click
 
 from foxroom.cli.call import Call, command, secret_option, trusting
 from foxroom.cli.plan_arguments import room_and_any_id, room_and_words, texts_of, words_argument
-from foxroom.cli.render import details, entry_text, indented
-from foxroom.core.text import one_line
+from foxroom.cli.render import details, entry_text
+from foxroom.core.text import indented, one_line
 
 if TYPE_CHECKING:
     from foxroom.api.exports import Interview, Obligation

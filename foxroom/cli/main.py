@@ -47,7 +47,7 @@ def run(argv: list[str], program: str = "foxroom") -> int:
 
     from foxroom.api.data import to_data
     from foxroom.core.errors import BadInput, FoxroomError
-    from foxroom.core.text import hanging, to_json
+    from foxroom.core.text import indented, to_json
 
     command = _root_command(program)
     try:
@@ -74,7 +74,7 @@ def run(argv: list[str], program: str = "foxroom") -> int:
     if "--json" in options:
         print(to_json(to_data(error)))
     else:
-        print(f"error: {hanging(error.message)}\n{hanging(error.hint)}", file=sys.stderr)
+        print(f"error: {indented(error.message)}\n{indented(error.hint)}", file=sys.stderr)
     return error.exit_code
 
 

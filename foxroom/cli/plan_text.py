@@ -5,9 +5,9 @@ from __future__ import annotations
 from collections.abc import Iterator
 from typing import TYPE_CHECKING
 
-from foxroom.cli.render import details, indented, moment, section
+from foxroom.cli.render import details, moment, section
 from foxroom.cli.status import tally
-from foxroom.core.text import one_line
+from foxroom.core.text import indented, one_line
 
 if TYPE_CHECKING:
     from foxroom.api.exports import Epic, LogEntry, Milestone, NextAction, Progress, Proposal, Question, Resume, Story

@@ -1,4 +1,4 @@
-"""Entries and tasks as brief text. Whatever a user wrote passes through `visible` or `one_line`."""
+"""Entries and tasks as brief text. Whatever a user wrote passes through `indented` or `one_line`."""
 
 from __future__ import annotations
 
@@ -9,7 +9,7 @@ from collections.abc import Iterable, Iterator, Mapping
 from typing import TYPE_CHECKING
 
 from foxroom.core import clock
-from foxroom.core.text import in_brief, one_line, visible
+from foxroom.core.text import in_brief, indented, one_line
 
 if TYPE_CHECKING:
     from foxroom.api.exports import Entry, MemberStatus, Peer, Reservation, Task, Turn
@@ -91,10 +91,6 @@ def details(texts: Mapping[str, str | None]) -> Iterator[str]:
 def section(heading: str, items: Iterable[str]) -> list[str]:
     lines = [f"  {item}" for item in items]
     return [heading, *lines] if lines else []
-
-
-def indented(text: str) -> str:
-    return visible(text.replace("\r\n", "\n")).replace("\n", "\n    ")
 
 
 def moment(at: str) -> str:

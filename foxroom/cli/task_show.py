@@ -6,7 +6,8 @@ from collections.abc import Iterator
 from typing import TYPE_CHECKING
 
 from foxroom.cli.call import Call, command, room_and_id_arguments
-from foxroom.cli.render import details, entry_lines, indented, moment, task_line
+from foxroom.cli.render import details, entry_lines, moment, task_line
+from foxroom.core.text import indented
 
 if TYPE_CHECKING:
     from foxroom.api.exports import Task, TaskHistory

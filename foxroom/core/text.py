@@ -24,7 +24,7 @@ def one_line(text: str) -> str:
     return visible(text.replace("\r\n", "\n")).replace("\n", " ↵ ").replace("\t", " ")
 
 
-def hanging(text: str) -> str:
+def indented(text: str) -> str:
     """Later lines are indented, so that they cannot pass for lines of their own."""
     return visible(text.replace("\r\n", "\n")).replace("\n", "\n    ")
 

@@ -1,6 +1,6 @@
 """The sync branch, which only ever gains files: batches of events, in a folder a day."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
 from functools import partial
 from itertools import groupby
@@ -8,6 +8,7 @@ from itertools import groupby
 from foxroom.core import clock, ids
 from foxroom.core.errors import FoxroomError
 from foxroom.core.event import Event, in_timeline_order
+from foxroom.core.files import LARGEST_SEGMENT
 from foxroom.git import trees
 from foxroom.git.checkout import Checkout
 from foxroom.git.orphan import commit_files
@@ -22,19 +23,30 @@ _MARKER = "FOXROOM.md"
 _SIGNATURE = b"Foxroom exchanges its rooms on this branch."
 _EXPLANATION = _SIGNATURE + b" Do not merge it, edit it or force-push it.\n"
 _EVENTS_PER_FILE, _FILES_AT_ONCE = 5000, 200
+_BYTES_PER_FILE = LARGEST_SEGMENT // 8  # other clones would not read one that is past the limit
 
 
 def commit_batch(store: Store, remote: RemoteRef, parent: str | None, events: Sequence[Event]) -> str:
     day, _, moment = clock.to_iso(clock.now_ms()).partition("T")
     files = {} if parent else {_MARKER: _EXPLANATION}
     for room, group in groupby(sorted(events, key=lambda event: event.room), key=lambda event: event.room):
-        lines = [event.line + b"\n" for event in group]
-        for start in range(0, len(lines), _EVENTS_PER_FILE):
+        for content in _in_files(group):
             name = f"{day}/{moment[:8].replace(':', '')}Z-{ids.random_id()}@{room.replace('/', '~')}.jsonl"
-            files[name] = b"".join(lines[start : start + _EVENTS_PER_FILE])
+            files[name] = content
     message = f"Sync {len(events)} Foxroom event{'s' * (len(events) > 1)} [skip ci]"
     with unattended(remote.stopping):
         return commit_files(store.checkout, remote.settings, parent, files, message)
+
+
+def _in_files(events: Iterable[Event]) -> Iterator[bytes]:
+    content, count = bytearray(), 0
+    for event in events:
+        if count >= _EVENTS_PER_FILE or len(content) >= _BYTES_PER_FILE:
+            yield bytes(content)
+            content, count = bytearray(), 0
+        content += event.line + b"\n"
+        count += 1
+    yield bytes(content)
 
 
 def take_in(store: Store, remote: RemoteRef, seen: str | None, tip: str | None) -> int:
@@ -91,7 +103,7 @@ def _read(store: Store, batches: list[tuple[str, str]], ref: str) -> list[Event]
         lines = parse_lines(path.rpartition("@")[2].removesuffix(".jsonl").replace("~", "/"), data)
         events += lines.events
         if lines.damage:
-            store.warn(f"{ref}:{path}:{lines.damage}. That line is skipped, and the rest is read.")
+            store.warn(layout.problem_with_lines(f"{ref}:{path}", lines.damage, may_mend=False))
     return in_timeline_order(events)
 
 

@@ -83,7 +83,7 @@ def write_views(session: Session, views: Iterable[View], *, create: bool) -> Non
         absolute = layout.writable_path(checkout, view.path)
         if problem := damage.get(view.path):
             session.warn(layout.problem_with(view.path, problem))
-        elif content := _new_content(session, view, files.read(absolute)):
+        elif content := _new_content(session, view, files.read(absolute, files.LARGEST_DOCUMENT)):
             folder_before = files.stamp(os.path.dirname(absolute))
             files.replace(absolute, content, scratch=layout.state_folder(checkout))
             scan.record_own_change(session.ledger.index, checkout, view.path, folder_before)

@@ -106,8 +106,9 @@ def value_text(fields: Mapping[str, object], name: str) -> str:
     """Of a list that changes, what it gains and loses."""
     value, was = fields.get(name), fields.get(f"{name}_was")
     if isinstance(value, list) and isinstance(was, list):
-        value = [*(f"+{item}" for item in value if item not in was), *(f"-{item}" for item in was if item not in value)]
-        return ", ".join(value) or "no change"
+        new, old = (dict.fromkeys(map(str, items)) for items in (value, was))
+        changes = [*(f"+{item}" for item in new if item not in old), *(f"-{item}" for item in old if item not in new)]
+        return ", ".join(changes) or "no change"
     return (", ".join(map(str, value)) if isinstance(value, list) else str(value or "")) or "none"
 
 

@@ -5,6 +5,7 @@ from contextlib import closing, contextmanager
 
 from foxroom.core.errors import NotFound
 from foxroom.core.event import Event, in_timeline_order
+from foxroom.core.files import LARGEST_DOCUMENT, LARGEST_SEGMENT
 from foxroom.features.filing.examine import examine_revision
 from foxroom.features.folds import RULES
 from foxroom.features.tasks.commits import closings_in
@@ -24,12 +25,11 @@ def files_at(checkout: Checkout, commit: str, since: str | None = None) -> dict[
     """The segments and views of a commit, or those that differ from the commit `since`."""
     trees.fetch_blobs(checkout, since, commit, layout.ROOMS)
     changes = trees.changes_between(checkout, since, commit, layout.ROOMS)
-    wanted = {
-        file.path: file.new
-        for file in changes
-        if file.new and (layout.is_segment(file.path) or layout.is_view(file.path))
-    }
-    return dict(zip(wanted, trees.read_blobs(checkout, list(wanted.values())), strict=True))
+    contents: dict[str, bytes] = {}
+    for is_of_kind, most in ((layout.is_view, LARGEST_DOCUMENT), (layout.is_segment, LARGEST_SEGMENT)):
+        wanted = {file.path: file.new for file in changes if file.new and is_of_kind(file.path)}
+        contents.update(zip(wanted, trees.read_blobs(checkout, list(wanted.values()), most), strict=True))
+    return contents
 
 
 def events_in(contents: Mapping[str, bytes]) -> list[Event]:

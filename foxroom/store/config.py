@@ -53,7 +53,7 @@ def leaves_out_rooms(index: Index | None, checkout: Checkout) -> bool:
 def _shared_config(index: Index, checkouts: list[Checkout]) -> Config:
     """From the first checkout that has one: a worktree's branch may be older than `.foxroom`."""
     for checkout in checkouts:
-        if (content := layout.read_file(checkout, layout.CONFIG)) is not None:
+        if (content := layout.read_file(checkout, layout.CONFIG, files.LARGEST_CONFIG)) is not None:
             # Remembered by content, since loading the YAML parser would double the cost of a command.
             key = f"settings {FORMAT} {content.hex()}"
             settings, until = index.recall(key) or (None, None)

@@ -3,6 +3,7 @@
 from contextlib import suppress
 
 from foxroom.core.errors import FoxroomError, did_you_mean
+from foxroom.core.files import LARGEST_CONFIG
 from foxroom.git.checkout import Checkout
 from foxroom.git.program import ask
 from foxroom.git.provenance import provenance
@@ -38,9 +39,9 @@ def trusted_settings(checkout: Checkout, content: bytes) -> tuple[dict[str, str]
 def newer_settings(checkout: Checkout, candidates: list[str], content: bytes) -> dict[str, str] | None:
     """The default branch's, if they have changed since this checkout's branch left it with this content."""
     tips = list(default_branch(checkout, candidates).values())
-    for tip, theirs in zip(tips, list(read_blobs(checkout, [f"{tip}:{layout.CONFIG}" for tip in tips])), strict=True):
+    for tip, theirs in zip(tips, _versions(checkout, [f"{tip}:{layout.CONFIG}" for tip in tips]), strict=True):
         fork = ask(checkout, "merge-base", "HEAD", tip) if theirs not in (b"", content) else None
-        if fork and next(read_blobs(checkout, [f"{fork}:{layout.CONFIG}"])) == content:
+        if fork and _versions(checkout, [f"{fork}:{layout.CONFIG}"]) == [content]:
             with suppress(FoxroomError):  # whoever merges that is told
                 return _parse(checkout, f"{tip}:{layout.CONFIG}", theirs)
     return None
@@ -50,8 +51,12 @@ def default_branch_settings(checkout: Checkout) -> dict[str, str] | None:
     for ref in default_branch(checkout):
         for file in changes_between(checkout, None, ref, layout.CONFIG):
             if file.new and file.path == layout.CONFIG:
-                return _parse(checkout, f"{ref}:{layout.CONFIG}", next(read_blobs(checkout, [file.new])))
+                return _parse(checkout, f"{ref}:{layout.CONFIG}", _versions(checkout, [file.new])[0])
     return None
+
+
+def _versions(checkout: Checkout, names: list[str]) -> list[bytes]:
+    return list(read_blobs(checkout, names, LARGEST_CONFIG))
 
 
 def _parse(checkout: Checkout, path: str, content: bytes) -> dict[str, str]:
@@ -61,7 +66,7 @@ def _parse(checkout: Checkout, path: str, content: bytes) -> dict[str, str]:
         return FoxroomError("bad_config", f"{path}:{problem}.", hint)
 
     try:
-        fields = {field.name: field for field in Document.parse(content).fields}
+        fields = {field.name: field for field in Document.parse(content, LARGEST_CONFIG).fields}
     except BrokenDocument as error:
         raise bad(str(error), f"Mend it, or take the committed one: git restore {layout.CONFIG}") from None
     if found := fields.get("format"):

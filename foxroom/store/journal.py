@@ -140,10 +140,25 @@ def _parse(line: bytes, seq: int) -> Record | None:
             room, writer, event = rest.split(b"\t", 2)
             return Arrival(parse(event.rstrip(), room.decode(), seq), os.fsdecode(writer) if writer else "")
         if kind == b"request":
-            return Request(*json.loads(rest))
-        return Placement(*json.loads(rest)) if kind == b"segment" else None
+            request = Request(*json.loads(rest))
+            _require_texts(
+                request.key, request.fingerprint, *(one for room, id in request.events for one in (room, id))
+            )
+            return request
+        if kind == b"segment":
+            placement = Placement(*json.loads(rest))
+            _require_texts(
+                placement.room, placement.path, "" if placement.digest is None else placement.digest, *placement.ids
+            )
+            return placement
+        return None
     except (ValueError, TypeError, RecursionError):  # torn, so never acknowledged
         return None
+
+
+def _require_texts(*values: str) -> None:
+    """A record that is damaged may still be JSON. Taken in, it would fail every rebuild of the index."""
+    "".join(values).encode()
 
 
 def flush_path(path: str) -> None:

@@ -61,13 +61,15 @@ def problem_with(path: str, problem: str) -> str:
     return f"{path}:{problem}{'' if problem.endswith('?') else '.'} The file is left as it is, and not read. {fix}"
 
 
-def problem_with_lines(place: str, problem: str) -> str:
+def problem_with_lines(place: str, problem: str, *, may_mend: bool = True) -> str:
     """What to tell the user of a file of events that cannot be read in full."""
     if problem.endswith(files.too_large(files.LARGEST_SEGMENT)):
-        return f"{place}:{problem}, and is not read. Split it between lines into several files, or remove it."
-    if REST_UNREAD in problem:
-        return f"{place}:{problem}. Remove those lines, or the file."
-    return f"{place}:{problem}. That line is skipped, and the rest is read. Mend the line, or remove it."
+        outcome, fix = ", and is not read.", " Split it between lines into several files, or remove it."
+    elif REST_UNREAD in problem:
+        outcome, fix = ".", " Remove those lines, or the file."
+    else:
+        outcome, fix = ". That line is skipped, and the rest is read.", " Mend the line, or remove it."
+    return f"{place}:{problem}{outcome}{fix * may_mend}"
 
 
 def new_segment_path(room: str) -> str:

@@ -130,8 +130,12 @@ def damage_in(index: Index, checkout: Checkout) -> list[tuple[str, str]]:
 
 
 def doubt_damage(index: Index) -> None:
-    """Has the files that could not be read looked at again."""
-    index.run("UPDATE files INDEXED BY files_with_damage SET stamp = '' WHERE damage IS NOT NULL")
+    """Has the views that may have named something before it arrived looked at again.
+
+    A problem that starts with "it" is of the file itself, which may be slow to read, and would only be found again.
+    """
+    may_mend = "damage IS NOT NULL AND path NOT GLOB '*.jsonl' AND ltrim(damage, '0123456789') NOT GLOB ': it *'"
+    index.run(f"UPDATE files INDEXED BY files_with_damage SET stamp = '' WHERE {may_mend}")
 
 
 def held_in(index: Index, checkout: Checkout) -> list[str]:

@@ -28,7 +28,7 @@ _OF_WORK = ("task.", "story.", "milestone.reviewed", "epic.finalized", "epic.clo
 _QUIET = ("task.touched", "story.touched", "task.ready", "task.imported", "task.imported_comment")
 TO_ALL = (EVERYONE, "*")  # as a recipient
 
-_FENCE = r"\s*(`{3,}(?!.*`)|~{3,})"
+_FENCE = r"\s*+(`{3,}+(?!.*`)|~{3,})"
 _BRACKETED = r"(?<![A-Z0-9_)])\[([A-Z]+)\](?!\([^ )]{0,200}[./#])"  # neither rows[status] nor the link [result](url)
 
 
