@@ -1,4 +1,4 @@
-"""A thousand kills, of which the tests make a sample. For each command: every step in turn, then random moments."""
+"""The long run of kills. For each command: every step in turn, and then random moments."""
 
 import os
 import sys
@@ -16,6 +16,7 @@ from ordeals import (
     ConfirmedClaim,
     Delivery,
     FirstCommand,
+    HookDelivery,
     Ordeal,
     Rebuild,
     Send,
@@ -36,6 +37,7 @@ KILLS = {
     Rebuild: 120,
     FirstCommand: 150,
     Delivery: 150,
+    HookDelivery: 120,
 }
 
 

@@ -5,6 +5,7 @@ import shutil
 from itertools import count
 
 from faulting import KILL_GROUP, NO_SPACE
+from hooking import payload
 from panes import lines_until, listener
 from remotes import pushed_messages
 
@@ -13,6 +14,16 @@ _UNTIL_DELIVERED = """\
 import foxroom
 loop = foxroom.Project().loop()
 loop.run(on_trace=lambda trace: (trace.message_id, trace.outcome) == ("{}", "delivered") and loop.stop())
+"""
+_AS_A_HOOK = """\
+import os
+from foxroom import agent_hook
+its_input, given = os.pipe()
+os.write(given, {!r})
+os.close(given)
+os.dup2(its_input, 0)
+os.environ["FOXROOM_ACTOR"] = "bob"
+agent_hook.main("claude", waits=False)
 """
 
 
@@ -198,4 +209,32 @@ class Delivery(Ordeal):
         assert typed.count(self.entry.body) in ((1, 2) if outcome.code else (1,))
 
 
-ORDEALS = [Send, SendToANewSegment, TaskEdit, Commit, Sync, ConfirmedClaim, Rebuild, FirstCommand, Delivery]
+class HookDelivery(Ordeal):
+    def set_up(self):
+        for event in ("SessionStart", "UserPromptSubmit"):
+            self._launch(self.work, self.hook(event))
+
+    def hook(self, event="PostToolUse"):
+        return _AS_A_HOOK.format(payload(self.work, event).encode())
+
+    def command(self):
+        self.text = self.say(to="bob").body
+        return self.hook()
+
+    def check(self, outcome):
+        heard = outcome.output + self._launch(self.work, self.hook()).output
+        assert heard.count(self.text) in ((1, 2) if outcome.code else (1,))
+
+
+ORDEALS = [
+    Send,
+    SendToANewSegment,
+    TaskEdit,
+    Commit,
+    Sync,
+    ConfirmedClaim,
+    Rebuild,
+    FirstCommand,
+    Delivery,
+    HookDelivery,
+]

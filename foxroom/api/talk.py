@@ -132,8 +132,11 @@ class Talk(Sender):
             else:
                 events = read_filtered(session, room, member, only, limit, after, thread)
             entries = [entry_of(session, event) for event in events]
-            if member:
-                mark_read(session, room.id, member.id, (event.seq for event in events))
+            try:
+                if member:
+                    mark_read(session, room.id, member.id, (event.seq for event in events))
+            except OSError as error:
+                session.warn(f"These are not marked read: {error.strerror}.")
             if member is None or (room.mode == OPEN_MODE and not member.muted):
                 return entries, None
             from foxroom.features.messages.floor import turn_for

@@ -17,6 +17,10 @@ _HEADER = b"foxroom-journal\t"
 _BATCH = 1 << 21  # bytes in memory at once
 
 
+class NotStored(FoxroomError):
+    """The journal could not be written."""
+
+
 class Arrival(NamedTuple):
     event: Event
     writer: str  # the checkout that wrote it; empty if it came from elsewhere
@@ -93,7 +97,7 @@ class Journal:
             except OSError as error:
                 with suppress(OSError):
                     file.truncate(self.size)  # what is reported as failed must not turn up later
-                raise FoxroomError(
+                raise NotStored(
                     "not_stored",
                     f"Could not write {self._path}: {error.strerror}. Nothing was stored.",
                     "Free some space or fix the file's permissions, then try again.",
@@ -101,6 +105,12 @@ class Journal:
         if not self.size:
             flush_path(os.path.dirname(self._path))
         self.size, self._staged, self._is_synced = self.end, bytearray(), durably
+
+    def take_new_id(self) -> None:
+        """For one that has lost its end: other events will get those positions, so saved ones must not count."""
+        if not self.read_only:
+            with open(self._path, "r+b") as file:
+                file.write(_HEADER + ids.random_id().encode())
 
     def overwrite(self, shorter: Callable[[Event], bytes | None]) -> None:
         """Replaces the lines of some events. Padding keeps every position where it is."""

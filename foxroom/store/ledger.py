@@ -22,6 +22,8 @@ class Ledger:
         self._saved: tuple[int, bool] = indexed, was_cut_short
         self._arrivals: list[Event] | None = None if was_cut_short else []
         if journal_id != journal.id or indexed > journal.size:
+            if journal_id == journal.id and index.value("SELECT 1 FROM events WHERE seq >= ?", journal.size):
+                journal.take_new_id()
             raise StaleIndex
 
     def catch_up(self) -> None:

@@ -3,7 +3,7 @@
 import os
 import sqlite3
 from collections.abc import Callable, Collection, Iterator
-from contextlib import contextmanager
+from contextlib import AbstractContextManager, contextmanager, suppress
 from typing import TYPE_CHECKING, TypeVar
 
 from foxroom.core.errors import FoxroomError
@@ -13,7 +13,7 @@ from foxroom.store import layout, scan
 from foxroom.store.config import leaves_out_rooms, load_config
 from foxroom.store.folding import Rules
 from foxroom.store.index import UNFLUSHED, Index, StaleIndex
-from foxroom.store.journal import Journal, Request
+from foxroom.store.journal import Journal, NotStored, Request
 from foxroom.store.ledger import Ledger, OnProgress
 from foxroom.store.local import LocalState
 from foxroom.store.lock import Lock
@@ -115,8 +115,10 @@ class Store:
             with Lock(self.folder, self.warn) as lock:
                 try:
                     return self._attempt(operation, lock.read_only, suspects, thorough)
-                except (sqlite3.DatabaseError, StaleIndex) as error:
-                    if not index_file.needs_rebuild(error):
+                except (sqlite3.DatabaseError, StaleIndex, NotStored) as error:
+                    if isinstance(error, NotStored) or not index_file.needs_rebuild(error):
+                        with suppress(OSError, sqlite3.DatabaseError, StaleIndex):  # a read may need no space
+                            return self._attempt(operation, False, suspects, thorough, unsaved=True)
                         raise
                 return self._attempt(operation, lock.read_only, suspects, thorough, rebuild=True)
         except (OSError, sqlite3.OperationalError) as error:
@@ -134,13 +136,21 @@ class Store:
         thorough: bool,
         *,
         rebuild: bool = False,
+        unsaved: bool = False,
     ) -> T:
-        with self._open_index(read_only, rebuild) as index:
+        local = LocalState(self.folder, read_only=read_only)
+        opening: AbstractContextManager[Index] = self._open_index(read_only, rebuild)
+        if unsaved:
+            from foxroom.store.unsaved import UnsavedState, refuse, unsaved_index
+
+            local, opening = UnsavedState(self.folder), unsaved_index(self._index_path)
+        with opening as index:
             checkouts = self.checkouts()
             config = load_config(index, checkouts)
-            ledger = Ledger(Journal(self._journal_path, read_only=read_only), index, self.rules, self.on_progress)
+            journal = Journal(self._journal_path, read_only=read_only or unsaved)
+            ledger = Ledger(journal, index, self.rules, self.on_progress)
             ledger.catch_up()
-            local, sparse = LocalState(self.folder, read_only=read_only), leaves_out_rooms(index, self.checkout)
+            sparse = leaves_out_rooms(index, self.checkout)
             session = Session(
                 self.checkout,
                 config,
@@ -159,6 +169,8 @@ class Store:
             result = operation(session)
             if session.withdrawn:
                 return result
+            if unsaved and (session.added or ledger.admitted > admitted):
+                refuse()
             if ledger.admitted > admitted:  # a trailer may have been waiting for one of them
                 session.observe()
             self._store(session)
