@@ -98,9 +98,9 @@ def test_a_hook_and_a_pane_get_only_text(sandbox, work):
 
 
 def test_a_name_in_a_warning_starts_no_line(work):
-    work.add_segment("joined", message("j1", "", type="member.joined", member="robert\nFORGED"))
-    errors = said_by(work, "send", "dev", "@robertFORGED hello")[1]
-    assert "Did you mean robert\n    FORGED?" in errors
+    work.add_segment("odd", message("c1", "", type="coordinator.changed", to="cy\nFORGED", clock=2**50))
+    errors = said_by(work, "join", "dev", "--topic", "Mine")[1]
+    assert "warning: The topic stays as it is: only the coordinator (cy\n    FORGED)" in errors
 
 
 FILE_FIELDS = ("title", "description", "status", "owner", "priority", "labels", "parent", "depends_on", "milestone")
