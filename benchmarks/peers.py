@@ -130,7 +130,7 @@ ROWS = [
     ),
     Row("a stored message to a waiting listener against hcom", 1, "{:.2f}x", once_stored),
     Row("from a send through MCP to a waiting listener against hcom's command", 1, "{:.2f}x", from_the_start),
-    _backlog_row("`task list`, which shows 50,", ["list", "dev"], ["list", "--plain", "--limit", "50"]),
+    _backlog_row("`task list` (the first 50)", ["list", "dev"], ["list", "--plain", "--limit", "50"]),
     _backlog_row("`task list --all`", ["list", "dev", "--all"], ["list", "--plain"]),
     _backlog_row("`task add`", ["add", "dev", "--title", "One more"], ["create", "One more"]),
     Row(f"{WRITERS} processes writing at once", 0, "{:.0f} failed or starved", writing_at_once),

@@ -9,13 +9,13 @@ from support import PATIENCE, wait_for
 WRITERS = 50
 _WRITER = """\
 import itertools, os, sys, time
-import foxroom
+from foxroom.api.project import Project
 
 name, start, stop = sys.argv[1:]
-room = foxroom.Project(actor=name, on_warning=lambda _: None).room("dev")
+room = Project(actor=name, on_warning=lambda _: None).room("dev")
 print("ready", flush=True)
 while not os.path.exists(start):
-    time.sleep(0.05)
+    time.sleep(0.2)
 for number in itertools.takewhile(lambda _: not os.path.exists(stop), itertools.count()):
     began = time.monotonic()
     (room.tasks.add if number % 10 == 1 else room.send)(f"{name} {number}")
@@ -35,14 +35,11 @@ class Crowd:
         self._checkout, sandbox = checkout, checkout.sandbox
         start, self._stop = (sandbox.root / f"{checkout.path.name}-{word}" for word in ("start", "stop"))
         checkout.allow_floods()
-        self._processes = {
-            name: sandbox.spawn(
-                [sys.executable, "-c", _WRITER, name, start, self._stop], checkout.path, sandbox.environment
-            )
-            for name in (f"writer-{number}" for number in range(WRITERS))
-        }
-        for process in self._processes.values():
-            wait_for(lambda process=process: process.output, "a writer to start")
+        self._processes = {}
+        for name in (f"writer-{number}" for number in range(WRITERS)):
+            command = [sys.executable, "-c", _WRITER, name, start, self._stop]
+            self._processes[name] = sandbox.spawn(command, checkout.path, sandbox.environment)
+            wait_for(lambda name=name: self._processes[name].output, "a writer to start")
         start.touch()
 
     def fewest_writes(self):
