@@ -66,6 +66,13 @@ def test_with_no_space_the_room_can_still_be_read(task, work, launch, command):
     assert "x marks it" in outcome.output or "Audit" in outcome.output or "bob (agent)" in outcome.output
 
 
+def test_a_warning_that_cannot_be_written_does_not_fail_a_write_that_is_stored(work):
+    work.run("chmod", "-R", "a-w", ".foxroom")
+    held_to_permissions(work, "sh", "-c", "foxroom send dev once --as ann 2>/dev/full")
+    work.run("chmod", "-R", "u+w", ".foxroom")
+    assert work.messages() == ["once"]
+
+
 def test_a_loop_outlasts_a_full_disk_and_then_delivers_once(sandbox, work):
     pane = listener(work)
     loop = subprocess.Popen(["foxroom", "loop"], cwd=work.path, stdout=subprocess.PIPE, stderr=subprocess.STDOUT)

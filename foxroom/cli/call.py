@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import sys
 from collections.abc import Callable, Iterable, Sequence
+from contextlib import suppress
 from functools import cache, cached_property
 from typing import TYPE_CHECKING, Any, TypeVar
 
@@ -91,7 +92,8 @@ class Call:
         sys.stdout.flush()
 
     def note(self, text: str) -> None:
-        print(visible(text), file=sys.stderr, flush=True)
+        with suppress(OSError):  # a log on a full disk must not end the loop, or fail a write that is stored
+            print(visible(text), file=sys.stderr, flush=True)
 
     def warn(self, text: str) -> None:
         self.note(f"warning: {indented(text)}")
