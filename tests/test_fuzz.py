@@ -8,7 +8,7 @@ from capped import MB, capped
 from every_event import history, without_rooms
 from odd_rooms import ROUNDS
 from parsers import PARSERS, fuzz
-from support import SOURCE
+from support import SOURCE, message
 
 from foxroom.core.document import Document
 
@@ -26,6 +26,15 @@ def test_a_parser_reads_or_refuses_changed_input(parser):
 def test_a_room_works_with_changed_input(sandbox, monkeypatch, round, seed):
     monkeypatch.setenv("FOXROOM_ACTOR", "bob")
     ROUNDS[round](without_rooms(sandbox), random.Random(seed))
+
+
+def test_an_event_that_is_damaged_in_the_journal_comes_back_from_its_segment(work):
+    work.add_segment("two", message("m1", "one"), message("m2", "two"))
+    work.room().info()
+    journal = work.state_folder / "journal"
+    journal.write_bytes(journal.read_bytes().replace(b'"body": "one"', b'"body"; "one"'))
+    (work.state_folder / "index.sqlite").unlink()
+    assert work.messages() == ["one", "two"]
 
 
 def test_the_history_has_every_type_of_event_in_the_manual():

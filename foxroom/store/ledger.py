@@ -21,6 +21,7 @@ class Ledger:
         journal_id, indexed, was_cut_short = index.recall("journal") or (journal.id, 0, False)
         self._saved: tuple[int, bool] = indexed, was_cut_short
         self._arrivals: list[Event] | None = None if was_cut_short else []
+        self._incomplete: set[str] = set()  # segments with events that a replay of the journal did not find
         if journal_id != journal.id or indexed > journal.size:
             if journal_id == journal.id and index.value("SELECT 1 FROM events WHERE seq >= ?", journal.size):
                 journal.take_new_id()
@@ -101,7 +102,9 @@ class Ledger:
                 self.index.remember(f"request {record.key}", record)
             elif isinstance(record, Placement) and record.ids:
                 seqs = self._positions_of(record, positions)
-                self.placements.add(record.path, seqs, record.digest)
+                if len(seqs) < len(record.ids):  # the journal is damaged, so the file must be read again
+                    self._incomplete.add(record.path)
+                self.placements.add(record.path, seqs, None if record.path in self._incomplete else record.digest)
                 unplaced.difference_update(seqs)
             elif isinstance(record, Placement):
                 self.placements.give_up(record.path)
