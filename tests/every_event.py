@@ -165,7 +165,7 @@ READERS = _commands("""
     task show dev t1; task show dev t2; task show dev t3; task show dev t5; task show dev t6; task show dev s1
     epic list dev --all; epic show dev p1; epic resume dev p1; epic next dev p1; log show dev p1
     milestone list dev; milestone show dev k1; milestone show dev k2; story list dev --all; story show dev s2
-    interview list dev --all; interview show dev i1; interview show dev i2; interview next dev
+    interview list dev --all; interview show dev i1; interview show dev i2; interview next dev; doctor
 """)
 # Most are refused, with words that quote the room.
 WRITERS = _commands("""

@@ -9,6 +9,11 @@ from markdown_it import MarkdownIt
 
 from foxroom.runtime import letters
 
+# The fields that neither refer to anything nor have set values.
+_TEXTS = """title topic role name session reason body subject stream project task_id role_at_send goal scopes criteria
+    notes brief review description branch completed in_flight blockers next labels source old_id related also_known_as
+    commit globs until_given by fingerprint"""
+TEXTS = _TEXTS.split()
 _ACTIVE = set("\u2028\u2029\u202a\u202b\u202c\u202d\u202e\u2066\u2067\u2068\u2069\u200e\u200f\u061c")
 _FORGED_LINE = re.compile(r"(?m)^.?FORGED.*")
 _MERMAID_LABEL = re.compile(r'"(?:[\w ,.\'…-]|#\d+;|<br>)*"')
@@ -18,6 +23,20 @@ _PARSER = MarkdownIt("commonmark").enable("table")
 def poison(name):
     """It says where it was put. Its worst comes first, since many texts are cut short."""
     return f'{name}\x1b[2J\u202e\x9b\r\u2028<i>\nFORGED) "]\x1b]0;x\x07\n\n# FORGED\n```\n![FORGED](//x.test) | `\x85'
+
+
+def poisoned(event, names):
+    def like(name, value):
+        return [poison(name)] if isinstance(value, list) else poison(name)
+
+    return event | {name: like(name, value) for name, value in event.items() if name in names}
+
+
+def renamed(event, *members):
+    line = json.dumps(event)
+    for member in members:
+        line = line.replace(f'"{member}"', json.dumps(poison(member)))
+    return json.loads(line)
 
 
 def acting_characters(text):

@@ -4,31 +4,23 @@ import json
 
 import pytest
 from every_event import history, said_by, without_rooms
-from harm import harm_by_commands, harm_by_json, harm_in_letters, harm_in_markdown, harm_in_text, poison
+from harm import (
+    TEXTS,
+    harm_by_commands,
+    harm_by_json,
+    harm_in_letters,
+    harm_in_markdown,
+    harm_in_text,
+    poison,
+    poisoned,
+    renamed,
+)
 from hooking import Agent
 from support import message, wait_for
 from trackers import backlog_task, bead, beads_file, edges, issue, outside
 
 FIELDS = sorted({name for event in history() for name in event} - {"id", "clock", "type"})
-_TEXTS = """title topic role name session reason body subject stream project task_id role_at_send goal scopes criteria
-    notes brief review description branch completed in_flight blockers next labels source old_id related also_known_as
-    commit globs until_given by fingerprint"""
-TEXTS = _TEXTS.split()
 REST = [name for name in FIELDS if name not in TEXTS]
-
-
-def poisoned(event, names):
-    def like(name, value):
-        return [poison(name)] if isinstance(value, list) else poison(name)
-
-    return event | {name: like(name, value) for name, value in event.items() if name in names}
-
-
-def renamed(event, *members):
-    line = json.dumps(event)
-    for member in members:
-        line = line.replace(f'"{member}"', json.dumps(poison(member)))
-    return json.loads(line)
 
 
 def is_reader(event):
