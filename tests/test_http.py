@@ -273,3 +273,10 @@ def test_a_bad_body_is_explained_and_stores_nothing(work, server):
     work.room("lead").patch(rate_limit=1)
     server.post(f"{DEV}/messages", {"text": "One"})
     assert server.post(f"{DEV}/messages", {"text": "Two"}, expect=429)["error"] == "rate_limited"
+
+
+def test_fields_may_be_spelled_as_on_the_command_line(work, task, server):
+    assert server.post(f"{DEV}/reminders", {"name": "bob", "text": "Well?"}, expect=201)["to"] == "bob"
+    assert server.call("PATCH", f"{DEV}/tasks/{task}", {"criterion": "It holds"})["criteria"] == ["It holds"]
+    work.add_segment("long", *(message(f"m{number}x", "text") for number in range(60)))
+    assert server.get(f"{DEV}/messages?all=true") == work.json("read", "dev", "--all")

@@ -232,3 +232,15 @@ def test_without_the_sdk_it_says_what_to_install(work):
     program = "import sys; sys.modules['mcp'] = None; from foxroom.__main__ import main; main()"
     said = work.run(sys.executable, "-c", program, "mcp", expect=1)
     assert said.stdout == "" and f"{os.fspath(sys.executable)} -m pip install '.[mcp]'" in said.stderr
+
+
+def test_arguments_may_be_spelled_as_on_the_command_line(work):
+    client = BareClient(work, "ann")
+    assert client.call("room_status", room="dev", only="blocked, stale")["lanes"] == ["blocked", "stale"]
+    assert client.call("room_task", action="add", title="Cap", label="bug,ui", criterion="Fast, always")["labels"] == [
+        "bug",
+        "ui",
+    ]
+    client.call("room_send", body="Hello", subject="Greeting")
+    assert bodies(client.call("room_list_messages", all=True, subject="greeting")) == ["Hello"]
+    assert work.room().tasks.list()[0].criteria == ("Fast, always",)

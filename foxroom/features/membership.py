@@ -90,7 +90,7 @@ def join(session: Session, name: str, actor: Actor, by: Actor | None, wishes: Wi
     # An agent that chooses a name is never taken for the person who also answers to it.
     member = member_for(session, room, actor) if actor.person or (known and known.present) else None
     if sponsor and not _is_an_invitation(actor, wishes):
-        require_coordinator(room, sponsor, "join for someone else")
+        require_coordinator(room, sponsor, "join or bind someone else")
     if session.provisional and not sponsor and not actor.person:
         wishes = _from_a_sandbox(session, actor, wishes)
     if member is None:

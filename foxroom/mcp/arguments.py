@@ -12,6 +12,7 @@ from foxroom.core.errors import did_you_mean
 Schema = dict[str, Any]
 
 _STRICT = ConfigDict(strict=True, extra="forbid", alias_generator=lambda name: name.removesuffix("_"))
+_OF_WORDS = ("only", "status", "labels", "scopes", "depends_on")
 _IN_WORDS = {
     "string": "a string",
     "integer": "a whole number",
@@ -35,7 +36,8 @@ def shown_as(type: str) -> Any:
     return Field(json_schema_extra={"anyOf": [{"type": type}]})
 
 
-Limit = Annotated[int, Field(ge=1, le=1000)]
+LONGEST_PAGE = 1000
+Limit = Annotated[int, Field(ge=1, le=LONGEST_PAGE)]
 Priority = Annotated[int | None, about("1 (urgent) to 5")]
 Texts = list[str] | None
 
@@ -60,13 +62,19 @@ class Signature:
 
     def checked(self, given: Mapping[str, object], usage: str) -> dict[str, Any]:
         """The function's keyword arguments, and the `COMMON` ones. `usage` is how the hint names what was called."""
-        lists = {name: [text] for name, text in given.items() if isinstance(text, str) and self._is_a_list(name)}
+        lists = {
+            name: _as_list(name, text)
+            for name, text in given.items()
+            if isinstance(text, str) and self._is_a_list(name)
+        }
         try:
             return dict(self._model.model_validate({**given, **lists}))
         except ValidationError as invalid:
             faults = {str(fault["loc"][0]): fault for fault in invalid.errors()}
         message = " ".join(self._describe(name, fault["type"], fault["msg"]) for name, fault in faults.items())
-        near = "".join(did_you_mean(name, self.properties) for name in faults if name not in self.properties)
+        near = "".join(
+            did_you_mean(name, self.properties, likeness=0.65) for name in faults if name not in self.properties
+        )
         names = [f"{name} (required)" if name in self.required else name for name in self.in_order]
         raise BadInput("bad_arguments", message, f"{near}Nothing was done. {usage} takes: {', '.join(names)}.")
 
@@ -81,6 +89,11 @@ class Signature:
         if fault.endswith("_type"):
             return f"`{name}` must be {_IN_WORDS[self.properties[name]['type']]}."
         return f"`{name}`{why.removeprefix('Input')}."
+
+
+def _as_list(name: str, text: str) -> list[str]:
+    """Commas part words and ids, as on the command line, and never sentences."""
+    return [item.strip() for item in text.split(",")] if name.removeprefix("remove_") in _OF_WORDS else [text]
 
 
 def _in_brief(schema: Schema) -> Schema:

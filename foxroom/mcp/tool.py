@@ -5,7 +5,7 @@ from typing import Any
 
 from foxroom import BadInput
 from foxroom.core.errors import did_you_mean
-from foxroom.mcp.arguments import COMMON, Schema, Signature
+from foxroom.mcp.arguments import COMMON, LONGEST_PAGE, Schema, Signature
 from foxroom.mcp.connection import Call, Connection
 
 Function = Callable[..., object]
@@ -16,6 +16,7 @@ _OF_THE_CLIENT = ("wait_for_previous",)  # Gemini CLI adds it to every tool for 
 _SPELLINGS = {
     "as": ("sender",),
     "actor": ("sender",),
+    "body": ("text",),
     "since": ("after",),
     "criterion": ("criteria",),
     "remove_criterion": ("remove_criteria",),
@@ -76,6 +77,9 @@ class Tool:
     def _respelled(self, given: Mapping[str, object], signature: Signature) -> dict[str, object]:
         """Some models fill in every argument of a tool, so another action's is passed over if it is empty."""
         respelled: dict[str, object] = {}
+        if "all" in given and "all" not in signature.properties and "limit" in signature.properties:
+            longest = {"limit": LONGEST_PAGE} if given["all"] is True else {}
+            given = longest | {name: value for name, value in given.items() if name != "all"}
         for name, value in given.items():
             if name not in signature.properties and name in self._properties and value in ("", [], False):
                 continue

@@ -17,7 +17,8 @@ class _Named(Protocol):
 T = TypeVar("T", bound=_Named)
 
 LIMIT = DEFAULT_LIMIT
-Limit = Annotated[int, Between(1, 1000)]
+LONGEST_PAGE = 1000
+Limit = Annotated[int, Between(1, LONGEST_PAGE)]
 
 _DEEPEST = 10_000  # items, in a list that must be read from its start for each page
 

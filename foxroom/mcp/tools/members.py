@@ -23,8 +23,9 @@ def join(
     name: _OwnName = None,
     role: str | None = None,
     notify: Annotated[str | None, one_of(NOTIFY)] = None,
+    session: str | None = None,
 ) -> Data:
-    joined = _acting_as(call, name).room(call.room.name).join(name, role=role, notify=notify)
+    joined = _acting_as(call, name).room(call.room.name).join(name, role=role, notify=notify, session=session)
     _settle_in(call, name and joined.id)
     return as_object(joined) | turn_data(joined.turn)
 

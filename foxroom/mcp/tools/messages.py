@@ -51,9 +51,12 @@ def list_messages(
     task: str | None = None,
     marker: Annotated[str | None, one_of(MARKERS)] = None,
     kind: str | None = None,
+    subject: str | None = None,
     stream: str | None = None,
 ) -> Data:
-    only = Filter(sender=from_, to=to, task=task, marker=marker, kind=kind, stream=stream, unread=unread)
+    only = Filter(
+        sender=from_, to=to, task=task, marker=marker, kind=kind, subject=subject, stream=stream, unread=unread
+    )
     entries = call.room.read(limit=limit, after=after, thread=thread, only=None if only == Filter() else only)
     return {
         "result": [entry_data(entry) for entry in entries],

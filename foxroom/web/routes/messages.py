@@ -5,7 +5,7 @@ from typing import Any
 from foxroom.api.browsing import Unread
 from foxroom.api.exports import Entry, Filter, Receipt
 from foxroom.core.errors import BadInput
-from foxroom.web.paging import LIMIT, Limit, Page
+from foxroom.web.paging import LIMIT, LONGEST_PAGE, Limit, Page
 from foxroom.web.routes.common import of_type
 from foxroom.web.streams import Stream
 from foxroom.web.table import ROOM, Call, route
@@ -22,13 +22,16 @@ def list_messages(
     after: str | None = None,
     thread: str | None = None,
     unread: bool = False,
+    all: bool = False,
     **filters: Any,
 ) -> Page[Entry]:
     """The newest entries, oldest first; those `before` one; or those that arrived `after` one.
 
-    Nothing is marked read. The header Last-Event-ID says where to start the stream so that it misses nothing.
+    `all` asks for the longest page. Nothing is marked read. The header Last-Event-ID says where to start the stream so
+    that it misses nothing.
     """
     only = Filter(**filters, unread=unread) if filters or unread else None
+    limit = LONGEST_PAGE if all else limit
     entries, more, last = call.browser.page(limit=limit, before=before, after=after, thread=thread, only=only)
     following = None
     if more:

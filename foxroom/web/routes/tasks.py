@@ -14,13 +14,9 @@ ACTIONS = (*_WORK, "assign", "reassign", "reclaim", "cancel", "reopen")  # each 
 _PRIORITY: dict[str, Any] = {"priority": int | str}
 _LISTS = ("labels", "depends_on", "criteria")
 _DETAILS = dict.fromkeys(("description", "parent", "milestone"), str) | dict.fromkeys(_LISTS, list[str]) | _PRIORITY
+_EDITS = {"title": str, **_DETAILS, **{f"remove_{name}": list[str] for name in _LISTS}}
 # All that a request may pass to an action. What would start an agent is left out.
-_ARGUMENTS = {
-    **dict.fromkeys(("to", "reason", "notes", "text", "title"), str),
-    **_DETAILS,
-    **{f"remove_{name}": list[str] for name in _LISTS},
-    "sync": bool,
-}
+_ARGUMENTS = {**dict.fromkeys(("to", "reason", "notes", "text"), str), **_EDITS, "sync": bool}
 _SELECTION = {"labels": list[str], "milestone": str, "epic": str}
 
 
@@ -98,3 +94,9 @@ def act_on_task(call: Call, id: str, action: str, allow_secret: bool = False, **
         raise BadInput("missing_field", f"`{missing[0]}` is missing.", hint)
     task: Task = method(id, **given)
     return task
+
+
+@route("PATCH", f"{ROOM}/tasks/{{id}}", more=_EDITS)
+def edit_task(call: Call, id: str, allow_secret: bool = False, **given: Any) -> Task:
+    """The same as the action `edit`."""
+    return act_on_task(call, id, "edit", allow_secret, **given)
