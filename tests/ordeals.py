@@ -175,8 +175,22 @@ class ConfirmedClaim(Sync):
         assert self.work.task(self.task) == self.other.task(self.task)
 
 
-class Rebuild(Ordeal):
+class OverAllHistory(Ordeal):
+    """Its steps grow with the room, so the room starts over, or no walk through them would end."""
+
+    def set_up(self):
+        self.work.commit_all()
+
+    def start_over(self):
+        self.work.git("clean", "-fdq")
+        shutil.rmtree(self.work.state_folder)
+        self.acknowledged.clear()
+        self.say()
+
+
+class Rebuild(OverAllHistory):
     def command(self):
+        self.start_over()
         self.work.room("bob").read(limit=None)
         self.unread = self.say(to="bob").body
         (self.work.state_folder / "index.sqlite").write_bytes(b"not a database" * 500)
@@ -186,8 +200,9 @@ class Rebuild(Ordeal):
         assert [entry.body for entry in self.work.room("bob").inbox().entries] == [self.unread]
 
 
-class FirstCommand(Send):
+class FirstCommand(OverAllHistory, Send):
     def command(self):
+        self.start_over()
         shutil.rmtree(self.work.state_folder)
         return super().command()
 
