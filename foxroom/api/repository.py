@@ -1,0 +1,122 @@
+"""The part of a project that is about git."""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING
+
+from foxroom.core import clock
+from foxroom.exchange import upkeep
+from foxroom.features.rooms.identity import try_to_identify
+from foxroom.features.rooms.queries import get_room
+from foxroom.store.store import Store
+
+if TYPE_CHECKING:
+    from foxroom.exchange.commit import Committed
+    from foxroom.exchange.reconcile import Settled
+    from foxroom.exchange.setup import Setup
+    from foxroom.exchange.sync import Synced
+    from foxroom.features.reservations.queries import ReservedFile
+    from foxroom.features.tasks.model import Task
+    from foxroom.features.trust import Trusted
+    from foxroom.git.hooks import HookChange
+    from foxroom.reports.why import Why
+    from foxroom.store.session import Session
+
+
+class Repository:
+    _store: Store
+    _actor: str | None
+    _folder: str
+
+    def init(self, *, history: str | None = None, team: bool = False) -> Setup:
+        """Creates `.foxroom/` and registers the merge driver. Safe to repeat, also to change these settings.
+
+        `history` is code, sync-branch or local. `team` turns on live sync, confirmed claims and task files on commit.
+        """
+        from foxroom.exchange.setup import initialize
+
+        return initialize(self._store, history, team)
+
+    def commit(self, message: str | None = None, *, everything: bool = False) -> Committed:
+        """Commits `.foxroom/` alone. With `everything`, also all that this clone knows and this branch lacks."""
+        from foxroom.exchange.commit import commit_rooms
+        from foxroom.features.filing.files import VIEW_RULES
+
+        return commit_rooms(self._store, VIEW_RULES, message, everything)
+
+    def sync(self) -> Synced:
+        """Exchanges all rooms with the remote's sync branch. It touches no file, index or branch of yours."""
+        from foxroom.exchange.sync import sync
+
+        return sync(self._store)
+
+    def trust(self, revision: str | None = None) -> Trusted:
+        """Accepts the events, task edits and trailers of a commit that no trusted branch holds; by default, HEAD."""
+        from foxroom.features.trust import trust
+
+        return trust(self._store, revision)
+
+    def reconcile(self) -> list[Settled]:
+        """Settles task files that have conflict markers, and stages those of a merge under way."""
+        from foxroom.exchange.reconcile import reconcile
+        from foxroom.features.filing.files import VIEW_RULES
+
+        return reconcile(self._store, VIEW_RULES)
+
+    def why(self, target: str) -> Why:
+        """The commit, tasks and messages behind `FILE:LINE`, or behind a commit."""
+        from foxroom.reports.why import why
+
+        return why(self._store, target, self._folder)
+
+    def install_hooks(self, *, pre_commit: bool = False, reservations: bool = False) -> list[HookChange]:
+        """`reservations` warns of others' files at each commit. `pre_commit` does too, and adds the rooms to it."""
+        from foxroom.git.hooks import install
+
+        self._store.require_init()
+        return install(self._store.checkout, pre_commit=pre_commit, reservations=reservations)
+
+    def uninstall_hooks(self) -> list[HookChange]:
+        from foxroom.git.hooks import uninstall
+
+        return uninstall(self._store.checkout)
+
+    def before_commit(self) -> list[str]:
+        """Stages what `commit` would commit, and returns the paths. The pre-commit hook calls this."""
+        from foxroom.exchange.commit import stage_rooms
+        from foxroom.features.filing.files import VIEW_RULES
+
+        return stage_rooms(self._store, VIEW_RULES)
+
+    def staged_for_others(self) -> list[ReservedFile]:
+        """The staged files that someone else has reserved. The pre-commit hook calls this."""
+        from foxroom.features.reservations.queries import reservations, reserved_by_others
+        from foxroom.features.rooms.enlisting import member_for
+        from foxroom.git.staging import staged_paths
+
+        if not (held := self._store.run(lambda session: reservations(session, clock.now_ms()))):
+            return []
+        actor = try_to_identify(self._store, self._actor, None)
+
+        def names(session: Session) -> list[str]:
+            rooms = (get_room(session, name) for name in {reservation.room for reservation in held})
+            return [(member_for(session, room, actor) or actor).id for room in rooms] if actor else []
+
+        return list(reserved_by_others(held, self._store.run(names), staged_paths(self._store.checkout)))
+
+    def after_commit(self) -> list[Task]:
+        """Completes the tasks that HEAD names in `Closes-Task:` trailers. The post-commit hook calls this."""
+        from foxroom.features.tasks.commits import closing_at_head
+        from foxroom.features.work.trailers import complete_from_hook
+
+        if (closing := closing_at_head(self._store.checkout)) is None:
+            return []
+        actor = try_to_identify(self._store, self._actor, None)
+        return upkeep.write(self._store, lambda session: complete_from_hook(session, closing, actor))
+
+    def merge_file(self, base: str, ours: str, theirs: str, path: str) -> None:
+        """Merges three versions of the task file `path` into the file `ours`. The merge driver calls this."""
+        from foxroom.exchange.merge import merge_files
+        from foxroom.features.filing.files import VIEW_RULES
+
+        merge_files(self._store, VIEW_RULES, base, ours, theirs, path)
