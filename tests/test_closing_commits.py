@@ -4,6 +4,7 @@ import shutil
 
 import pytest
 from support import message
+from trackers import bead, import_beads
 
 from foxroom.git.trailers import trailer_ids
 
@@ -133,11 +134,19 @@ def test_an_ambiguous_prefix_closes_nothing(work, task):
         ("Closes-Task: 7k2q9xw4ab3c successfully, I hope", ["7k2q9xw4ab3c"]),
         ("* Closes-Task: #7k2q9xw4ab3c.\r\n", ["7k2q9xw4ab3c"]),
         ("Explain what Closes-Task: 7k2q9xw4ab3c does", []),
+        ("Closes-Task: bd-a1.3.1., x-4, #12, 12, a-b", ["bd-a1.3.1", "x-4", "#12"]),
+        ("Closes-Task: #123456789012", ["123456789012"]),
         ("Closes-Task:\n7k2q9xw4ab3c", []),
     ],
 )
 def test_which_words_of_a_message_are_ids(text, ids):
     assert trailer_ids(text, "Closes-Task") == ids
+
+
+def test_an_old_id_closes_its_task_and_not_the_parent_that_it_starts_with(work):
+    import_beads(work, bead("bd-a1"), bead("bd-a1.3"), bead("x-4"))
+    commit(work, "Fix\n\nCloses-Task: bd-a1.3, x-4")
+    assert [work.task(id).status for id in ("bd-a1", "bd-a1.3", "x-4")] == ["pending", "completed", "completed"]
 
 
 def test_it_works_with_only_git_on_the_path(sandbox, work, task):

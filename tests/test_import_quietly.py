@@ -80,3 +80,10 @@ def test_a_closed_room_takes_no_import(work, dry_run):
     work.room("lead").close()
     with pytest.raises(foxroom.Refused, match="closed"):
         import_beads(work, *BUSY, dry_run=dry_run)
+
+
+def test_what_was_imported_is_found_by_its_words_and_listed_with_its_old_id(work):
+    import_beads(work, bead("bd-1", "Flaky walrus", description="In the harbour", comments=SAID))
+    for words in ("walrus", "harbour", "urgent"):
+        assert len(work.json("search", "dev", words)) == 1, words
+    assert "was bd-1" in work.fox("task", "list").stdout

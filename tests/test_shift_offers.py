@@ -72,6 +72,28 @@ def test_an_epic_limits_the_offers_to_its_stories_tasks_and_chores(work):
     assert (told.why, told.epic, work.task(outside).status) == ("done", epic, "pending")
 
 
+def test_an_agent_that_asks_for_work_is_kept_to_the_epic_of_the_shift_and_a_person_is_not(work):
+    outside = work.room("lead").tasks.add("From before the epic", priority=1).id
+    epic, milestone = epic_with_a_milestone(work)
+    inside = work.room("lead").tasks.add("In the milestone", milestone=milestone).id
+    work.room().shifts.start(max_turns=50, epic=epic)
+    assert (work.room("bob").tasks.next().id, work.room().tasks.next().id) == (inside, outside)
+    assert work.room("bob").tasks.next(claim=True).id == inside
+
+
+def test_an_agent_that_comes_back_is_not_prodded_about_work_that_went_back(work, clock):
+    [task] = add_tasks(work, 1)
+    bob = idle(work)
+    work.room().shifts.start(until="10h")
+    work.room("bob").tasks.claim(task)
+    clock.advance("30m")
+    assert [entry.type for entry in tick(work)] == ["shift.prodded"]
+    bob.crash()
+    supervise(work), supervise(work)
+    assert work.task(task).owner is None
+    assert "shift.prodded" not in [entry.type for entry in work.room("bob").inbox().entries]
+
+
 def test_nothing_is_offered_to_one_who_cannot_take_it(sandbox, work):
     add_tasks(work, 1)
     at_their_panes(work, "muted", "reader", "holder", "ada@example.com")

@@ -100,19 +100,21 @@ class Tasks(Writer):
     ) -> Task:
         """The best ready task or accepted story for you. With `claim`, no two who ask get the same one."""
         from foxroom.features.rooms.enlisting import member_for
+        from foxroom.features.shifts.queries import epic_set_for
         from foxroom.features.work.ready import next_work
         from foxroom.features.work.selection import Selection
 
-        wanted = Selection(labels, milestone=milestone, epic=epic)
-        if claim:
-            return self._claim(lambda session, room, member: next_work(session, room, member.id, wanted).id, None, sync)
-        actor = self._actor_if_any()
-
-        def find(session: Session, room: Room) -> Task:
-            member = member_for(session, room, actor) if actor else None
+        def best(session: Session, room: Room, member: Member | None) -> Task:
+            within = epic_set_for(session, room.id, member) if epic is None and milestone is None else epic
+            wanted = Selection(labels, milestone=milestone, epic=within)
             return next_work(session, room, member.id if member else "", wanted)
 
-        return self._read(find)
+        if claim:
+            return self._claim(lambda session, room, member: best(session, room, member).id, None, sync)
+        actor = self._actor_if_any()
+        return self._read(
+            lambda session, room: best(session, room, member_for(session, room, actor) if actor else None)
+        )
 
     def show(self, id: str) -> TaskHistory:
         from foxroom.api.results import task_history

@@ -80,6 +80,7 @@ def task_line(task: Task) -> str:
     holder += f" [unmerged{f' on {task.branch}' if task.branch else ''}]" if task.unmerged else ""
     holder += f" [waits for {in_brief(list(task.waiting_for), 3)}]" if task.waiting_for else ""
     tags = [task.type] * (task.type != "task") + [f"priority {task.priority}"] * (task.priority != _NORMAL)
+    tags += [f"was {task.old_id}"] * bool(task.old_id)
     holder += f" [{', '.join([*tags, *task.labels])}]" if tags or task.labels else ""
     return f"{_paint(task.id, _DIM)} {task.status}{one_line(holder)}: {one_line(task.title)}"
 

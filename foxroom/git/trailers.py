@@ -15,10 +15,15 @@ def trailer_ids(message: str, key: str) -> list[str]:
     found: list[str] = []
     for value in re.findall(rf"(?im)^[ \t]*(?:[*-][ \t]+)?{re.escape(key)}[ \t]*:(.*)$", message):
         for item in value.split(","):
-            words = re.findall(r"[\w-]+", item, re.ASCII)
-            found += [word for word in words[:1] if len(word) >= _SHORTEST_PREFIX]
+            words = re.findall(r"#\d{1,11}(?![\w-])|[\w-]+(?:\.\d+)*", item, re.ASCII)
+            found += [word for word in words[:1] if len(word) >= _SHORTEST_PREFIX or _is_short_old_id(word)]
             found += [word for word in words[1:] if _is_whole_id(word)]
     return list(dict.fromkeys(found))
+
+
+def _is_short_old_id(word: str) -> bool:
+    """Such as `x-4` or `#12`, from another tracker. None of our ids starts like that."""
+    return word[-1].isdigit() and (word[0] == "#" or "-" in word)
 
 
 def _is_whole_id(word: str) -> bool:

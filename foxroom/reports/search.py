@@ -15,6 +15,7 @@ from foxroom.features.folds import HIDEABLE, HIDEABLE_LISTS
 from foxroom.features.messages.operations import check_limit
 from foxroom.features.rooms.model import SYSTEM
 from foxroom.features.rooms.queries import get_room
+from foxroom.features.tasks.links import IMPORTED, IMPORTED_COMMENT
 from foxroom.store import search_index
 from foxroom.store.index import StaleIndex, needs_rebuild
 from foxroom.store.redactions import REDACTED, all_redactions
@@ -56,7 +57,8 @@ def text_of(event: Event) -> str:
         texts = [event.text(name) for name in (*HIDEABLE, "old_id") if name != "title" or "title" in effects_of(event)]
         had = {*event.texts("criteria_was"), *event.texts("labels_was")}
         texts += [item for name in (*HIDEABLE_LISTS, "labels") for item in event.texts(name) if item not in had]
-    return "" if event.sender == SYSTEM else "\n".join(text for text in texts if text and text != REDACTED)
+    is_our_wording = event.sender == SYSTEM and event.type not in (IMPORTED, IMPORTED_COMMENT)
+    return "" if is_our_wording else "\n".join(text for text in texts if text and text != REDACTED)
 
 
 def _look_up(store: Store, read_only: bool, phrases: list[str], room: str | None, limit: int) -> list[int]:

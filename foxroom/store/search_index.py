@@ -12,7 +12,7 @@ from foxroom.core.ids import derived_id
 from foxroom.store import index, layout
 from foxroom.store.lock import Lock
 
-_VERSION = "2"
+_VERSION = "3"
 # Marks count as letters: many scripts spell vowels with them.
 _LETTERS = "unicode61 remove_diacritics 2 categories 'L* N* M* Co So'"
 # Stems let retries find retry. The start of a word needs the word as it was spelled.

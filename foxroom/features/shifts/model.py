@@ -136,9 +136,14 @@ def _offers_in(events: list[Event]) -> tuple[dict[str, Offer], dict[str, int]]:
 
 
 def _notices(events: list[Event]) -> list[Notice]:
-    """The latest of each kind about each member, and no offer that has passed on."""
+    """The latest of each kind about each member, and no offer that has passed on or prod about work that went back."""
     passed = {event.ref("offer") for event in events if event.type == PASSED}
-    latest = {(event.type, _member_in(event)): event for event in events if event.text("to")}
+    latest: dict[tuple[str, str], Event] = {}
+    for event in events:
+        if event.type in (LOST, RELEASED):
+            latest.pop((PRODDED, _member_in(event)), None)
+        if event.text("to"):
+            latest[event.type, _member_in(event)] = event
     return [Notice(event.text("to") or "", UNREAD, event) for event in latest.values() if event.id not in passed]
 
 

@@ -3,7 +3,6 @@
 from collections.abc import Iterator, Sequence
 
 from foxroom.core.event import Event
-from foxroom.features.messages.marks import mark_read
 from foxroom.features.rooms.model import Room
 from foxroom.features.shifts import wording, work
 from foxroom.features.shifts.hands import Hand
@@ -30,7 +29,6 @@ def prod_the_idle(session: Session, room: Room, shift: Shift, hand: Hand, now: i
             _release(session, room, shift, hand.id, task, "could not work")
         elif _unanswered(session, room, hand, prods) >= _MOST_UNANSWERED:
             _release(session, room, shift, hand.id, task, "stayed idle")
-            mark_read(session, room.id, hand.id, [prods[-1].seq])
         else:
             body = wording.prod(room.id, task.type, task.id, hand.id)
             fields = {"to": hand.id, "body": body, "task": task.id, "target": work.naming_event(session, task)}

@@ -1,10 +1,11 @@
 """Finding a room's shifts, and the one that decides whether an agent may be woken."""
 
+from foxroom.core import clock
 from foxroom.core.clock import is_far_ahead
 from foxroom.core.event import Event
 from foxroom.core.ids import derived_id
 from foxroom.features.messages.guards import SHIFT_UNDER_WAY
-from foxroom.features.rooms.model import PERSON, SYSTEM
+from foxroom.features.rooms.model import PERSON, SYSTEM, Member
 from foxroom.features.rooms.queries import get_room, is_person, members, membership
 from foxroom.features.shifts.model import STARTED, UNCLOSED, Shift, shift_entity, shift_from
 from foxroom.store.session import Session
@@ -20,6 +21,12 @@ def latest_shift(session: Session, room: str, now: int) -> Shift | None:
 def running_shift(session: Session, room: str, now: int) -> Shift | None:
     shift = latest_shift(session, room, now)
     return shift if shift and not shift.is_over else None
+
+
+def epic_set_for(session: Session, room: str, member: Member | None) -> str | None:
+    """The epic that a running shift keeps its agents to."""
+    shift = running_shift(session, room, clock.now_ms()) if member and member.kind != PERSON else None
+    return shift.terms.epic if shift else None
 
 
 def unclosed_shifts(session: Session, room: str, now: int) -> list[Shift]:
