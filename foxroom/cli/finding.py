@@ -3,12 +3,13 @@
 from __future__ import annotations
 
 import gc
+import os
 import shlex
 import sys
 from collections.abc import Iterable
 from contextlib import nullcontext
 from functools import cache
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, TextIO
 
 import click
 
@@ -17,7 +18,7 @@ from foxroom.cli.call import Call, command, limit_from, limit_option
 from foxroom.cli.dashes import Query
 from foxroom.cli.extras import require_extra
 from foxroom.cli.render import entry_text
-from foxroom.core.errors import NotFound
+from foxroom.core.errors import FoxroomError, NotFound
 from foxroom.core.text import to_json
 
 if TYPE_CHECKING:
@@ -76,8 +77,19 @@ def export(call: Call, room: str | None, format: str, html: bool, output: str, j
         lines = target.export("jsonl" if jsonl else "markdown" if format == "md" else format)
         if call.json:
             lines = [to_json(to_data(list(target.subscribe(limit=None, follow=False))))]
-    with nullcontext(sys.stdout) if output == "-" else open(output, "w", encoding="utf-8") as file:
+    with nullcontext(sys.stdout) if output == "-" else _create(output) as file:
         file.writelines(f"{line}\n" for line in lines)
+
+
+def _create(path: str) -> TextIO:
+    try:
+        return open(path, "w", encoding="utf-8")
+    except OSError as failure:
+        if isinstance(failure, FileNotFoundError) and (folder := os.path.dirname(path)):
+            why, hint = f"there is no folder {folder}", f"Make it first: mkdir -p {shlex.quote(folder)}"
+        else:
+            why, hint = str(failure.strerror).lower(), "Give --output a file that you can write."
+        raise FoxroomError("system_error", f"Cannot write {path}: {why}.", hint) from None
 
 
 def _html_page(call: Call, room: str | None) -> Iterable[str]:

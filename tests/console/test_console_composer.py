@@ -121,3 +121,25 @@ def test_the_keyboard_alone_replies_in_a_thread_and_comes_back(work, console):
     page.keyboard.press("c")
     expect(box(page)).to_be_focused()
     expect(box(page)).to_have_value("")
+
+
+def test_editing_a_text_that_was_refused_as_a_secret_ends_the_override(work, console):
+    page = console()
+    box(page).fill(KEY)
+    page.keyboard.press("Enter")
+    expect(button(page, "Send anyway")).to_be_visible()
+    expect(page.get_by_role("alert")).not_to_contain_text("--allow-secret")
+    box(page).fill(other := KEY.replace("a1", "z9"))
+    expect(page.get_by_role("alert")).to_have_count(0)
+    page.keyboard.press("Enter")
+    expect(button(page, "Send anyway")).to_be_visible()
+    expect(box(page)).to_have_value(other)
+    assert not work.messages()
+
+
+def test_enter_sends_after_a_name_that_is_complete(work, console):
+    work.room("bo").join()  # after bob, who is offered too
+    page = console()
+    box(page).press_sequentially("thanks @bob\nand @bo\n")
+    expect(page.locator(".log .prose")).to_have_text(["thanks @bob", "and @bo"])
+    assert last_message(work, "and @bo").mentions == ("bo",)

@@ -68,3 +68,8 @@ def test_a_large_room_is_all_there_and_little_of_it_is_on_the_page(work, exporte
     page.locator(".log").press("Home")
     expect(entry(page, "line 0.")).to_be_in_viewport()
     assert page.locator(".entry").count() == 200
+
+
+def test_a_folder_that_is_missing_is_named_with_the_next_step(work):
+    refused = work.fox("export", "--html", "--output", "no/x.html", expect=1)
+    assert "there is no folder no." in refused.stderr and "mkdir -p no" in refused.stderr

@@ -208,3 +208,34 @@ def test_search_finds_in_every_room_and_leads_to_the_place(work, console):
     page.locator("main mark").click()
     page.get_by_role("link", name="Show in the timeline").click()
     expect(entry(page, "line 7.")).to_be_in_viewport()
+
+
+def test_the_paging_keys_work_before_anything_has_the_focus(work, console):
+    add_history(work, 80)
+    page = console()
+    expect(entry(page, "line 79.")).to_be_in_viewport()
+    page.keyboard.press("PageUp")
+    expect(entry(page, "line 79.")).not_to_be_in_viewport()
+    page.reload()
+    expect(entry(page, "line 79.")).to_be_in_viewport()
+    page.keyboard.press("Home")
+    expect(entry(page, "line 0.")).to_be_in_viewport()
+
+
+def test_names_from_code_stay_as_typed_and_a_checklist_has_boxes(work, console):
+    work.room("ann").send("- [x] edit __init__.py\n- [ ] __two words__\n\n```\ncode\n```")
+    page = console()
+    shown = entry(page, "edit __init__.py")
+    expect(shown.locator("strong")).to_have_text(["two words"])
+    assert [one.is_checked() for one in shown.get_by_role("checkbox").all()] == [True, False]
+    expect(shown.locator("pre")).to_have_attribute("tabindex", "0")
+    page.goto(page.url.replace("timeline", "search?q=edit"))
+    expect(page.locator("main .row")).to_contain_text("[x] edit __init__.py")
+
+
+def test_an_acknowledgement_quotes_its_message_and_leads_to_it(work, console):
+    request = work.room("ann").send("Please confirm", to="bob", ack_required=True)
+    work.room("bob").ack(request.id)
+    page = console()
+    entry(page, "bob acknowledged").get_by_role("link", name="Please confirm").click()
+    expect(page.locator(f"[data-id='{request.id}']")).to_be_focused()

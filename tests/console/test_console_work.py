@@ -154,7 +154,7 @@ def test_a_card_is_dragged_and_keeps_the_focus_when_someone_else_moves_it(work, 
     work.room("lead").tasks.complete(task)
     expect(column(page, "Completed").locator(".card")).to_be_focused()
     card.drag_to(column(page, "In progress"))
-    expect(page.get_by_role("alert")).to_contain_text(f"lead cannot claim task {task}: it is completed.What fits:")
+    expect(page.get_by_role("alert")).to_contain_text("from Completed to In progress.Open it for what fits:")
 
 
 def test_a_refused_form_keeps_what_was_typed(work, task, console):
@@ -182,7 +182,7 @@ def test_a_reminder_is_added_and_canceled(work, console):
     expect(page.get_by_role("alert")).to_contain_text("foxroom loop start")
     button(page, "Cancel").click()
     expect(page.get_by_text("No reminders")).to_be_visible()
-    page.get_by_role("link", name="Stopped too").click()
+    page.get_by_role("link", name="Show ended reminders too").click()
     expect(row(page, "Is it green?")).to_contain_text("Canceled")
 
 
@@ -203,3 +203,53 @@ def test_the_first_room_is_made_from_the_empty_page(sandbox, visit):
     fill_in(page, "Create", Name="team/dev")
     page.get_by_role("textbox", name="Message team/dev").press_sequentially("hello\n")
     expect(page.locator(".log .prose")).to_have_text("hello")
+
+
+def test_a_drop_that_does_not_fit_is_refused_before_any_form(work, task, console):
+    page = console("dev/board")
+    page.locator(".card").drag_to(column(page, "Completed"))
+    expect(page.get_by_role("alert")).to_contain_text("from Pending to Completed.")
+    expect(page.get_by_role("alert")).to_contain_text("Claim")
+    expect(page.get_by_role("dialog")).to_have_count(0)
+    assert work.task(task).status == "pending"
+
+
+def test_a_question_opens_at_its_epic_and_is_answered_there(work, console):
+    epic = work.room("lead").epics.start("Retries")
+    work.room("ann").epics.ask(epic.id, "How many?")
+    page = console("dev/needs")
+    button(row(page, "How many?"), "Open").click()
+    button(page.locator(".epic .row", has_text="How many?"), "Answer").click()
+    fill_in(page, "Answer", **{"Your answer": "Five"})
+    expect(page.locator(".epic .row")).to_have_count(0)
+    assert work.room().epics.show(epic.id).questions[0].answer == "Five"
+
+
+def test_the_focus_goes_to_the_next_thing_that_needs_you(work, console):
+    for text in ("One", "Two", "Three", "Four"):
+        work.room("ann").send(text, to="lead", reply_expected=text == "Three", ack_required=text != "Three")
+    page = console("dev/needs")
+    expect(page.locator("main .row .prose")).to_have_text(["One", "Two", "Three", "Four"])
+    button(row(page, "Two"), "Acknowledge").press("Enter")
+    expect(row(page, "Three")).to_be_focused()
+    button(row(page, "Three"), "Reply").press("Enter")
+    page.get_by_role("textbox", name="Reply").press_sequentially("Yes\n")
+    expect(row(page, "Three")).to_have_count(0)
+    page.keyboard.press("Escape")
+    expect(row(page, "Four")).to_be_focused()
+
+
+def test_an_agent_with_no_pane_that_waits_for_approval_leads_to_the_members(work, console):
+    work.project("ann").set_activity("waiting")
+    page = console("dev/needs")
+    button(row(page, "the terminal where it was started"), "Open").click()
+    expect(row(page, "ann").locator(".presence")).to_have_text("Waiting for approval")
+
+
+def test_a_sequential_room_shows_who_has_the_floor(work, console):
+    work.fox("mode", "dev", "sequential", "--lead", "bob", "--as", "lead")
+    top = console().locator(".top")
+    work.room().send("Your views?")
+    expect(top).to_contain_text("bob has the floor")
+    work.room("bob").send("Mine")
+    expect(top).to_contain_text("ann has the floor")

@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from typing import Any
 
 from markdown_it import MarkdownIt
+from markdown_it.rules_inline import StateInline
 from markdown_it.token import Token
 
 Tree = list[Any]  # of texts and of elements, which are [tag, attributes, *children]
@@ -13,6 +14,20 @@ _MOST_NESTED, _MOST_TOKENS = 16, 10_000
 # A reference's definition would vanish from the page, and HTML stays text.
 _PARSER = MarkdownIt("commonmark", {"html": False}).enable(["table", "strikethrough"]).disable("reference")
 _MAY_BE_MARKUP = re.compile(r"[*_`~\[<|\\]|^[ \t]*(?:[-+#>=]|\d+[.)])|^(?: {4}|\t)", re.MULTILINE)
+_DUNDER = re.compile(r"__[^\W_]\w{0,80}?__(?![^\W_])")
+_BOX = re.compile(r"\[[ xX]\](?= |$)")
+
+
+def _keep_dunder(state: StateInline, silent: bool) -> bool:
+    """Among programmers, `__init__` is a name, and not a bold word."""
+    found = _DUNDER.match(state.src, state.pos, state.posMax)
+    if found:
+        state.pending += "" if silent else found[0]
+        state.pos = found.end()
+    return bool(found)
+
+
+_PARSER.inline.ruler.before("emphasis", "dunder", _keep_dunder)
 
 
 def tree_of(text: str) -> Tree | None:
@@ -27,12 +42,19 @@ def tree_of(text: str) -> Tree | None:
         if token.nesting < 0:
             parents.pop()
             continue
+        if token.type == "text" and _at_start_of_item(parents) and (box := _BOX.match(token.content)):
+            parents[-1].append(["input", {"checked": box[0] != "[ ]"}, box[0]])
+            token.content = token.content[box.end() :]
         parents[-1].append(node := _node(token))
         if token.nesting > 0 and isinstance(node, list):
             parents.append(node)
         if len(parents) > _MOST_NESTED:  # a little deeper, the parser drops text
             return None
     return parents[0]
+
+
+def _at_start_of_item(parents: list[Tree]) -> bool:
+    return any(parent in (["li", {}], ["li", {}, ["p", {}]]) for parent in parents[-2:])
 
 
 def _flat(tokens: list[Token]) -> Iterator[Token]:

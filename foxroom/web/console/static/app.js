@@ -6,6 +6,7 @@ import { dropUnasked, load } from "./model/loading.js";
 import { roomInfo } from "./model/room.js";
 import { addressOf, currentRoute, go } from "./model/route.js";
 import { changed, onChange, state } from "./model/state.js";
+import { nextInView, notePlace } from "./views/focus.js";
 import { onKey } from "./views/keys.js";
 import { noteOpener } from "./views/panel.js";
 import { shell, title } from "./views/shell.js";
@@ -26,13 +27,14 @@ export function start(source, instead = () => null) {
 function draw(replacement) {
   if (!replacement) openRoom();
   const focused = document.activeElement;
+  notePlace();
   render(document.body, replacement ?? shell());
   document.title = replacement ? "Foxroom" : title();
   dropUnasked();
   // A card that moves to another column is another node, and a button can go with what it settled.
   if (!focused.isConnected && document.activeElement === document.body) {
     const same = focused.dataset.id && document.querySelector(`.card[data-id="${CSS.escape(focused.dataset.id)}"]`);
-    (same || document.querySelector(".panel") || document.querySelector("main"))?.focus({ preventScroll: true });
+    (same || document.querySelector(".panel") || nextInView())?.focus({ preventScroll: true });
   }
 }
 

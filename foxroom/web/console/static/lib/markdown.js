@@ -3,7 +3,7 @@ import { h } from "./dom.js";
 import { sameName } from "./text.js";
 
 const PLAIN = new Set(["p", "ul", "li", "blockquote", "em", "strong", "s", "hr", "thead", "tbody", "tr"]);
-const INLINE = new Set(["a", "code", "em", "strong", "s"]);
+const INLINE = new Set(["a", "code", "em", "strong", "s", "input"]);
 const SCHEMES = new Set(["http:", "https:", "mailto:"]);
 const NOTABLE = /(https?:\/\/[^\s<>"]*[^\s<>"'.,;:!?)\]]|(?<![\w@/\\])@[\p{L}\p{N}_.:@%+-]*[\p{L}\p{N}])/u;
 
@@ -24,7 +24,8 @@ export function prose(text, tree, { mentions = [], me = null } = {}) {
     if (typeof node === "string") return inLink ? node : words(node);
     const [tag, attributes, ...nodes] = node;
     if (tag === "code") return h("code", null, nodes);
-    if (tag === "pre") return h("pre", null, h("code", null, nodes));
+    if (tag === "pre") return h("pre", { tabindex: 0 }, h("code", null, nodes)); // so that keys can scroll it
+    if (tag === "input") return box(attributes.checked);
     const children = nodes.map((child) => element(child, inLink || tag === "a"));
     if (tag === "a") return inLink ? children : link(attributes.href, children.length ? children : attributes.href);
     if (tag === "ol") return h("ol", { start: attributes.start }, children);
@@ -40,6 +41,10 @@ export function prose(text, tree, { mentions = [], me = null } = {}) {
 export function wordsOf(tree) {
   const gap = (tag) => (INLINE.has(tag) ? "" : " ");
   return tree.map((node) => (typeof node === "string" ? node : wordsOf(node.slice(2)) + gap(node[0]))).join("");
+}
+
+function box(checked) {
+  return h("input", { type: "checkbox", checked, disabled: true, "aria-label": checked ? "Done" : "To do" });
 }
 
 function link(address, content) {

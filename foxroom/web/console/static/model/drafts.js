@@ -9,7 +9,7 @@ const drafts = new Map();
 /** Follows what another tab does with a draft, so that a text which was sent there is not offered here again. */
 export function shareDrafts() {
   addEventListener("storage", () => {
-    for (const draft of drafts.values()) if (!draft.sending.length) draft.fields = { ...EMPTY, ...recall(draft.key) };
+    for (const draft of drafts.values()) if (!draft.sending.length) draft.take({ ...EMPTY, ...recall(draft.key) });
     changed();
   });
 }
@@ -22,14 +22,20 @@ export function draftFor(room, thread = null) {
 
 class Draft {
   error = null;
+  refusedText = null; // what the error is about, to which the box may add what was typed meanwhile
   sending = []; // in order; the box is free for the next message meanwhile
 
   constructor(key, room, thread) {
     Object.assign(this, { key, room, thread, fields: { ...EMPTY, ...recall(key) } });
   }
 
+  take(fields) {
+    if (fields.text !== this.fields.text && this.error?.code === "secret") this.error = null;
+    this.fields = fields;
+  }
+
   edit(changes) {
-    this.fields = { ...this.fields, ...changes };
+    this.take({ ...this.fields, ...changes });
     const unsent = this.#unsent();
     remember(this.key, unsent.text || unsent.to ? unsent : null);
     changed();
@@ -50,7 +56,10 @@ class Draft {
       }
     } catch (error) {
       const unsent = this.#unsent();
-      Object.assign(this, { error, sending: [] }).edit(unsent);
+      const refusedText = this.sending[0].text;
+      this.sending = [];
+      this.edit(unsent);
+      Object.assign(this, { error, refusedText });
     }
     reload();
   }

@@ -6,7 +6,7 @@ import { canWrite } from "../model/room.js";
 import { addressOf, beside, go } from "../model/route.js";
 import { changed, state } from "../model/state.js";
 import { avatar, button, loaded, page } from "./parts.js";
-import { actOn, addTask } from "./task_actions.js";
+import { actOn, addTask, nameOf } from "./task_actions.js";
 import { stateTag, taskTags } from "./task.js";
 
 const AT_FIRST = 50;
@@ -96,12 +96,19 @@ function card(task, from) {
   );
 }
 
-/** Where none fits, the server's refusal of the likeliest says why. */
 async function move(task, status) {
   try {
     const fitting = await state.source.actions(state.route.room, task.id);
-    actOn(task, LEADING_TO[status].find((action) => fitting.includes(action)) ?? LEADING_TO[status][0]);
+    const action = LEADING_TO[status].find((one) => fitting.includes(one));
+    if (action) actOn(task, action);
+    else changed({ notice: refusal(task, status, fitting) });
   } catch (error) {
     changed({ notice: error });
   }
+}
+
+function refusal({ title, status }, target, fitting) {
+  const error = new Error(`You cannot move "${shortened(title, 60)}" from ${label(status)} to ${label(target)}.`);
+  const hint = fitting.length > 0 && `Open it for what fits: ${fitting.map(nameOf).join(", ")}.`;
+  return Object.assign(error, { hint });
 }

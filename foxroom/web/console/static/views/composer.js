@@ -7,6 +7,9 @@ import { isMe, state } from "../model/state.js";
 import { completion } from "./mentions.js";
 import { button, failure } from "./parts.js";
 
+// The server's hint names an option of the command line.
+const SECRET_HINT = "Rooms are kept for good: say where the secret is instead.";
+
 export function composer(thread = null) {
   if (!state.source.live) return null;
   if (whyReadOnly()) return h("p.read-only", null, whyReadOnly());
@@ -28,11 +31,16 @@ export function composer(thread = null) {
     send();
   }
 
-  const anyway = draft.error?.code === "secret" && button("Send anyway", () => send({ allow_secret: true }));
+  function refusal({ code, message, hint }) {
+    const secret = code === "secret";
+    const anyway = secret && text === draft.refusedText && button("Send anyway", () => send({ allow_secret: true }));
+    return failure({ message: `Not sent. ${message}`, hint: secret ? SECRET_HINT : hint }, anyway);
+  }
+
   return h(
     "form.composer",
     { key: draft.key, onsubmit: (event) => (event.preventDefault(), send()) },
-    draft.error && failure({ message: `Not sent. ${draft.error.message}`, hint: draft.error.hint }, anyway),
+    draft.error && refusal(draft.error),
     mentions.list,
     h(
       "div.composer-box",

@@ -5,7 +5,7 @@ import { prose, wordsOf } from "../lib/markdown.js";
 import { counted, label, shortened } from "../lib/text.js";
 import { clockTime, dateAndTime } from "../lib/time.js";
 import { canWrite, memberNamed, roomInfo } from "../model/room.js";
-import { beside, go, panelFor } from "../model/route.js";
+import { addressOf, beside, go, panelFor } from "../model/route.js";
 import { isMe, state } from "../model/state.js";
 import { avatar, copy, iconButton, priorityTag, tag } from "./parts.js";
 
@@ -24,12 +24,17 @@ const SYMBOLS = new Map(
 const LONG = { characters: 3000, lines: 30 };
 const drawn = new WeakMap();
 
-/** In a timeline, `root` is the start of its thread if that is loaded, and `replies` counts those to it. */
-export function entryView(entry, { inTimeline = false, root = null, replies = null, sought = false } = {}) {
+/**
+ * In a timeline, `root` is the start of its thread and `target` is what it acknowledges, if they are loaded.
+ * `replies` counts those to it.
+ */
+export function entryView(entry, options = {}) {
+  const { inTimeline = false, root = null, target = null, replies = null, sought = false } = options;
   const member = memberNamed(entry.sender);
   const context = {
     inTimeline,
     root,
+    target,
     replies,
     sought,
     person: member?.kind === "person",
@@ -118,8 +123,14 @@ function message(entry, { inTimeline, root, replies, person, writable }) {
   ];
 }
 
-function line(entry, { inTimeline }) {
-  const text = h("span", { class: entry.superseded && "void" }, lineOf(entry));
+function acknowledgement({ room, target: id }, target) {
+  const what = target ? `"${shortened(lineOf(target), 80)}"` : "an earlier entry";
+  return ["acknowledged ", h("a", { href: addressOf({ room, entry: id }), dir: "auto" }, what)];
+}
+
+function line(entry, { inTimeline, target }) {
+  const words = h("span", { class: entry.superseded && "void" }, lineOf(entry));
+  const linked = inTimeline && panelFor(entry) ? panelLink("a", entry, words) : words;
   return [
     icon(SYMBOLS.get(entry.type) ?? SYMBOLS.get(entry.type.split(".")[0]) ?? "event"),
     h(
@@ -127,7 +138,7 @@ function line(entry, { inTimeline }) {
       null,
       h("bdi.sender", null, entry.sender.replace(/^@foxroom$/, "Foxroom")),
       " ",
-      inTimeline && panelFor(entry) ? panelLink("a", entry, text) : text,
+      entry.type === "ack" && typeof entry.target === "string" ? acknowledgement(entry, target) : linked,
       " ",
       entry.superseded && [tag("Lost a race", "red"), ` ${entry.superseded} `],
       (inTimeline ? clockTime : dateAndTime)(entry.at),

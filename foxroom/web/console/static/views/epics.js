@@ -1,10 +1,12 @@
-// Each epic with its progress. One that is opened shows its milestones and their stories.
+// Each epic with its progress. One that is opened shows its open questions, milestones and stories.
 import { h } from "../lib/dom.js";
 import { counted, label } from "../lib/text.js";
 import { load } from "../model/loading.js";
+import { canWrite } from "../model/room.js";
 import { addressOf, beside } from "../model/route.js";
 import { state } from "../model/state.js";
-import { empty, loaded, page, progress, tag } from "./parts.js";
+import { openDialog } from "./dialog.js";
+import { button, empty, loaded, page, progress, tag } from "./parts.js";
 import { stateTag } from "./task.js";
 
 export function epicsPage() {
@@ -20,7 +22,7 @@ export function epicsPage() {
 }
 
 function epic({ id, title, goal, status, owner, progress: counts, milestones, questions = [] }) {
-  const unanswered = questions.filter(({ answer }) => answer === null).length;
+  const unanswered = questions.filter(({ answer }) => answer === null);
   const { room } = state.route;
   const isOpen = state.route.epic === id;
   return h(
@@ -31,7 +33,7 @@ function epic({ id, title, goal, status, owner, progress: counts, milestones, qu
       null,
       h("h3", { dir: "auto" }, title),
       stateTag(status),
-      unanswered > 0 && tag(counted(unanswered, "open question"), "amber"),
+      unanswered.length > 0 && tag(counted(unanswered.length, "open question"), "amber"),
       owner && h("bdi.muted", null, owner),
     ),
     goal && h("p.clamped", { dir: "auto" }, goal),
@@ -46,7 +48,24 @@ function epic({ id, title, goal, status, owner, progress: counts, milestones, qu
       ),
       h("a.button", { href: addressOf({ room, view: "board", epic: id }) }, "Its board"),
     ),
+    isOpen && unanswered.length > 0 && h("ul.rows", { "aria-label": "Open questions" }, unanswered.map(question)),
     isOpen && milestones.map(milestone),
+  );
+}
+
+export function answerButton(questionId, about) {
+  const { room } = state.route;
+  const fields = [{ name: "text", label: "Your answer", type: "long", required: true }];
+  const submit = (values) => state.source.answer(room, questionId, values);
+  return button("Answer", () => openDialog({ title: "Answer", about, fields, submit }));
+}
+
+function question({ id, sender, text }) {
+  return h(
+    "li.row",
+    { key: id },
+    h("div.row-main", null, h("header", null, h("bdi.sender", null, sender)), h("p", { dir: "auto" }, text)),
+    canWrite() && h("div.controls", null, answerButton(id, text)),
   );
 }
 

@@ -9,6 +9,13 @@ import { views } from "./tabs.js";
 import { addTask } from "./task_actions.js";
 
 const STEPS = { ArrowDown: 1, j: 1, ArrowUp: -1, k: -1 };
+const PAGE = 0.875; // of the timeline's height, so that a line or two stay in sight
+const JUMPS = {
+  Home: () => state.feed.reveal(state.feed.entries[0]?.id),
+  End: () => state.feed.follow(),
+  PageUp: (log) => log.scrollBy(0, -PAGE * log.clientHeight),
+  PageDown: (log) => log.scrollBy(0, PAGE * log.clientHeight),
+};
 
 export function showKeys() {
   const keys = [
@@ -49,6 +56,9 @@ export function onKey(event) {
 }
 
 function actionFor({ key, target }) {
+  if (target.matches("pre") && key.length > 1) return null; // it scrolls by itself
+  const log = !target.closest(".panel, .sidebar, .glance") && document.querySelector(".log");
+  if (log && key in JUMPS) return () => (log.focus(), JUMPS[key](log));
   const list = target.closest(".log, .entries");
   if (key in STEPS && (list || key.length === 1))
     return () => stepThrough(list ?? document.querySelector(".log"), STEPS[key]);
@@ -65,7 +75,7 @@ function actionFor({ key, target }) {
 
 function escape(target) {
   if (state.menuOpen) changed({ menuOpen: false });
-  else if (state.notice) changed({ notice: null });
+  else if (state.notice instanceof Error) changed({ notice: null });
   else if (state.route.thread || state.route.task) closePanel();
   else if (target.matches("input, textarea, select")) document.querySelector(".log, main").focus();
 }

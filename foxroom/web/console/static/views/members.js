@@ -29,6 +29,11 @@ export function hasPane({ delivery_binding }) {
   return Boolean(delivery_binding) && delivery_binding.transport_kind !== "hooks";
 }
 
+export function addressOfMember(member) {
+  const { room } = state.route;
+  return addressOf(hasPane(member) ? { room, view: "panes", member: member.id } : { room, view: "members" });
+}
+
 function standing(member) {
   return [sameName(member.id, roomInfo().coordinator) && "coordinator", member.role, member.kind].filter(Boolean);
 }
@@ -40,12 +45,7 @@ export function membersAtAGlance() {
       { key: member.id },
       h(
         "a.member",
-        {
-          href: addressOf({
-            room: state.route.room,
-            ...(hasPane(member) ? { view: "panes", member: member.id } : { view: "members" }),
-          }),
-        },
+        { href: addressOfMember(member) },
         avatar(member.id),
         h(
           "span.member-name",

@@ -1,5 +1,6 @@
 // Completes the @name that is being typed.
 import { h } from "../lib/dom.js";
+import { sameName } from "../lib/text.js";
 import { load } from "../model/loading.js";
 import { roomInfo } from "../model/room.js";
 import { changed, isMe } from "../model/state.js";
@@ -30,6 +31,10 @@ export function completion(draft, id) {
 
   function takes(event) {
     if (chosen === null || event.shiftKey) return false;
+    if (event.key === "Enter" && sameName(offers[chosen].name, typing.word)) {
+      close(); // nothing is left to complete
+      return false;
+    }
     const step = { ArrowDown: 1, ArrowUp: offers.length - 1 }[event.key];
     if (step) typing.chosen = (chosen + step) % offers.length;
     else if (event.key === "Enter" || event.key === "Tab") accept(offers[chosen]);
@@ -89,8 +94,9 @@ function offersFor(word, peers) {
     ...outsiders.map(({ id }) => ({ name: id, note: "will be added to this room" })),
   ].filter(({ name }) => !isMe(name));
   const place = ({ name }) => name.toLowerCase().indexOf(word.toLowerCase());
-  return [...all.filter((offer) => place(offer) === 0), ...all.filter((offer) => place(offer) > 0)].slice(
-    0,
-    MOST_OFFERED,
-  );
+  const rank = (offer) => (sameName(offer.name, word) ? -1 : Math.sign(place(offer)));
+  return all
+    .filter((offer) => place(offer) >= 0)
+    .sort((one, other) => rank(one) - rank(other))
+    .slice(0, MOST_OFFERED);
 }

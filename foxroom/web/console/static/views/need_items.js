@@ -3,8 +3,9 @@ import { load } from "../model/loading.js";
 import { coordinates, roomMembers, roomStatus } from "../model/room.js";
 import { addressOf, beside, panelFor } from "../model/route.js";
 import { state } from "../model/state.js";
-import { openDialog } from "./dialog.js";
 import { lineOf } from "./entry.js";
+import { answerButton } from "./epics.js";
+import { addressOfMember, hasPane } from "./members.js";
 import { attempt, button } from "./parts.js";
 import { actOn } from "./task_actions.js";
 
@@ -37,7 +38,7 @@ function reclaiming(task) {
 function fromInbox(entry) {
   const reason = Object.keys(REASONS).find((name) => entry.needs.includes(name)) ?? "unread";
   const actions = {
-    reply: () => entry.type === "epic.asked" && button("Answer", () => answer(entry)),
+    reply: () => entry.type === "epic.asked" && answerButton(entry.id, lineOf(entry)),
     interview: () => [],
     assigned: () => button("Claim", () => actOn({ id: entry.task }, "claim")),
     unread: () => settling("Mark read", "markRead", { ids: [entry.id] }),
@@ -51,17 +52,16 @@ function fromInbox(entry) {
   };
 }
 
-function answer(question) {
-  const fields = [{ name: "text", label: "Your answer", type: "long", required: true }];
-  const submit = (values) => state.source.answer(question.room, question.id, values);
-  openDialog({ title: "Answer", about: lineOf(question), fields, submit });
+function addressFor(entry) {
+  const { id, room, type, epic } = entry;
+  if (type === "epic.asked") return addressOf({ room, view: "epics", epic });
+  return panelFor(entry) ? beside(panelFor(entry)) : addressOf({ room, entry: id });
 }
 
 function ofEntry(entry) {
   const text =
     [entry.subject, lineOf(entry)].filter(Boolean).join(": ") + (entry.superseded ? `, but ${entry.superseded}` : "");
-  const address = panelFor(entry) ? beside(panelFor(entry)) : addressOf({ room: entry.room, entry: entry.id });
-  return { id: entry.id, who: entry.sender, at: entry.at, text, entry, address };
+  return { id: entry.id, who: entry.sender, at: entry.at, text, entry, address: addressFor(entry) };
 }
 
 function heldUp({ id: room, paused }) {
@@ -77,13 +77,13 @@ function heldUp({ id: room, paused }) {
     address: addressOf({ room }),
   };
   return [
-    ...waiting.map(({ id }) => ({
-      id: `approval ${id}`,
+    ...waiting.map((member) => ({
+      id: `approval ${member.id}`,
       group,
       tag: ["Approval", "amber"],
-      who: id,
-      text: "Waits for approval in its pane.",
-      address: addressOf({ room, view: "panes", member: id }),
+      who: member.id,
+      text: `Waits for approval in ${hasPane(member) ? "its pane" : "the terminal where it was started"}.`,
+      address: addressOfMember(member),
     })),
     ...(paused ? [guard] : []),
   ];

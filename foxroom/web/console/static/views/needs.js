@@ -64,8 +64,8 @@ function shiftLine() {
 
 function row({ id, tag: reason, who, at, text, entry, address, actions, command }) {
   return h(
-    "li.row",
-    { key: id },
+    "li.row.need",
+    { key: id, tabindex: -1 },
     h(
       "div.row-main",
       null,

@@ -1,6 +1,7 @@
 // The frame for a thread or a task beside the view.
 import { h } from "../lib/dom.js";
 import { beside, go } from "../model/route.js";
+import { nextInView } from "./focus.js";
 import { iconButton } from "./parts.js";
 
 let opener = null;
@@ -16,9 +17,7 @@ export function panel(key, title, ...content) {
 
 export function closePanel() {
   go(beside());
-  requestAnimationFrame(() =>
-    (opener?.isConnected ? opener : document.querySelector("main")).focus({ preventScroll: true }),
-  );
+  requestAnimationFrame(() => (opener?.isConnected ? opener : nextInView()).focus({ preventScroll: true }));
 }
 
 /** Call it before the page changes, since a narrow one hides what has the focus. */

@@ -17,7 +17,7 @@ export function remindersPage() {
     h(
       "a.button",
       { href: addressOf({ room, view: "reminders", all: !all && "yes" }) },
-      all ? "Only active" : "Stopped too",
+      all ? "Show only active" : "Show ended reminders too",
     ),
     canWrite() && button("Add a reminder", add, { symbol: "add", class: "primary" }),
   ];

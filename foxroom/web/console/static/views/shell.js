@@ -3,7 +3,7 @@ import { h } from "../lib/dom.js";
 import { icon } from "../lib/icons.js";
 import { label } from "../lib/text.js";
 import { load } from "../model/loading.js";
-import { roomInfo } from "../model/room.js";
+import { roomInfo, roomStatus } from "../model/room.js";
 import { addressOf } from "../model/route.js";
 import { changed, state } from "../model/state.js";
 import { dialogView } from "./dialog.js";
@@ -90,6 +90,7 @@ function room(info) {
 function heading({ id, title, topic, closed, mode }) {
   const { source, connection, me } = state;
   const mayMark = source.live && !me.read_only && unreadRows().some(({ room, unread }) => room === id && unread > 0);
+  const speaker = source.live && mode !== "open" && roomStatus()?.speaker;
   const about = [title, topic].filter(Boolean).join(" · ");
   return h(
     "div.top-row",
@@ -98,6 +99,7 @@ function heading({ id, title, topic, closed, mode }) {
     h("h1", null, id),
     closed && tag("Closed", "red"),
     mode !== "open" && tag(label(mode), "blue"),
+    speaker && tag(`${speaker} has the floor`, "blue"),
     h("p.topic", { title: about, dir: "auto" }, about),
     mayMark && button("Mark all read", () => attempt(() => source.markRead(id, { all: true })), { class: "quiet" }),
     source.live && h("span.presence.connection", { role: "status", class: connection }, CONNECTION[connection]),

@@ -24,7 +24,6 @@ export function timeline(...below) {
         mounted: (node) => startAtTheEnd(node, feed),
         updating: (node) => keepPlace(node, feed),
         onscroll: (event) => scrolled(event.currentTarget, feed),
-        onkeydown: (event) => jump(event, feed),
       },
       feed.hasOlder
         ? button("Show older", () => feed.older(), { class: "older" })
@@ -54,6 +53,7 @@ function rows(feed) {
     entryView(entry, {
       inTimeline: true,
       root: feed.find(entry.thread) ?? null,
+      target: (entry.type === "ack" && feed.find(entry.target)) || null,
       replies: feed.replies.get(entry.id) ?? null,
       sought: entry.id === state.route.entry,
     }),
@@ -96,12 +96,4 @@ function scrolled(log, feed) {
   else if (!following && feed.following) feed.leaveTheEnd();
   if (log.scrollTop < NEAR && feed.hasOlder && !feed.error) feed.older();
   else if (isAtTheEnd(log, NEAR) && feed.hasNewer) feed.newer();
-}
-
-function jump(event, feed) {
-  if (event.key === "End") feed.follow();
-  else if (event.key === "Home") feed.reveal(feed.entries[0]?.id);
-  else return;
-  event.preventDefault();
-  event.currentTarget.focus();
 }
