@@ -1,7 +1,7 @@
 """Measures Foxroom against its goals, and prints a Markdown table. Run it with `make bench`.
 
 Words pick the rows whose group and name hold all of them: `make bench ARGS="memory send"`.
-A word that is a group's name picks from that group alone.
+Words that are groups' names pick from those groups alone.
 To add a group, write a module with a list of `ROWS` and name it in GROUPS.
 """
 
@@ -41,7 +41,8 @@ def main(words: list[str]) -> int:
 
     groups = [group for group in GROUPS if group in words] or GROUPS
     rows = [(group, row) for group in groups for row in import_module(group).ROWS]
-    picked = [(group, row) for group, row in rows if all(word in f"{group} {row.name}" for word in words)]
+    others = [word for word in words if word not in GROUPS]
+    picked = [(group, row) for group, row in rows if all(word in f"{group} {row.name}" for word in others)]
     if not picked:
         print("No row has all of those words:", *(f"{group} {row.name}" for group, row in rows), sep="\n  ")
         return 2

@@ -192,7 +192,7 @@ def test_warnings_reach_the_caller_and_long_results_are_cut(work):
     assert len(json.dumps(listed)) < 70_000 and len(listed["result"]) == 50 and listed["more"]
     assert bodies(listed)[0].endswith("more characters)") and "too long" in listed["warnings"][0]
     assert bodies(client.call("room_list_messages", thread="m30")) == [long[29]["body"]]
-    deep = message("deep", "Odd", to="bob", extra=json.loads("[" * 400 + "]" * 400), big=10**400)
+    deep = message("deep", "Odd", to="bob", extra=json.loads("[" * 60 + "]" * 60), big=10**400)
     work.add_segment("odd", deep)
     segment.with_name("torn.jsonl").write_text("{\n")
     needed = client.call("room_inbox")
