@@ -1,25 +1,14 @@
-import os
-import shutil
-import tempfile
-from pathlib import Path
-from unittest import mock
-
 import pytest
 
 pytest.register_assert_rewrite("support")
 
-from support import Sandbox  # noqa: E402
+from support import scratch_sandbox  # noqa: E402
 
 
 @pytest.fixture
 def sandbox():
-    # Not tmp_path: a tmux socket's path may be only about a hundred bytes long.
-    root = Path(tempfile.mkdtemp(prefix="foxroom-test-")).resolve()
-    box = Sandbox(root)
-    with mock.patch.dict(os.environ, box.environment, clear=True):  # for the Python API, which runs in this process
+    with scratch_sandbox() as box:
         yield box
-        box.close()
-    shutil.rmtree(root, ignore_errors=True)
 
 
 @pytest.fixture

@@ -2,10 +2,14 @@
 
 import json
 import os
+import shutil
 import subprocess
 import sys
+import tempfile
 import time
+from contextlib import contextmanager
 from pathlib import Path
+from unittest import mock
 
 import foxroom
 
@@ -44,6 +48,19 @@ def message(id, body, *, clock=1, sender="ann", **more):
     """An event as another program would write it."""
     event = {"at": "2026-01-01T00:00:00.000Z", "sender": sender, "type": "message", "to": None, "body": body}
     return {**event, **more, "id": id, "clock": clock}
+
+
+@contextmanager
+def scratch_sandbox():
+    # Not tmp_path: a tmux socket's path may be only about a hundred bytes long.
+    root = Path(tempfile.mkdtemp(prefix="foxroom-test-")).resolve()
+    box = Sandbox(root)
+    with mock.patch.dict(os.environ, box.environment, clear=True):  # for the Python API, which runs in this process
+        try:
+            yield box
+        finally:
+            box.close()
+            shutil.rmtree(root, ignore_errors=True)
 
 
 class Sandbox:
