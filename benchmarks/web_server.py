@@ -19,6 +19,8 @@ from scene import COMMON_WORD, LARGE, SMALL, Scene
 from serving import DEV, Server, serve
 from support import PATIENCE, Checkout
 
+from foxroom.api.serving import Serving
+
 _SENDS, _STREAMS = 201, 100
 _PAGE = 50
 _FILLER = 8_000_000  # bytes: more than the kernel buffers for a client that reads nothing
@@ -121,7 +123,7 @@ def memory(scene: Scene) -> tuple[float, str]:
         looks = ("status?verbose=true", "inbox", "messages?limit=1000", "tasks?all=true&limit=1000", "members")
         for path in (*(f"{DEV}/{look}" for look in looks), f"/api/search?q={COMMON_WORD}", "/api/openapi.json"):
             _timed(server, connection, "GET", path)
-        (first,) = scene.large.project("bob").browse("dev").arrivals(None, 1)
+        (first,) = Serving(scene.large.project("bob")).browse("dev").arrivals(None, 1)
         streams.append(stack.enter_context(_open_stream(server, first.id)))
         server.post(f"{DEV}/messages", {"text": (text := fresh_text())})
         _until_all_have(streams, text)

@@ -23,3 +23,9 @@ def __getattr__(name: str) -> object:
         if name == "__all__" or name in exports.__all__:
             return getattr(exports, name)
     raise AttributeError(f"module 'foxroom' has no attribute {name!r}")
+
+
+def __dir__() -> list[str]:
+    from foxroom.api.exports import __all__ as public
+
+    return [*public, "__version__"]

@@ -68,6 +68,7 @@ def test_a_target_is_a_member_a_label_or_an_id_and_never_a_guess(work):
     pane, mux = labelled(listener(work), "second"), work.project("ann").mux
     [listed] = mux.list()
     assert (listed.participant, listed.label, listed.rooms) == ("bob", "second", ["dev"])
+    assert work.json("mux", "list")[0]["mux_session"] == listed.id.split(":")[1]
     assert {mux.read(name).id for name in ("bob", "@Bob", "second", pane.id, listed.id)} == {listed.id}
     labelled(shell(work.sandbox), "second")
     for name in ("second", "bo", "", "0", "%99", f"tmux:elsewhere:{pane.id}", "terminal_0"):

@@ -9,6 +9,7 @@ import pytest
 from serving import DEV, running_server, serve  # noqa: F401
 from support import message
 
+from foxroom.api.serving import Serving
 from foxroom.store.lock import Lock
 from foxroom.web import streams
 
@@ -88,7 +89,7 @@ def test_the_server_ends_though_a_suspended_process_has_the_lock(work, server):
 def test_a_quiet_stream_has_its_place_and_heartbeats(work, monkeypatch):
     monkeypatch.setattr(streams, "HEARTBEAT", 0.01)
     project = work.project("ann")
-    now = streams.Stream("dev", project.browse("dev").last_entry())
+    now = streams.Stream("dev", Serving(project).browse("dev").last_entry())
 
     async def first_frames():
         async with aclosing(streams.Streams(project, asyncio.to_thread).frames(now, lambda: True)) as frames:

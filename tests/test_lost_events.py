@@ -13,6 +13,7 @@ from panes import listener, texts_until
 from support import PATIENCE, message, wait_for
 from watchdog.observers.api import BaseObserver
 
+from foxroom.api.serving import Serving
 from foxroom.runtime import watcher
 from foxroom.store.lock import Lock
 
@@ -77,7 +78,7 @@ def test_a_subscription_goes_on(work, asleep):
 
 def test_a_servers_streams_still_hear(work, asleep):
     looks = []
-    with running(work.project().lookout(), looks.append):
+    with running(Serving(work.project()).lookout(), looks.append):
         asleep()
         looks.clear()
         work.room("ann").send("written")

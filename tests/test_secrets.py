@@ -102,7 +102,9 @@ def test_no_message_or_task_text_can_hold_one(work):
     assert [file for file in work.path.rglob("*") if file.is_file() and noise(16).encode() in file.read_bytes()] == []
 
 
-@pytest.mark.parametrize("command", [("send", "dev"), ("task", "add", "dev", "--title")])
+@pytest.mark.parametrize(
+    "command", [("send", "dev"), ("task", "add", "dev", "--title"), ("reserve", "dev", "src", "--reason")]
+)
 def test_the_command_line_refuses_unless_told_otherwise(work, command):
     done = work.fox(*command, TOKEN, expect=3)
     assert "--allow-secret" in done.stderr and TOKEN[:8] not in done.stdout + done.stderr

@@ -37,7 +37,7 @@ class Unread(NamedTuple):
 
 
 class Browser(RoomClient):
-    """Get it from `Project.browse`. Looking marks nothing read, and does not count as a sign of life."""
+    """Looking marks nothing read, and does not count as a sign of life."""
 
     def page(
         self,

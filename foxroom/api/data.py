@@ -5,7 +5,7 @@ from typing import Any
 from foxroom.core.errors import FoxroomError
 
 # These are not nested: their fields are the object's own.
-_MERGED = {"Entry": "fields", "TaskHistory": "task", "Branch": "task", "Heard": "entry", "RoomInfo": "settings"}
+_MERGED = {"Entry": "fields", "TaskHistory": "task", "TreeNode": "task", "Heard": "entry", "RoomInfo": "settings"}
 # Beside a member's binding, a bare `session` would be taken for the multiplexer's.
 _RENAMED = {"session": "agent_session"}
 

@@ -1,7 +1,6 @@
 """Every public name."""
 
 from foxroom.api.agents import Agents
-from foxroom.api.browsing import Browser, EntryPage, Unread
 from foxroom.api.data import to_data
 from foxroom.api.epics import DeliveryLog, Epics
 from foxroom.api.imports import Imports
@@ -12,7 +11,6 @@ from foxroom.api.milestones import Milestones, Stories
 from foxroom.api.mux import Mux, PaneText
 from foxroom.api.project import Project
 from foxroom.api.reminders import Reminders
-from foxroom.api.remote_panes import RemotePanes
 from foxroom.api.reservations import Reservations
 from foxroom.api.results import Identity, RoomInfo, TaskHistory
 from foxroom.api.reviews import check_review, review, review_page
@@ -26,7 +24,7 @@ from foxroom.api.workers import Workers
 from foxroom.core.errors import BadInput, FoxroomError, NotFound, Refused, TimedOut
 from foxroom.exchange.commit import Committed
 from foxroom.exchange.reconcile import Settled
-from foxroom.exchange.setup import Setup
+from foxroom.exchange.setup import Initialized
 from foxroom.exchange.sync import Synced
 from foxroom.features.entries import Entry
 from foxroom.features.imports.operations import Imported, ImportedTask
@@ -54,7 +52,7 @@ from foxroom.reports.agents import Agent
 from foxroom.reports.board import Column
 from foxroom.reports.catchup import BranchWork, Catchup
 from foxroom.reports.epic_next import EpicPulse, NextAction
-from foxroom.reports.epic_resume import Item, Resume
+from foxroom.reports.epic_resume import Resume, ResumeItem
 from foxroom.reports.inbox import Inbox
 from foxroom.reports.loop_status import LoopStatus
 from foxroom.reports.minutes import Minutes, minutes_page
@@ -63,16 +61,15 @@ from foxroom.reports.plans import Epic, Milestone, Story
 from foxroom.reports.prime import Prime
 from foxroom.reports.receipts import Receipt, Recipient
 from foxroom.reports.review import PlanChange, Review, TaskChange, Thread
-from foxroom.reports.shifts import Finished, Loss, ShiftStory
+from foxroom.reports.shifts import FinishedWork, LostAgent, ShiftReport
 from foxroom.reports.stalls import Stall
 from foxroom.reports.status import Debt, MemberStatus, Status, SyncStatus, Unmerged
-from foxroom.reports.tree import Branch
+from foxroom.reports.tree import TreeNode
 from foxroom.reports.why import Why
 from foxroom.runtime.agent_setup import FileChange
 from foxroom.runtime.bridge import PaneInfo, Pressed
 from foxroom.runtime.courier import Trace
 from foxroom.runtime.findings import Finding
-from foxroom.runtime.follow import Lookout
 from foxroom.runtime.listener import Listener
 from foxroom.runtime.loop import Loop
 from foxroom.runtime.team import Team
@@ -84,9 +81,7 @@ __all__ = [
     "Agent",
     "Agents",
     "BadInput",
-    "Branch",
     "BranchWork",
-    "Browser",
     "Catchup",
     "Column",
     "CommitLine",
@@ -96,14 +91,13 @@ __all__ = [
     "DeliveryBinding",
     "DeliveryLog",
     "Entry",
-    "EntryPage",
     "Epic",
     "EpicPulse",
     "Epics",
     "FileChange",
     "Filter",
     "Finding",
-    "Finished",
+    "FinishedWork",
     "FoxroomError",
     "Heard",
     "HookChange",
@@ -112,17 +106,16 @@ __all__ = [
     "ImportedTask",
     "Imports",
     "Inbox",
+    "Initialized",
     "Interview",
     "Interviews",
-    "Item",
     "Joined",
     "Left",
     "Listener",
     "LogEntry",
-    "Lookout",
     "Loop",
     "LoopStatus",
-    "Loss",
+    "LostAgent",
     "Mailbox",
     "Member",
     "MemberStatus",
@@ -151,19 +144,18 @@ __all__ = [
     "Refused",
     "Reminder",
     "Reminders",
-    "RemotePanes",
     "Reservation",
     "Reservations",
     "ReservedFile",
     "Resume",
+    "ResumeItem",
     "Review",
     "Room",
     "RoomInfo",
     "Round",
     "Setting",
     "Settled",
-    "Setup",
-    "ShiftStory",
+    "ShiftReport",
     "Shifts",
     "Stall",
     "Status",
@@ -181,11 +173,11 @@ __all__ = [
     "Token",
     "Tokens",
     "Trace",
+    "TreeNode",
     "Trusted",
     "Turn",
     "Turns",
     "Unmerged",
-    "Unread",
     "Why",
     "Worker",
     "Workers",

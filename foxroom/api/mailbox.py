@@ -23,7 +23,16 @@ from foxroom.store.session import Session
 _LONGEST_TASK, _MOST_LISTED = 128, 10**9
 
 
-class Mailbox(Sender):
+class MailSender(Sender):
+    def _actor(self) -> Actor:
+        unnamed = self._given_actor is None and not os.environ.get("FOXROOM_ACTOR") and parent_agent() is None
+        actor = Actor(HUMAN, "the default") if unnamed else super()._actor()
+        known = (listing.member for listing in self._store.run(directory))
+        is_person = any(member.kind == PERSON and same_name(member.id, actor.id) for member in known)
+        return actor._replace(person=actor.person or is_person or same_name(actor.id, HUMAN))
+
+
+class Mailbox(MailSender):
     """Get it from `Project.mailbox`. With no name given, and outside an agent CLI, you are the person `human`."""
 
     def send(
@@ -100,10 +109,3 @@ class Mailbox(Sender):
             return [entry_of(session, messages.acknowledge(session, room, member, id)) for id in dict.fromkeys(ids)]
 
         return self._write(acknowledge) if ids else []
-
-    def _actor(self) -> Actor:
-        unnamed = self._given_actor is None and not os.environ.get("FOXROOM_ACTOR") and parent_agent() is None
-        actor = Actor(HUMAN, "the default") if unnamed else super()._actor()
-        known = (listing.member for listing in self._store.run(directory))
-        is_person = any(member.kind == PERSON and same_name(member.id, actor.id) for member in known)
-        return actor._replace(person=actor.person or is_person or same_name(actor.id, HUMAN))

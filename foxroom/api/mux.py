@@ -38,10 +38,10 @@ class Mux:
         self._backend: str | None = None
         self._session: str | None = None
 
-    def within(self, backend: str | None, session: str | None) -> Mux:
+    def within(self, backend: str | None = None, mux_session: str | None = None) -> Mux:
         """For the panes of zellij, or of one session."""
         mux = Mux(self._project, self._store, self._actor)
-        mux._backend, mux._session = backend, session
+        mux._backend, mux._session = backend, mux_session
         return mux
 
     def list(self) -> builtins.list[PaneInfo]:

@@ -5,7 +5,7 @@ from __future__ import annotations
 import os
 import warnings
 from collections.abc import Callable
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
 
 from foxroom.api.repository import Repository
 from foxroom.api.room import Room
@@ -24,10 +24,8 @@ if TYPE_CHECKING:
     from contextlib import AbstractContextManager
 
     from foxroom.api.agents import Agents
-    from foxroom.api.browsing import Browser, Unread
     from foxroom.api.mailbox import Mailbox
     from foxroom.api.mux import Mux
-    from foxroom.api.remote_panes import RemotePanes
     from foxroom.api.results import Identity, RoomInfo
     from foxroom.api.tokens import Tokens
     from foxroom.api.workers import Workers
@@ -39,9 +37,7 @@ if TYPE_CHECKING:
     from foxroom.reports.prime import Prime
     from foxroom.runtime.agent_setup import FileChange
     from foxroom.runtime.findings import Finding
-    from foxroom.runtime.follow import Lookout
     from foxroom.runtime.loop import Loop
-    from foxroom.store.session import Session
 
 
 class Project(Repository):
@@ -82,7 +78,7 @@ class Project(Repository):
         return project
 
     def staying(self) -> AbstractContextManager[None]:
-        """For a server: within it, all of this process's operations on the clone are quicker, and as safe."""
+        """For a program that runs long: within it, all of its operations on the clone are quicker, and as safe."""
         return self._store.staying()
 
     @property
@@ -142,54 +138,8 @@ class Project(Repository):
                 return Room(elsewhere, name, self._actor, self._store)
         return Room(self._store, name, self._actor, self._home)
 
-    def browse(self, room: str) -> Browser:
-        """A room of this repository, to look at without leaving a trace."""
-        from foxroom.api.browsing import Browser
-
-        return Browser(self._store, room, self._actor, self._home)
-
-    def panes(self, room: str) -> RemotePanes:
-        from foxroom.api.remote_panes import RemotePanes
-
-        return RemotePanes(self._store, room, self._actor, self._home)
-
     def room_names(self) -> list[str]:
         return self._store.run(lambda session: session.timeline.rooms())
-
-    def unread(self) -> list[Unread]:
-        """For each room, how much of it you have not read and how much needs you."""
-        from foxroom.api.browsing import unread_in
-
-        actor = identify(self._store, self._actor, None, self._home)
-        return self._store.run(
-            lambda session: [unread_in(session, get_room(session, name), actor) for name in session.timeline.rooms()]
-        )
-
-    def lookout(self) -> Lookout:
-        """Tells which rooms have news, with one set of watches for all of them. It starts when you `run` it."""
-        from foxroom.runtime.follow import Lookout
-
-        return Lookout(self._store)
-
-    def once(
-        self, key: str, request: str, do: Callable[[Project], object], again: Callable[[list[Entry]], object]
-    ) -> Any:
-        """Does a write at most once for your `key`, also across crashes, and returns its result as data.
-
-        `request` spells out what is asked for, so that a key is refused for anything else. A repeat gets the first
-        result or, if that is no longer at hand, what `again` makes of the entries that were written.
-        """
-        from copy import copy
-
-        from foxroom.api.once import run_once
-
-        def through(store: Store) -> object:
-            project = copy(self)
-            project._store = store
-            return do(project)
-
-        actor = identify(self._store, self._actor, None, self._home)
-        return run_once(self._store, actor.id, key, request, through, again)
 
     def create_room(self, name: str, *, title: str | None = None, topic: str | None = None) -> Room:
         """Whoever creates a room coordinates it."""
@@ -251,20 +201,10 @@ class Project(Repository):
         return search(self._store, query, None, limit)
 
     def whoami(self, room: str | None = None) -> Identity:
-        from foxroom.api.results import Identity
-        from foxroom.features.rooms.enlisting import member_for
-        from foxroom.features.rooms.model import AGENT, PERSON
+        from foxroom.api.results import identity_of
 
         actor = identify(self._store, self._actor, room, self._home)
-
-        def describe(session: Session) -> Identity:
-            names = session.timeline.rooms() if room is None else [room]
-            found = {name: member for name in names if (member := member_for(session, get_room(session, name), actor))}
-            known = next(iter(found.values()), None)
-            kind = known.kind if known else PERSON if actor.person else AGENT
-            return Identity(known.id if known else actor.id, kind, actor.source, list(found))
-
-        return self._store.run(describe)
+        return self._store.run(lambda session: identity_of(session, actor, room))
 
     def doctor(self) -> list[Finding]:
         """What is amiss with the store, hooks, merge driver, bindings and loop, each with its fix."""

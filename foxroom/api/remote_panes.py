@@ -20,8 +20,6 @@ _CHOSEN = "chosen remotely"  # local state: the panes that no command had bound
 
 
 class RemotePanes(RoomClient):
-    """Get it from `Project.panes`."""
-
     def bind(self, name: str, pane: str, *, backend: str | None, session: str | None, role: str | None) -> Joined:
         """To a pane of this machine's usual server. Nothing is typed there unless it runs an agent CLI."""
         if backend_of(pane.rpartition(":")[2]) is None or not re.fullmatch(r"[\w%][\w %:@+.-]*", pane):

@@ -13,7 +13,7 @@ from foxroom.store.store import Store
 if TYPE_CHECKING:
     from foxroom.exchange.commit import Committed
     from foxroom.exchange.reconcile import Settled
-    from foxroom.exchange.setup import Setup
+    from foxroom.exchange.setup import Initialized
     from foxroom.exchange.sync import Synced
     from foxroom.features.reservations.queries import ReservedFile
     from foxroom.features.tasks.model import Task
@@ -28,7 +28,7 @@ class Repository:
     _actor: str | None
     _folder: str
 
-    def init(self, *, history: str | None = None, team: bool = False) -> Setup:
+    def init(self, *, history: str | None = None, team: bool = False) -> Initialized:
         """Creates `.foxroom/` and registers the merge driver. Safe to repeat, also to change these settings.
 
         `history` is code, sync-branch or local. `team` turns on live sync, confirmed claims and task files on commit.

@@ -19,10 +19,16 @@ class Reservations(RoomClient):
     _folder: str | None = None
 
     def reserve(
-        self, *globs: str, ttl: Duration | None = None, task: str | None = None, reason: str | None = None
+        self,
+        *globs: str,
+        ttl: Duration | None = None,
+        task: str | None = None,
+        reason: str | None = None,
+        allow_secret: bool = False,
     ) -> Reservation:
         """Raises `Refused` if someone else holds any of the files. It ends with `task`; by default, your only one."""
-        refuse_secrets(reason)
+        if not allow_secret:
+            refuse_secrets(reason)
         patterns = [self._from_root(glob) for glob in globs]
         return self._write(
             partial(operations.reserve, globs=patterns, ttl=ttl, task=task, reason=reason, now=clock.now_ms())

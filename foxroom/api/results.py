@@ -4,7 +4,9 @@ from typing import Any, NamedTuple
 
 from foxroom.features.entries import Entry, entry_of
 from foxroom.features.messages.turns import speaking_order
-from foxroom.features.rooms.model import Member, Room
+from foxroom.features.rooms.enlisting import member_for
+from foxroom.features.rooms.identity import Actor
+from foxroom.features.rooms.model import AGENT, PERSON, Member, Room
 from foxroom.features.rooms.queries import get_room, members
 from foxroom.features.rooms.settings import settings_of
 from foxroom.features.tasks.model import Task
@@ -37,6 +39,14 @@ class TaskHistory(NamedTuple):
     commits: list[CommitLine]  # those whose trailers name it
     subtasks: list[str]
     needed_by: list[str]  # the tasks that depend on it
+
+
+def identity_of(session: Session, actor: Actor, room: str | None) -> Identity:
+    names = session.timeline.rooms() if room is None else [room]
+    found = {name: member for name in names if (member := member_for(session, get_room(session, name), actor))}
+    known = next(iter(found.values()), None)
+    kind = known.kind if known else PERSON if actor.person else AGENT
+    return Identity(known.id if known else actor.id, kind, actor.source, list(found))
 
 
 def task_history(session: Session, room: Room, id: str) -> TaskHistory:

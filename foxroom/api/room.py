@@ -8,12 +8,8 @@ from typing import TYPE_CHECKING
 from foxroom.api.talk import DEFAULT_LIMIT, Talk
 from foxroom.core import clock
 from foxroom.core.secrets import refuse_secrets
-from foxroom.exchange import upkeep
 from foxroom.features.entries import Entry, entry_of
-from foxroom.features.rooms.enlisting import member_for
-from foxroom.features.rooms.identity import Actor, named
-from foxroom.features.rooms.model import PERSON
-from foxroom.features.rooms.queries import get_member, get_room
+from foxroom.features.rooms.queries import get_member
 
 if TYPE_CHECKING:
     from foxroom.api.epics import DeliveryLog, Epics
@@ -23,13 +19,13 @@ if TYPE_CHECKING:
     from foxroom.api.reminders import Reminders
     from foxroom.api.reservations import Reservations
     from foxroom.api.results import RoomInfo
+    from foxroom.api.roster import Roster
     from foxroom.api.shifts import Shifts
     from foxroom.api.tasks import Tasks
     from foxroom.api.turns import Turns
     from foxroom.core.durations import Duration
     from foxroom.features.membership import Joined, Left
     from foxroom.features.rooms import model
-    from foxroom.features.tasks.model import Task
     from foxroom.reports.minutes import Minutes
     from foxroom.reports.status import Status
     from foxroom.store.session import Session
@@ -173,22 +169,14 @@ class Room(Talk):
         lets the loop type into the process that runs there now.
         An agent's `session` id with no name adds that session.
         """
-        from foxroom.features.membership import Wishes, join
+        from foxroom.features.membership import Wishes
 
-        actor, by, session = self._who_joins(name, session)
-        actor, binding = actor._replace(person=actor.person or person), None
+        binding = None
         if pane is not None or current_pane or type_into:
             from foxroom.features.rooms.panes import binding_to
 
             binding = binding_to(self._store.local, self._room, pane, type_into, backend, mux_session)
-        wishes = Wishes(role, notify, read_only, session, topic, binding, unbind)
-        joined = upkeep.write(self._store, lambda session: join(session, self._room, actor, by, wishes))
-        self._note_visit()
-        if joined.kind != PERSON and self._home is None:
-            from foxroom.runtime.agent_setup import follow_set_up
-
-            follow_set_up(self._store)
-        return joined
+        return self._roster.join(name, Wishes(role, notify, read_only, session, topic, binding, unbind), person=person)
 
     def rebind(
         self,
@@ -212,24 +200,13 @@ class Room(Talk):
 
     def leave(self, name: str | None = None) -> Left:
         """Releases the member's tasks and reservations, and cancels their debts and reminders."""
-        from foxroom.features.membership import leave
-
-        actor = self._actor() if name is None or self._given_actor is not None else self._named(name)
-
-        def run(session: Session) -> Left:
-            room = get_room(session, self._room)
-            by = member_for(session, room, actor) or get_member(session, room, actor.id)
-            return leave(session, room, by if name is None else get_member(session, room, name), by)
-
-        return self._gone(upkeep.write(self._store, run))
+        return self._roster.leave(name)
 
     def kick(self, name: str, *, reason: str | None = None, allow_secret: bool = False) -> Left:
         """The coordinator removes a member, with all that `leave` does."""
-        from foxroom.features.membership import kick
-
         if not allow_secret:
             refuse_secrets(reason)
-        return self._gone(self._write(lambda session, room, by: kick(session, room, by, name, reason)))
+        return self._roster.kick(name, reason)
 
     def patch(
         self,
@@ -239,20 +216,7 @@ class Room(Talk):
         **settings: object,
     ) -> RoomInfo:
         """For the coordinator. It takes any of the `SETTINGS` by name. `members` replaces everyone else."""
-        from foxroom.features.filing.files import update_files
-        from foxroom.features.membership import replace_members
-        from foxroom.features.rooms.operations import patch, set_role
-
-        wanted = None if members is None else [self._named(name) for name in members]
-
-        def run(session: Session, room: model.Room, member: model.Member) -> list[Task]:
-            patch(session, room, member, settings)
-            released = [] if wanted is None else replace_members(session, room, member, wanted)
-            for name, role in (roles or {}).items():
-                set_role(session, room, member, get_member(session, room, name), role)
-            return released
-
-        update_files(self._store, self._write(run))
+        self._roster.patch(settings, members, roles or {})
         return self.info()
 
     def set_coordinator(self, name: str, *, force: bool = False) -> RoomInfo:
@@ -285,29 +249,8 @@ class Room(Talk):
         self._write(lambda session, room, member: set_closed(session, room, member, closed), even_if_closed=True)
         return self.info()
 
-    def _gone(self, left: Left) -> Left:
-        from foxroom.features.filing.files import update_files
+    @property
+    def _roster(self) -> Roster:
+        from foxroom.api.roster import Roster
 
-        update_files(self._store, left.released)
-        return left
-
-    def _named(self, name: str) -> Actor:
-        from foxroom.features.rooms.identity import project_name
-
-        return named(self._store, name, "the argument")._replace(
-            project=project_name(self._home) if self._home else None
-        )
-
-    def _who_joins(self, name: str | None, session_id: str | None) -> tuple[Actor, Actor | None, str | None]:
-        """With whoever acts for them, if anyone does, and the whole id of their session."""
-        from foxroom.features.membership import owner_of_session
-
-        if name is not None:
-            return self._named(name), None if self._given_actor is None else self._actor(), session_id
-        if session_id is None:
-            return self._actor(), None, None
-        owner = self._store.run(lambda session: owner_of_session(session, session_id))
-        if owner is None and self._given_actor is not None:
-            return self._actor(), None, session_id
-        id, whole = (owner.id, owner.session) if owner else (session_id, session_id)
-        return Actor(id, "--session"), self._actor_if_any(), whole
+        return self._as(Roster)

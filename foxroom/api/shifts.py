@@ -5,7 +5,7 @@ from foxroom.core import clock
 from foxroom.core.durations import Duration
 from foxroom.features.shifts import operations as shifts
 from foxroom.features.shifts.terms import Until, checked_terms
-from foxroom.reports.shifts import ShiftStory, latest_story
+from foxroom.reports.shifts import ShiftReport, latest_story
 
 
 class Shifts(RoomClient):
@@ -19,7 +19,7 @@ class Shifts(RoomClient):
         epic: str | None = None,
         lead: str | None = None,
         patience: Duration | None = None,
-    ) -> ShiftStory:
+    ) -> ShiftReport:
         """For a person, or the coordinator. It needs `until`, `max_turns` or both, and is safe to repeat.
 
         `until` is a local time of day, a date and time, or a duration. `lead` coordinates until it ends.
@@ -30,13 +30,13 @@ class Shifts(RoomClient):
         self._write(lambda session, room, member: begin(session, room, member, terms))
         return self.show()
 
-    def show(self) -> ShiftStory:
+    def show(self) -> ShiftReport:
         """The one that runs, or else the last."""
         if story := self._read(lambda session, room: latest_story(session, room.id, clock.now_ms())):
             return story
         raise shifts.no_shift(self._room)
 
-    def end(self) -> ShiftStory:
+    def end(self) -> ShiftReport:
         """For a person, or the coordinator. As at any end, no agent is woken again until a person posts."""
         self._write(
             lambda session, room, member: shifts.end(session, room, member, clock.now_ms()), even_if_closed=True

@@ -14,7 +14,7 @@ if TYPE_CHECKING:
     from foxroom.api.results import TaskHistory
     from foxroom.features.rooms.model import Member, Room
     from foxroom.reports.board import Column
-    from foxroom.reports.tree import Branch
+    from foxroom.reports.tree import TreeNode
     from foxroom.store.session import Session
 
 
@@ -125,11 +125,11 @@ class Tasks(Writer):
         commits = commits_naming(self._store.checkout, shown.task)
         return shown._replace(commits=[CommitLine(commit.id, commit.subject) for commit in commits])
 
-    def tree(self, id: str | None = None, *, everything: bool = False) -> builtins.list[Branch]:
+    def tree(self, id: str | None = None, *, everything: bool = False) -> builtins.list[TreeNode]:
         """Under each task come its subtasks, and then what it depends on. With no id: the open tasks, or all."""
         from foxroom.reports.tree import tree
 
-        def find(session: Session, room: Room) -> builtins.list[Branch]:
+        def find(session: Session, room: Room) -> builtins.list[TreeNode]:
             return tree(
                 session, room, None if id is None else get_current_task(session, room, id), everything=everything
             )

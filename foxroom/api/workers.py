@@ -6,7 +6,7 @@ from collections.abc import Mapping, Sequence
 from typing import TYPE_CHECKING
 
 from foxroom.agents.adapter import adapter_for
-from foxroom.api.mailbox import Mailbox
+from foxroom.api.mailbox import MailSender
 from foxroom.api.talk import Talk
 from foxroom.core.durations import Duration, to_ms
 from foxroom.core.errors import BadInput, FoxroomError, TimedOut
@@ -24,7 +24,7 @@ if TYPE_CHECKING:
 _LONGEST_ID, _MOST_ATTEMPTS = 128, 100
 
 
-class Workers(Mailbox):
+class Workers(MailSender):
     """Get it from `Project.workers`."""
 
     def worker(

@@ -14,7 +14,7 @@ from foxroom.core.errors import FoxroomError
 from foxroom.core.text import one_line
 
 if TYPE_CHECKING:
-    from foxroom.api.exports import HookChange, ReservedFile, Setup
+    from foxroom.api.exports import HookChange, Initialized, ReservedFile
 
 _HOOK_ACTIONS = {
     "created": "Installed {}",
@@ -119,7 +119,7 @@ def _warn_of_reserved(call: Call, files: list[ReservedFile]) -> None:
         call.note(f"foxroom: warning: and {counted(len(more), 'more reserved file')}.")
 
 
-def _setup_lines(setup: Setup) -> Iterator[str]:
+def _setup_lines(setup: Initialized) -> Iterator[str]:
     if setup.history == "local":
         yield f"Rooms stay in this clone, in {setup.id}. Git sees nothing of them."
     elif setup.created:

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING
 
 import click
 
-from foxroom.cli.call import Call, command
+from foxroom.cli.call import Call, command, secret_option
 from foxroom.cli.render import reservation_text
 from foxroom.core.errors import NotFound
 from foxroom.core.text import in_brief, one_line
@@ -23,14 +23,19 @@ if TYPE_CHECKING:
 @click.option("--ttl", metavar="TIME", help="How long it lasts (default 2h).")
 @click.option("--task", metavar="ID", help="End with this task. By default, with the only one that you are working on.")
 @click.option("--reason", metavar="TEXT", help="What you are doing there.")
-def reserve(call: Call, words: tuple[str, ...], ttl: str | None, task: str | None, reason: str | None) -> None:
+@secret_option
+def reserve(
+    call: Call, words: tuple[str, ...], ttl: str | None, task: str | None, reason: str | None, allow_secret: bool
+) -> None:
     """Tell the others that you are editing some files.
 
     It is refused if someone else holds any of them. A folder means all that is below it. Quote a pattern, so that
     it also covers files that are not there yet. To reserve again renews.
     """
     reservations, globs = _room_and_rest(call, words)
-    call.show(reservations.reserve(*globs, ttl=ttl, task=task, reason=reason), reservation_text)
+    call.show(
+        reservations.reserve(*globs, ttl=ttl, task=task, reason=reason, allow_secret=allow_secret), reservation_text
+    )
 
 
 @command("release", "release dev")

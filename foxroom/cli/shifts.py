@@ -12,7 +12,7 @@ from foxroom.cli.render import counted, moment, task_line
 from foxroom.core.text import first_line, one_line
 
 if TYPE_CHECKING:
-    from foxroom.api.exports import Finished, Loss, ShiftStory, Stall
+    from foxroom.api.exports import FinishedWork, LostAgent, ShiftReport, Stall
 
 _MOST_SHOWN, _LONGEST_TITLE, _LONGEST_CAUSE = 3, 40, 240
 
@@ -58,7 +58,7 @@ def end(call: Call, room: str | None) -> None:
     call.show(call.project.room(room).shifts.end(), _whole_story)
 
 
-def headline(story: ShiftStory) -> str:
+def headline(story: ShiftReport) -> str:
     about = "".join((f" on epic {story.epic}" * bool(story.epic), f", led by {story.lead}" * bool(story.lead)))
     if story.ended_at:
         course = f"ran from {moment(story.started_at)} to {moment(story.ended_at)}, when {story.reason}"
@@ -68,10 +68,10 @@ def headline(story: ShiftStory) -> str:
     return one_line(f"Shift in {story.room}{about}{',' * bool(story.lead)} {course}. {turns} used.")
 
 
-def story_lines(story: ShiftStory, everything: bool) -> Iterator[str]:
+def story_lines(story: ShiftReport, everything: bool) -> Iterator[str]:
     """All but the headline, and what needs a person."""
     most = None if everything else _MOST_SHOWN
-    by_member: dict[str, list[Finished]] = {}
+    by_member: dict[str, list[FinishedWork]] = {}
     for work in story.finished:
         by_member.setdefault(work.member, []).append(work)
     for member, works in by_member.items():
@@ -94,7 +94,7 @@ def stall_text(stall: Stall) -> str:
     return f"  [{stall.room}] {first_line(stall.cause, _LONGEST_CAUSE)}\n    {one_line(stall.fix)}"
 
 
-def _whole_story(story: ShiftStory) -> Iterator[str]:
+def _whole_story(story: ShiftReport) -> Iterator[str]:
     yield headline(story)
     if story.turns_by:
         yield one_line("  Turns: " + ", ".join(f"{name} {count}" for name, count in story.turns_by.items()))
@@ -103,7 +103,7 @@ def _whole_story(story: ShiftStory) -> Iterator[str]:
     yield from map(stall_text, story.needs_you)
 
 
-def _loss_text(loss: Loss, finishers: dict[str, str]) -> str:
+def _loss_text(loss: LostAgent, finishers: dict[str, str]) -> str:
     fates = [
         f"{task.id} {first_line(task.title, _LONGEST_TITLE)} went back, and "
         + (f"{finishers[task.id]} finished it" if task.id in finishers else f"is {task.status}")

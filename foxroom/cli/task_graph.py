@@ -14,7 +14,7 @@ from foxroom.cli.task_list import selection_options
 from foxroom.cli.task_show import brief_lines
 
 if TYPE_CHECKING:
-    from foxroom.api.exports import Branch
+    from foxroom.api.exports import TreeNode
 
 _DEEPEST = 20  # levels that are indented
 
@@ -44,8 +44,8 @@ def tree(call: Call, words: tuple[str, ...], id: str | None, everything: bool) -
     )
 
 
-def _line(branch: Branch) -> str:
-    indent = "  " * min(branch.depth, _DEEPEST) + (f"({branch.depth}) " if branch.depth > _DEEPEST else "")
-    relation = {"subtask": "part: ", "dependency": "needs: "}.get(branch.relation or "", "")
-    remark = " (cycle)" if branch.cycle else " (see above)" if branch.repeated else ""
-    return f"{indent}{relation}{task_line(branch.task._replace(waiting_for=()))}{remark}"
+def _line(node: TreeNode) -> str:
+    indent = "  " * min(node.depth, _DEEPEST) + (f"({node.depth}) " if node.depth > _DEEPEST else "")
+    relation = {"subtask": "part: ", "dependency": "needs: "}.get(node.relation or "", "")
+    remark = " (cycle)" if node.cycle else " (see above)" if node.repeated else ""
+    return f"{indent}{relation}{task_line(node.task._replace(waiting_for=()))}{remark}"

@@ -21,7 +21,7 @@ from foxroom.store.store import Store
 _TEAM = {"sync": "live", "claims": "confirmed", "task_files": "on-commit"}
 
 
-class Setup(NamedTuple):
+class Initialized(NamedTuple):
     id: str  # the folder that holds the rooms
     created: list[str]
     changed: dict[str, str]  # settings
@@ -29,7 +29,7 @@ class Setup(NamedTuple):
     could_sync: bool  # there is a remote, and live sync is off
 
 
-def initialize(store: Store, history: str | None, team: bool) -> Setup:
+def initialize(store: Store, history: str | None, team: bool) -> Initialized:
     checkout, marker = store.checkout, f"{store.folder}/{layout.LOCAL_ONLY}"
     if history not in (None, WITH_CODE, SYNC_BRANCH, LOCAL_ONLY) or (team and history == LOCAL_ONLY):
         raise BadInput(
@@ -43,7 +43,7 @@ def initialize(store: Store, history: str | None, team: bool) -> Setup:
         changed = {} if os.path.exists(marker) else {"history": LOCAL_ONLY}
         files.replace(marker, b"")
         set_ignored(checkout, True)
-        return Setup(store.folder, [], changed, LOCAL_ONLY, could_sync=False)
+        return Initialized(store.folder, [], changed, LOCAL_ONLY, could_sync=False)
     was_local = os.path.exists(marker)
     files.remove(marker)
     if is_sparse(checkout) and not has_config(checkout):
@@ -68,7 +68,7 @@ def initialize(store: Store, history: str | None, team: bool) -> Setup:
         store.warn("This set-up needs a remote, and this clone has none. Add one: git remote add origin URL")
     could_sync = has_remote and not config.syncs_live
     changed = {**({"history": config.history} if was_local else {}), **changed}
-    return Setup(os.path.join(checkout.root, layout.FOLDER), created, changed, config.history, could_sync)
+    return Initialized(os.path.join(checkout.root, layout.FOLDER), created, changed, config.history, could_sync)
 
 
 def _change_settings(checkout: Checkout, settings: dict[str, str]) -> dict[str, str]:

@@ -28,7 +28,7 @@ from foxroom.features.tasks.model import Task
 from foxroom.reports import stalls
 from foxroom.reports.loop_status import LoopStatus, loop_status
 from foxroom.reports.minutes import completed, marked
-from foxroom.reports.shifts import ShiftStory, latest_story
+from foxroom.reports.shifts import ShiftReport, latest_story
 from foxroom.reports.stalls import Stall
 from foxroom.reports.status import MemberStatus, Probe, member_status, probe_bindings, unmerged
 from foxroom.store.session import Session
@@ -50,7 +50,7 @@ class Catchup(NamedTuple):
     decisions: list[Entry]
     completions: list[BranchWork]
     stalls: list[Stall]
-    shifts: list[ShiftStory]  # each room's last, unless it is old news
+    shifts: list[ShiftReport]  # each room's last, unless it is old news
 
 
 def catchup(store: Store, actor: Actor | None, asked_since: int | None, only_room: str | None) -> Catchup:
@@ -87,7 +87,7 @@ def catchup(store: Store, actor: Actor | None, asked_since: int | None, only_roo
     return store.run(report)
 
 
-def _shift_since(session: Session, room: Room, since: int, now: int) -> ShiftStory | None:
+def _shift_since(session: Session, room: Room, since: int, now: int) -> ShiftReport | None:
     """One that still keeps agents from being woken is news, however old."""
     shift = latest_shift(session, room.id, now)
     is_news = shift and ((shift.ended_at or now) >= since or (not room.closed and holding_shift(session, room.id, now)))

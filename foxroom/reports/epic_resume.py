@@ -19,7 +19,7 @@ _SIZES = ((1000, 8), (400, 6), (250, 5), (160, 4), (120, 3), (90, 3), (90, 2), (
 _MOST_LOGGED = 3
 
 
-class Item(NamedTuple):
+class ResumeItem(NamedTuple):
     id: str
     status: str
     owner: str | None
@@ -36,10 +36,10 @@ class Resume(NamedTuple):
     brief: str
     progress: Progress
     settled: list[str]  # the intake's answers, constraints first
-    milestones: list[Item]  # those that have not passed
+    milestones: list[ResumeItem]  # those that have not passed
     passed: int
     criteria: list[str]  # of those
-    work: list[Item]  # what is under way
+    work: list[ResumeItem]  # what is under way
     log: list[LogEntry]  # the latest, oldest first
     next: list[NextAction]
     shortened: bool
@@ -68,7 +68,7 @@ class _Shears:
         self.used |= len(listed) > self.most
         return [self.text(text) for text in listed[: self.most]]
 
-    def items(self, items: list[Item]) -> list[Item]:
+    def items(self, items: list[ResumeItem]) -> list[ResumeItem]:
         titles = self.texts(item.title for item in items)
         return [
             item._replace(title=title, owner=item.owner and self.text(item.owner))
@@ -99,11 +99,11 @@ def _within(cut: _Shears, survey: Survey, log: list[LogEntry], actions: list[Nex
         progress=survey.progress,
         settled=cut.texts(f"{one.kind}: {one.answer}" for one in answered),
         milestones=cut.items(
-            [Item(one.id, one.status, None, f"{done}/{total} {one.title}") for one, (done, total) in unpassed]
+            [ResumeItem(one.id, one.status, None, f"{done}/{total} {one.title}") for one, (done, total) in unpassed]
         ),
         passed=len(survey.milestones) - len(unpassed),
         criteria=cut.texts(criterion for one, _ in unpassed for criterion in one.criteria),
-        work=cut.items([Item(one.id, one.status, one.owner, one.title) for one in under_way]),
+        work=cut.items([ResumeItem(one.id, one.status, one.owner, one.title) for one in under_way]),
         log=[cut.logged(entry, in_full=entry is log[-1]) for entry in log[-max(cut.most - 1, 1) :]],
         next=[one._replace(title=cut.text(one.title), reason=cut.text(one.reason)) for one in actions[: cut.most]],
         shortened=False,

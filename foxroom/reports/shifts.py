@@ -27,14 +27,14 @@ from foxroom.store.session import Session
 _MOST, _QUOTED = 50, 60
 
 
-class Finished(NamedTuple):
+class FinishedWork(NamedTuple):
     id: str
     title: str
     member: str
     at: str
 
 
-class Loss(NamedTuple):
+class LostAgent(NamedTuple):
     member: str
     at: str
     why: str  # exited, was stopped, stayed idle or could not work
@@ -42,7 +42,7 @@ class Loss(NamedTuple):
     work: list[Task]  # what was taken from it, as it stands now
 
 
-class ShiftStory(NamedTuple):
+class ShiftReport(NamedTuple):
     id: str
     room: str
     status: str  # running or ended
@@ -58,20 +58,20 @@ class ShiftStory(NamedTuple):
     why: str | None  # time, turns, done, request or replaced
     reason: str | None  # the same, in words
     holding: bool  # it is over, and no person has posted since
-    finished: list[Finished]
-    losses: list[Loss]
+    finished: list[FinishedWork]
+    losses: list[LostAgent]
     left: list[Task]  # this and the rest are as they stand now
     left_count: int
     needs_you: list[Stall]
 
 
-def latest_story(session: Session, name: str, now: int) -> ShiftStory | None:
+def latest_story(session: Session, name: str, now: int) -> ShiftReport | None:
     if (shift := latest_shift(session, name, now)) is None:
         return None
     room, terms = get_room(session, name), shift.terms
     left = work.left(session, room, shift, _MOST)
     losses, holds = list(_losses(session, room, shift)), holding_shift(session, name, now) is not None
-    return ShiftStory(
+    return ShiftReport(
         id=shift.id,
         room=room.id,
         status="ended" if shift.is_over else "running",
@@ -105,21 +105,22 @@ def shift_line(session: Session, room: Room, now: int) -> str | None:
     return held and "T" + wording.closing(held).removeprefix("t")
 
 
-def _finished(session: Session, room: Room, shift: Shift) -> list[Finished]:
+def _finished(session: Session, room: Room, shift: Shift) -> list[FinishedWork]:
     """A story is put down to its owner, though a reviewer may have had the last word."""
     in_order = sorted(work.finished(session, room, shift), key=lambda pair: pair[1])
     return [
-        Finished(task.id, task.title, task.completed_by or task.owner or end.sender, end.at) for task, end in in_order
+        FinishedWork(task.id, task.title, task.completed_by or task.owner or end.sender, end.at)
+        for task, end in in_order
     ]
 
 
-def _losses(session: Session, room: Room, shift: Shift) -> Iterator[Loss]:
+def _losses(session: Session, room: Room, shift: Shift) -> Iterator[LostAgent]:
     restores = events_of(session, shift, RESTORED)
     for event in sorted(events_of(session, shift, LOST) + events_of(session, shift, RELEASED)):
         member, ids = event.text("member") or "", event.texts("tasks") or [event.ref("task") or ""]
         tasks = [task for id in ids if (task := find_work(session, room.id, id))]
         restored = _was_restored(event, restores) if event.type == LOST else None
-        yield Loss(member, event.at, event.text("why") or "", restored, tasks)
+        yield LostAgent(member, event.at, event.text("why") or "", restored, tasks)
 
 
 def _was_restored(loss: Event, restores: list[Event]) -> bool:
@@ -127,7 +128,7 @@ def _was_restored(loss: Event, restores: list[Event]) -> bool:
     return loss.flag("restores") and (first := next(later, None)) is not None and not first.text("failure")
 
 
-def _of_agents(session: Session, room: Room, shift: Shift, losses: list[Loss], holds: bool) -> Iterator[Stall]:
+def _of_agents(session: Session, room: Room, shift: Shift, losses: list[LostAgent], holds: bool) -> Iterator[Stall]:
     if holds:
         cause = "the shift is over, so messages to agents wait until a person posts"
         since = clock.to_iso(shift.ended_at or 0)

@@ -13,7 +13,7 @@ SUBTASK, DEPENDENCY = "subtask", "dependency"
 UNKNOWN = "unknown"  # the status of a task that is named, and has not arrived
 
 
-class Branch(NamedTuple):
+class TreeNode(NamedTuple):
     task: Task
     depth: int
     under: str | None  # the id of the task above it
@@ -22,7 +22,7 @@ class Branch(NamedTuple):
     cycle: bool = False  # it leads back to itself
 
 
-def tree(session: Session, room: Room, root: Task | None, *, everything: bool) -> list[Branch]:
+def tree(session: Session, room: Room, root: Task | None, *, everything: bool) -> list[TreeNode]:
     """In the order of its lines. With no `root` it has the open tasks, or `everything`."""
     if root:
         return list(_walk([root], lambda task: _all_under(session, task)))
@@ -41,25 +41,25 @@ def tree(session: Session, room: Room, root: Task | None, *, everything: bool) -
     return list(_walk(sorted(tasks.values(), key=lambda task: task.id in below), under))
 
 
-def _walk(roots: list[Task], under: Callable[[Task], list[tuple[str, Task]]]) -> Iterator[Branch]:
+def _walk(roots: list[Task], under: Callable[[Task], list[tuple[str, Task]]]) -> Iterator[TreeNode]:
     """Without recursion, since a chain may be thousands long."""
     shown: set[str] = set()
-    way: list[Branch] = []
+    way: list[TreeNode] = []
     depths: dict[str, int] = {}  # of the tasks on the way
-    stack = [Branch(root, 0, None, None) for root in reversed(roots)]
+    stack = [TreeNode(root, 0, None, None) for root in reversed(roots)]
     while stack:
-        branch = stack.pop()
-        while len(way) > branch.depth:
+        node = stack.pop()
+        while len(way) > node.depth:
             del depths[way.pop().task.id]
-        if (id := branch.task.id) not in shown:
+        if (id := node.task.id) not in shown:
             shown.add(id)
-            way.append(branch)
-            depths[id] = branch.depth
-            stack += [Branch(one, branch.depth + 1, id, relation) for relation, one in reversed(under(branch.task))]
-            yield branch
-        elif branch.depth:
-            is_ring = id in depths and all(step.relation == branch.relation for step in way[depths[id] + 1 :])
-            yield branch._replace(repeated=True, cycle=is_ring)
+            way.append(node)
+            depths[id] = node.depth
+            stack += [TreeNode(one, node.depth + 1, id, relation) for relation, one in reversed(under(node.task))]
+            yield node
+        elif node.depth:
+            is_ring = id in depths and all(step.relation == node.relation for step in way[depths[id] + 1 :])
+            yield node._replace(repeated=True, cycle=is_ring)
 
 
 def _all_under(session: Session, task: Task) -> list[tuple[str, Task]]:

@@ -43,7 +43,7 @@ _BETWEEN_KEYS = 0.15  # seconds; any sooner, and Escape would be taken for Alt, 
 class PaneInfo(NamedTuple):
     id: str  # such as tmux:work:%7
     backend: str | None
-    session: str | None
+    mux_session: str | None
     pane_id: str | None
     label: str | None
     program: str | None
@@ -266,7 +266,7 @@ def _info(local: LocalState, pane: Binding, label: str | None) -> PaneInfo | Non
     return PaneInfo(
         id=canonical_id(pane),
         backend=pane.backend or None,
-        session=pane.session or None,
+        mux_session=pane.session or None,
         pane_id=pane.pane_id or None,
         label=label,
         program=program.program if program else None,

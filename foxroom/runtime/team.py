@@ -20,7 +20,7 @@ from foxroom.features.shifts.model import Terms
 from foxroom.git import worktrees
 from foxroom.reports.agents import Agent, agents, is_alive
 from foxroom.reports.loop_status import LoopStatus, loop_status
-from foxroom.reports.shifts import ShiftStory, latest_story
+from foxroom.reports.shifts import ShiftReport, latest_story
 from foxroom.runtime import background, launching, lifecycle, planning, shift_team
 from foxroom.runtime.agent_command import Start
 from foxroom.runtime.serving import require_program
@@ -39,7 +39,7 @@ class Team(NamedTuple):
     agents: list[Agent]
     changed: list[str]  # those that were started, or ended
     loop: LoopStatus
-    shift: ShiftStory | None = None  # if one was asked for
+    shift: ShiftReport | None = None  # if one was asked for
 
 
 def up(
@@ -121,8 +121,8 @@ def _checked_shift(store: Store, room: str, given: str | None, terms: Terms, cre
     return store.run(lambda session: shift_team.checked_in(session, room, actor, terms, names))
 
 
-def _begin_shift(store: Store, name: str, given: str | None, terms: Terms) -> ShiftStory | None:
-    def begin(session: Session) -> ShiftStory | None:
+def _begin_shift(store: Store, name: str, given: str | None, terms: Terms) -> ShiftReport | None:
+    def begin(session: Session) -> ShiftReport | None:
         by = admit(session, get_room(session, name), actor)
         shift_team.begin(session, get_room(session, name), by, terms)
         return latest_story(session, name, clock.now_ms())

@@ -15,6 +15,7 @@ from starlette.routing import Mount, Router
 from starlette.types import ASGIApp, Receive, Scope, Send
 
 from foxroom.api.project import Project
+from foxroom.api.serving import Serving
 from foxroom.core.errors import BadInput, FoxroomError
 from foxroom.web import console, fields
 from foxroom.web.answers import HttpError, answer, failure
@@ -84,8 +85,7 @@ class Api:
             self._rooms.update(await self._in_thread(self._project.room_names))
         match = choose(found, method, self._rooms)
         if match.room is not None and match.room not in self._rooms:
-            # This fails, where `Project.room` might find the room in a repository that the member has visited.
-            await self._in_thread(self._project.browse(match.room).last_entry)
+            await self._in_thread(Serving(self._project).require_room, match.room)
         return match
 
 
@@ -112,7 +112,7 @@ def _handle(route: Route, call: Call, key: str | None) -> Any:
     if not 0 < len(key) <= _LONGEST_KEY:
         raise BadInput("bad_key", f"An Idempotency-Key has from 1 to {_LONGEST_KEY} characters.", "Use a UUID.")
     asked = json.dumps([route.path, call.room_name, call.arguments], sort_keys=True)
-    return call.project.once(key, asked, handle, partial(route.again, call))
+    return call.serving.once(key, asked, handle, partial(route.again, call))
 
 
 def _raw_path(request: Request) -> str:

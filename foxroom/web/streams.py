@@ -12,6 +12,7 @@ from typing import Any, NamedTuple
 
 from foxroom.api.data import to_data
 from foxroom.api.project import Project
+from foxroom.api.serving import Serving
 from foxroom.core.errors import FoxroomError
 from foxroom.core.text import to_json
 
@@ -42,7 +43,7 @@ class Streams:
     """Use it on the event loop's thread."""
 
     def __init__(self, project: Project, in_thread: Callable[..., Awaitable[Any]]) -> None:
-        self._project, self._in_thread = project, in_thread
+        self._serving, self._in_thread = Serving(project), in_thread
         self._listeners: set[_Listener] = set()
         self._looks: dict[Stream, asyncio.Future[_Batch]] = {}
         self._stop_lookout: Callable[[], None] = lambda: None
@@ -77,7 +78,7 @@ class Streams:
 
     def _add(self, listener: _Listener) -> None:
         if not self._listeners:
-            lookout, loop = self._project.lookout(), asyncio.get_running_loop()
+            lookout, loop = self._serving.lookout(), asyncio.get_running_loop()
 
             def on_look(rooms: set[str]) -> None:
                 with suppress(RuntimeError):  # the server has ended
@@ -107,7 +108,7 @@ class Streams:
         return await asyncio.shield(look)  # a client that leaves must not cancel it for the others
 
     def _read(self, place: Stream) -> _Batch:
-        entries = self._project.browse(place.room).arrivals(place.after, _MOST_ENTRIES)
+        entries = self._serving.browse(place.room).arrivals(place.after, _MOST_ENTRIES)
         frames, last = bytearray(), place.after
         for entry in entries:
             if len(frames) >= _MOST_BYTES:

@@ -7,6 +7,7 @@ from typing import Any, NamedTuple, TypeVar, get_type_hints
 
 from foxroom.api.browsing import Browser
 from foxroom.api.exports import Entry, Project, Room
+from foxroom.api.serving import Serving
 from foxroom.api.tokens import Token
 
 Handler = TypeVar("Handler", bound=Callable[..., Any])
@@ -27,8 +28,12 @@ class Call(NamedTuple):
         return self.project.room(self.room_name)
 
     @property
+    def serving(self) -> Serving:
+        return Serving(self.project)
+
+    @property
     def browser(self) -> Browser:
-        return self.project.browse(self.room_name)
+        return self.serving.browse(self.room_name)
 
 
 class Field(NamedTuple):

@@ -60,7 +60,7 @@ def bind(call: Call, actor: str, delivery_binding: dict[str, str | None] | None,
     Only the coordinator binds someone else or changes a role. A binding that was read may be sent back, but it
     cannot name another socket, or the `submit_mode` type.
     """
-    panes = call.project.panes(call.room_name)
+    panes = call.serving.panes(call.room_name)
     if delivery_binding is None:
         return panes.unbind(actor, role=role)
     _refuse_what_needs_a_shell(delivery_binding, call.browser.member(actor).delivery_binding)
@@ -75,7 +75,7 @@ def bind(call: Call, actor: str, delivery_binding: dict[str, str | None] | None,
 @route("GET", f"{_MEMBER}/screen")
 def show_screen(call: Call, actor: str, lines: Annotated[int, Between(1, 1000)] = 50) -> PaneText:
     """The last lines of the pane that a member is bound to."""
-    return call.project.panes(call.room_name).screen(actor, lines)
+    return call.serving.panes(call.room_name).screen(actor, lines)
 
 
 def _require_standing_to_add_a_person(call: Call, name: str | None) -> None:

@@ -36,14 +36,14 @@ def list_peers(call: Call, limit: Limit = LIMIT, after: str | None = None) -> Pa
 @route("GET", "/api/unread")
 def count_unread(call: Call) -> list[Unread]:
     """For every room, how much is unread, how much needs you, and its latest arrival."""
-    return call.project.unread()
+    return call.serving.unread()
 
 
 @route("GET", "/api/search")
 def search(call: Call, q: str, room: str | None = None, limit: Limit = LIMIT, after: str | None = None) -> Page[Entry]:
     """The entries that have all the words, newest first."""
     if room is not None:
-        call.project.browse(room).last_entry()  # it must be a room of this repository
+        call.serving.require_room(room)
     where = call.project if room is None else call.project.room(room)
     return page_from(lambda most: where.search(q, limit=most), limit, after)
 

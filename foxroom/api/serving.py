@@ -1,0 +1,61 @@
+"""What the HTTP server needs of a project beyond the public API."""
+
+from collections.abc import Callable
+from copy import copy
+from typing import Any
+
+from foxroom.api.browsing import Browser, Unread, unread_in
+from foxroom.api.once import run_once
+from foxroom.api.project import Project
+from foxroom.api.remote_panes import RemotePanes
+from foxroom.features.entries import Entry
+from foxroom.features.rooms.identity import Actor, identify
+from foxroom.features.rooms.queries import get_room
+from foxroom.runtime.follow import Lookout
+from foxroom.store.store import Store
+
+
+class Serving:
+    """It keeps to the rooms of this repository, where `Project.room` also finds those that the actor has visited."""
+
+    def __init__(self, project: Project) -> None:
+        self._project, self._store = project, project._store
+
+    def require_room(self, name: str) -> None:
+        self._store.run(lambda session: get_room(session, name))
+
+    def browse(self, room: str) -> Browser:
+        return Browser(self._store, room, self._project._actor, self._project._home)
+
+    def panes(self, room: str) -> RemotePanes:
+        return RemotePanes(self._store, room, self._project._actor, self._project._home)
+
+    def unread(self) -> list[Unread]:
+        """For each room, how much of it you have not read and how much needs you."""
+        actor = self._actor()
+        return self._store.run(
+            lambda session: [unread_in(session, get_room(session, name), actor) for name in session.timeline.rooms()]
+        )
+
+    def lookout(self) -> Lookout:
+        """Tells which rooms have news, with one set of watches for all of them. It starts when you `run` it."""
+        return Lookout(self._store)
+
+    def once(
+        self, key: str, request: str, do: Callable[[Project], object], again: Callable[[list[Entry]], object]
+    ) -> Any:
+        """Does a write at most once for your `key`, also across crashes, and returns its result as data.
+
+        `request` spells out what is asked for, so that a key is refused for anything else. A repeat gets the first
+        result or, if that is no longer at hand, what `again` makes of the entries that were written.
+        """
+
+        def through(store: Store) -> object:
+            project = copy(self._project)
+            project._store = store
+            return do(project)
+
+        return run_once(self._store, self._actor().id, key, request, through, again)
+
+    def _actor(self) -> Actor:
+        return identify(self._store, self._project._actor, None, self._project._home)
