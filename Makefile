@@ -5,7 +5,7 @@ PIP := $(BIN)/python -m pip --quiet --disable-pip-version-check
 .PHONY: demo test test-console test-agents lint bench docs screenshot lock install tmux chromium
 
 demo: install tmux
-	@$(BIN)/python examples/demo.py
+	@$(BIN)/foxroom demo
 
 test: install tmux
 	$(BIN)/python -m pytest -n auto $(ARGS)

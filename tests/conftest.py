@@ -2,7 +2,7 @@ import pytest
 
 pytest.register_assert_rewrite("support")
 
-from support import scratch_sandbox  # noqa: E402
+from support import processes_in, scratch_sandbox, wait_for  # noqa: E402
 
 
 @pytest.fixture
@@ -30,3 +30,13 @@ def task(work):
     id = work.room("lead").tasks.add("Audit").id
     work.commit_all()
     return id
+
+
+@pytest.fixture
+def scratch(sandbox):
+    """A TMPDIR, which must end up with no file and no process in it."""
+    folder = sandbox.root / "tmp"
+    folder.mkdir()
+    yield folder
+    assert list(folder.iterdir()) == []
+    wait_for(lambda: not processes_in(folder), "the example's processes to end")

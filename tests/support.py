@@ -44,6 +44,18 @@ def wait_for(condition, what):
     return value
 
 
+def processes_in(folder):
+    """The processes whose working folder is, or was, below this one."""
+    found = []
+    for link in Path("/proc").glob("[0-9]*/cwd"):
+        try:
+            if os.readlink(link).startswith(str(folder)):
+                found.append(link.parent.name)
+        except OSError:  # it has ended, or is another user's
+            continue
+    return found
+
+
 def message(id, body, *, clock=1, sender="ann", **more):
     """An event as another program would write it."""
     event = {"at": "2026-01-01T00:00:00.000Z", "sender": sender, "type": "message", "to": None, "body": body}
@@ -116,6 +128,14 @@ class Sandbox:
         host.git("merge", "--quiet", "--no-commit", "--squash" if squash else "--no-ff", f"origin/{branch}")
         host.git("commit", "--quiet", "--no-edit")
         host.git("push", "--quiet")
+
+    def path_with(self, *programs):
+        """An environment whose PATH has only these, as when a GUI starts a program."""
+        (folder := self.root / "bare").mkdir(exist_ok=True)
+        for program in programs:
+            if not (folder / program).exists():
+                (folder / program).symlink_to(shutil.which(program))
+        return {"PATH": str(folder)}
 
     def tmux(self, *arguments, expect=0):
         return self.outside.run("tmux", "-f", os.devnull, *arguments, expect=expect).stdout.strip()

@@ -1,16 +1,13 @@
 """What the README, the manual and the examples show really runs."""
 
-import os
 import re
 import shlex
-import signal
 import sys
-from pathlib import Path
 
 import click
 import pytest
 import stand_in_agent
-from support import PATIENCE, SOURCE, wait_for
+from support import SOURCE, wait_for
 
 import foxroom
 from foxroom.cli.commands import foxroom as root_command
@@ -18,7 +15,6 @@ from foxroom.cli.reference import reference
 from foxroom.features.tasks.model import ACTIONS
 
 PAGES = [SOURCE / "README.md", *sorted((SOURCE / "docs").glob("*.md"))]
-DEMO = SOURCE / "examples/demo.py"
 
 
 def page(name):
@@ -38,28 +34,6 @@ def prose(text):
 def anchors(text):
     headings = re.findall(r"(?m)^#+ (.+)$", prose(text))
     return {re.sub(r"[^\w -]", "", heading.lower()).replace(" ", "-") for heading in headings}
-
-
-def processes_in(folder):
-    """The processes whose working folder is, or was, below this one."""
-    found = []
-    for link in Path("/proc").glob("[0-9]*/cwd"):
-        try:
-            if os.readlink(link).startswith(str(folder)):
-                found.append(link.parent.name)
-        except OSError:  # it has ended, or is another user's
-            continue
-    return found
-
-
-@pytest.fixture
-def scratch(sandbox):
-    """A TMPDIR, which must end up with no file and no process in it."""
-    folder = sandbox.root / "tmp"
-    folder.mkdir()
-    yield folder
-    assert list(folder.iterdir()) == []
-    wait_for(lambda: not processes_in(folder), "the example's processes to end")
 
 
 def test_the_command_reference_is_current():
@@ -153,51 +127,3 @@ def test_the_api_example_runs(sandbox, scratch):
     done = sandbox.outside.run(sys.executable, SOURCE / "examples/api.py", env={"TMPDIR": str(scratch)})
     assert "refused (already_claimed)" in done.stdout
     assert "Cap the retries: completed" in done.stdout
-
-
-def test_the_demo_runs_apart_from_the_callers_git_tmux_and_agent(sandbox, work, scratch):
-    pane, head = sandbox.keylogger(), work.git("rev-parse", "HEAD")
-    inherited = {
-        "TMPDIR": str(scratch),
-        "TMUX": sandbox.tmux("display-message", "-p", "#{socket_path},#{pid},0"),
-        "TMUX_PANE": pane.id,
-        "GIT_DIR": str(work.path / ".git"),
-        "FOXROOM_ACTOR": "someone-else",
-        "CLAUDECODE": "1",
-    }
-    done = work.run(sys.executable, DEMO, env=inherited)
-    assert "ok: both clones have the same timeline" in done.stdout
-    assert "someone-else" not in done.stdout
-    assert sandbox.tmux("list-panes", "-a", "-F", "#{pane_id}") == pane.id
-    assert (pane.typed, work.git("rev-parse", "HEAD"), work.git("status", "--porcelain")) == ("", head, "")
-
-
-@pytest.mark.parametrize("stopping", [signal.SIGINT, signal.SIGTERM], ids=lambda number: number.name)
-def test_the_demo_cleans_up_when_it_is_stopped(sandbox, scratch, stopping):
-    story = "clone.start('foxroom loop', ready='watching'); print('under way', flush=True); clone.show('sleep 600')"
-    demo = sandbox.spawn(_short_demo(story), sandbox.root, {**sandbox.environment, "TMPDIR": str(scratch)})
-    wait_for(lambda: "under way" in demo.output, "the demo to start its pane and its loop")
-    demo.send_signal(stopping)
-    assert demo.wait(PATIENCE) == 130
-    assert "Traceback" not in demo.output
-
-
-def test_the_demo_cleans_up_when_a_check_fails(sandbox, scratch):
-    story = "clone.start('foxroom loop', ready='watching'); stage.check('pigs fly', False)"
-    done = sandbox.outside.run(*_short_demo(story), env={"TMPDIR": str(scratch)}, expect=1)
-    assert "this does not hold: pigs fly" in done.stderr
-
-
-def _short_demo(ending):
-    """The demo's own opening, with a pane, and then another ending."""
-    program = f"""\
-import sys
-sys.path.insert(0, {str(DEMO.parent)!r})
-import demo, stage
-def story(scene):
-    clone, _ = demo.open_a_room(scene)
-    clone.open_pane(sys.executable, demo.STAND_IN).show_once_it_says("ready")
-    {ending}
-sys.exit(stage.perform(story))
-"""
-    return [sys.executable, "-c", program]

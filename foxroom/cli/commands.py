@@ -111,7 +111,8 @@ foxroom = LazyGroup(
         "Git": found_in("repository", "init commit")
         | found_in("exchange", "sync review why trust reconcile")
         | found_in("groups", "hooks")
-        | found_in("doctor", "doctor"),
+        | found_in("doctor", "doctor")
+        | found_in("demo", "demo"),
         "": found_in("repository", "merge-driver") | found_in("agent_setup", "agent-hook"),
     },
     help="Rooms and tasks for coding agents and people, kept in git. Start with: foxroom up claude codex",

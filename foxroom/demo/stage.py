@@ -2,8 +2,10 @@
 
 import json
 import os
+import shlex
 import shutil
 import signal
+import site
 import subprocess
 import sys
 import tempfile
@@ -14,14 +16,27 @@ from contextlib import ExitStack, contextmanager
 from pathlib import Path
 from typing import IO, Any
 
+from foxroom.core.errors import FoxroomError
+
 PATIENCE = 60  # seconds; only a failing demo waits this long
+_LONGEST_TMPDIR = 70  # bytes; the whole path of tmux's socket may have about a hundred
+_PYTHONS_OWN = ("PYTHONPATH", "PYTHONHOME", "LD_LIBRARY_PATH")  # it may not start, or find us, without these
 _STOPPING = (signal.SIGINT, signal.SIGTERM, signal.SIGHUP)
 _GIT_CONFIG = "[init]\ndefaultBranch = main\n[pull]\nrebase = false\n[maintenance]\nauto = false\n"
+_INSTALLERS = {
+    "brew": "brew install",
+    "apt-get": "sudo apt-get install",
+    "dnf": "sudo dnf install",
+    "pacman": "sudo pacman -S",
+    "zypper": "sudo zypper install",
+    "apk": "sudo apk add",
+}
 _signals: list[int] = []  # acted on only while waiting: an exception in the middle of a spawn would lose the child
 
 
-class DemoFailed(Exception):
-    pass
+class DemoFailed(FoxroomError):
+    def __init__(self, why: str) -> None:
+        super().__init__("demo_failed", f"The demo failed: {why}", "Check that git and tmux work here, and try again.")
 
 
 def heading(text: str) -> None:
@@ -53,9 +68,15 @@ class Stage:
         self.root, self.cleanup = root, cleanup
         self._socket = root / "tmux"
         (root / ".gitconfig").write_text(_GIT_CONFIG)
+        # This very Foxroom, whether PATH has it, another, or none.
+        (root / "bin").mkdir()
+        (root / "bin/foxroom").write_text(f'#!/bin/sh\nexec {shlex.quote(sys.executable)} -P -m foxroom "$@"\n')
+        (root / "bin/foxroom").chmod(0o755)
         # Built from nothing, so that the caller's tmux, git, Foxroom and agent variables stay out.
         self.environment = {
-            "PATH": os.pathsep.join([str(Path(sys.executable).parent), os.environ.get("PATH", os.defpath)]),
+            **{name: os.environ[name] for name in _PYTHONS_OWN if name in os.environ},
+            "PYTHONUSERBASE": site.getuserbase(),  # or another HOME would hide a `pip install --user`
+            "PATH": os.pathsep.join([str(root / "bin"), os.environ.get("PATH", os.defpath)]),
             "HOME": str(root),
             "TMPDIR": str(root),
             "TMUX": f"{self._socket},0,0",  # how `foxroom join` finds the private server
@@ -161,27 +182,29 @@ class Pane:
         self._lines_shown = len(lines)
 
 
-def perform(story: Callable[[Stage], None]) -> int:
-    """Runs the story, removes all that it made however it ends, and returns an exit code."""
-    if shutil.which("tmux") is None:
-        print("The demo needs tmux. Run: make demo", file=sys.stderr)
-        return 1
+def perform(story: Callable[[Stage], None]) -> None:
+    """Runs the story, and removes all that it made however it ends."""
+    if missing := [program for program in ("git", "tmux") if shutil.which(program) is None]:
+        raise FoxroomError(
+            f"no_{missing[0]}",
+            f"The demo needs {' and '.join(missing)}, which it did not find.",
+            f"Install it, then run this again: {_installer()} {' '.join(missing)}",
+        )
     for number in _STOPPING:
         signal.signal(number, lambda received, _: _signals.append(received))
-    try:
-        with ExitStack() as cleanup:
-            root = Path(tempfile.mkdtemp(prefix="foxroom-demo-")).resolve()
-            cleanup.callback(_remove, root)
-            stage = Stage(root, cleanup)
-            cleanup.callback(stage.stop_tmux)
-            story(stage)
-    except DemoFailed as failure:
-        print(f"\nThe demo failed: {failure}", file=sys.stderr)
-        return 1
-    except KeyboardInterrupt:
-        return 130
-    say("Done. The scratch folder and its tmux server are gone.")
-    return 0
+    parent = Path(tempfile.gettempdir()).resolve()
+    with ExitStack() as cleanup:
+        fits = len(os.fsencode(parent)) <= _LONGEST_TMPDIR
+        root = Path(tempfile.mkdtemp(prefix="foxroom-demo-", dir=parent if fits else "/tmp")).resolve()
+        cleanup.callback(_remove, root)
+        stage = Stage(root, cleanup)
+        cleanup.callback(stage.stop_tmux)
+        story(stage)
+
+
+def _installer() -> str:
+    usual = _INSTALLERS["brew" if sys.platform == "darwin" else "apt-get"]
+    return next((command for manager, command in _INSTALLERS.items() if shutil.which(manager)), usual)
 
 
 def _remove(root: Path) -> None:

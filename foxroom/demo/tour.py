@@ -1,11 +1,10 @@
-"""Two agents in two clones talk and share a task through plain git. Run it with `make demo`."""
+"""Two agents in two clones talk and share a task through plain git."""
 
 import sys
-from pathlib import Path
 
-from stage import Clone, Pane, Stage, check, heading, perform, say
+from foxroom.demo.stage import Clone, Pane, Stage, check, heading, say
 
-STAND_IN = str(Path(__file__).resolve().with_name("stand_in.py"))
+STAND_IN = (sys.executable, "-P", "-m", "foxroom.demo.stand_in")
 PUBLISH = "foxroom commit && git push -q"
 PULL = "git pull -q --no-edit"
 
@@ -37,7 +36,7 @@ def join_from_a_second_clone(stage: Stage) -> tuple[Clone, Pane]:
     heading("2. A second clone, with an agent in a tmux pane")
     say("bob's pane runs a small script in place of an agent CLI. The loop will type his messages into it.")
     bob = stage.clone("bob")
-    pane = bob.open_pane(sys.executable, STAND_IN)
+    pane = bob.open_pane(*STAND_IN)
     pane.show_once_it_says("ready")
     bob.show(f"foxroom join dev bob --pane-id {pane.id} --type-into")
     bob.start("foxroom loop", ready="watching")
@@ -101,7 +100,3 @@ def show_the_history(ann: Clone, bob: Clone) -> None:
 
 def owners(task: str, *clones: Clone) -> list[str]:
     return [clone.ask(f"foxroom task show dev {task}")["owner"] for clone in clones]
-
-
-if __name__ == "__main__":
-    sys.exit(perform(story))
