@@ -3,6 +3,7 @@
 import shlex
 
 import pytest
+from planning import finish
 from scenes import HOUR, exchange, foreign, shift_time
 from support import wait_for
 
@@ -189,3 +190,14 @@ def test_status_says_when_it_cuts_a_list_short_and_verbose_does_not_cut(work):
     brief, verbose = (work.fox("status", "dev", *more).stdout for more in ([], ["--verbose"]))
     assert (brief.count("bob owes"), "8 reply; see --verbose" in brief, "In full" in brief) == (5, True, False)
     assert (verbose.count("bob owes"), verbose.count("In full")) == (8, 8)
+
+
+def test_a_task_that_became_ready_is_for_whoever_holds_it_and_crowds_out_nothing(work):
+    lead = work.room("lead")
+    first = lead.tasks.add("First").id
+    *_, last = (lead.tasks.add(f"Part {number}", depends_on=[first]).id for number in range(55))
+    lead.tasks.assign(last, to="bob")
+    finish(work, first)
+    work.room("ann").send("Shall I go on?", to="lead")
+    assert [entry.body for entry in work.project("lead").catchup().for_you] == ["Shall I go on?"]
+    assert [entry.type for entry in work.project("bob").catchup().for_you] == ["task.assigned", "task.ready"]

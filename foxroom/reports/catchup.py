@@ -3,9 +3,11 @@
 import os
 import shlex
 from collections.abc import Iterator
+from itertools import islice
 from typing import NamedTuple
 
 from foxroom.core import clock
+from foxroom.core.event import Event
 from foxroom.core.names import same_name
 from foxroom.core.text import first_line
 from foxroom.features import outbox
@@ -24,7 +26,9 @@ from foxroom.features.rooms.presence import WAITING
 from foxroom.features.rooms.queries import get_room, members
 from foxroom.features.shifts.budget import HELD
 from foxroom.features.shifts.queries import holding_shift, latest_shift, running_shift
+from foxroom.features.tasks.links import READY, task_id_of
 from foxroom.features.tasks.model import Task
+from foxroom.features.tasks.queries import find_task
 from foxroom.reports import stalls
 from foxroom.reports.loop_status import LoopStatus, loop_status
 from foxroom.reports.minutes import completed, marked
@@ -36,6 +40,7 @@ from foxroom.store.store import Store
 
 _USUALLY = 12 * 3_600_000
 _MOST = 50  # for each room, member and kind
+_MOST_LOOKED_AT = 1000  # of an inbox
 
 
 class BranchWork(NamedTuple):
@@ -102,16 +107,22 @@ def _once_each(found: list[Stall]) -> list[Stall]:
 
 
 def _for(session: Session, room: Room, actor: Actor) -> list[Entry]:
-    reader = member_for(session, room, actor) or (actor if room.id == MAIL else None)
-    needs = all_needs(session, room, reader.id, _MOST) if reader else {}
-    if room.id != MAIL or not actor.person:
-        return [entry_of(session, *pressing) for pressing in most_pressing(session, needs, _MOST)]
-    # To the mail, any person is also `human`.
-    for place, reasons in all_needs(session, room, HUMAN, _MOST).items():
-        if reasons != [UNREAD] or session.states.has_notice(MAIL, HUMAN, UNREAD, place[1]):
-            needs.setdefault(place, reasons)
-    entries = (entry_of(session, *pressing) for pressing in most_pressing(session, needs, _MOST))
-    return [entry for entry in entries if not same_name(entry.sender, HUMAN) or same_name(entry.to, actor.id)]
+    if (reader := member_for(session, room, actor) or (actor if room.id == MAIL else None)) is None:
+        return []
+    needs, is_human = all_needs(session, room, reader.id, _MOST_LOOKED_AT), room.id == MAIL and actor.person
+    if is_human:  # to the mail, any person is also `human`
+        for place, reasons in all_needs(session, room, HUMAN, _MOST).items():
+            if reasons != [UNREAD] or session.states.has_notice(MAIL, HUMAN, UNREAD, place[1]):
+                needs.setdefault(place, reasons)
+
+    def is_for_them(event: Event) -> bool:
+        if event.type == READY:  # its author is told too, but has nothing to do about it
+            task = find_task(session, room.id, task_id_of(event) or "")
+            return task is not None and same_name(task.owner or task.assignee, reader.id)
+        return not (is_human and same_name(event.sender, HUMAN)) or same_name(event.text("to"), actor.id)
+
+    theirs = (pair for pair in most_pressing(session, needs, _MOST_LOOKED_AT) if is_for_them(pair[0]))
+    return [entry_of(session, *pair) for pair in islice(theirs, _MOST)]
 
 
 def _stalls(
