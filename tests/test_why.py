@@ -1,6 +1,7 @@
 """`foxroom why`, and what feeds it: markers and `send --task`."""
 
 import pytest
+from planning import planned
 from refusals import refused
 from support import Checkout
 
@@ -143,3 +144,16 @@ def test_a_message_can_name_its_task(work):
     with refused("unknown_id", 2):
         work.room("ann").send("Lost", task="zzzzzzzzzzzz")
     assert work.messages() == ["Started"]
+
+
+@pytest.mark.parametrize("trailer", ["Task", ""])
+def test_a_story_explains_a_commit_as_a_task_does(work, task, trailer):
+    story = work.room("lead").stories.add(planned(work).milestone, "Add jitter").id
+    work.commit_all()
+    work.git("push", "--quiet", "origin", "HEAD:main")
+    work.room("ann").tasks.claim(story)
+    work.room("ann").tasks.complete(story, notes="verified: by test")
+    work.commit_all(f"Jitter\n\n{trailer and f'{trailer}: {story}'}")
+    found = work.project().why("HEAD")
+    assert [one.id for one in found.tasks] == [story]
+    assert [entry.fields["notes"] for entry in found.messages] == ["verified: by test"]

@@ -8,10 +8,12 @@ from foxroom.core.errors import BadInput, FoxroomError, NotFound
 from foxroom.core.event import Event
 from foxroom.features.entries import Entry, entry_of
 from foxroom.features.messages import model as messages
+from foxroom.features.plans.model import DONE, IN_REVIEW, MOVED
 from foxroom.features.revisions import events_in, files_at
 from foxroom.features.tasks.links import task_entity, task_id_of
-from foxroom.features.tasks.model import Task
-from foxroom.features.tasks.queries import find_task, task_events
+from foxroom.features.tasks.model import IN_PROGRESS, Task
+from foxroom.features.tasks.queries import task_events
+from foxroom.features.work.ready import find_work
 from foxroom.features.work.trailers import tasks_named_by
 from foxroom.git import refs, trees
 from foxroom.git.checkout import Checkout
@@ -99,7 +101,12 @@ def _tasks_nearby(session: Session, commits: list[Commit], events: list[Event]) 
     """Those that the rest of the change names, else those that it works on, else those that it talks about."""
     if named := {(task.room, task.id): task for commit in commits for task in tasks_named_by(session, commit)}:
         return list(named.values())
-    worked_on = [event for event in events if event.type in ("task.claimed", "task.completed") and not event.superseded]
+    worked_on = [event for event in events if _is_work_on(event)]
     talked_about = [event for event in events if event.type in ("message", "task.commented")]
     keys = dict.fromkeys((event.room, task_id_of(event) or "") for event in worked_on or talked_about)
-    return [task for key in keys if (task := find_task(session, *key))]
+    return [task for key in keys if (task := find_work(session, *key))]
+
+
+def _is_work_on(event: Event) -> bool:
+    moves_a_story = event.type == MOVED and event.text("status") in (IN_PROGRESS, IN_REVIEW, DONE)
+    return not event.superseded and (moves_a_story or event.type in ("task.claimed", "task.completed"))

@@ -12,9 +12,9 @@ from foxroom.features.plans.recording import require_open_epic
 from foxroom.features.plans.replay import shelf_of
 from foxroom.features.rooms.model import SYSTEM, Member, Room
 from foxroom.features.shifts.model import Shift
-from foxroom.features.tasks.links import task_entity, task_id_of
+from foxroom.features.tasks.links import task_id_of
 from foxroom.features.tasks.model import ACTIONS, COMPLETED, OPEN, PENDING, Task
-from foxroom.features.tasks.queries import list_tasks
+from foxroom.features.tasks.queries import entity_of_work, list_tasks
 from foxroom.features.work.acting import act_on
 from foxroom.features.work.ready import find_work, ready_work
 from foxroom.features.work.selection import Selection
@@ -118,8 +118,7 @@ def take_back(session: Session, room: Room, task: Task, reason: str) -> None:
 
 def naming_event(session: Session, task: Task) -> str | None:
     """The loop's entries quote a title from such an event and never copy it, so that a redaction hides it there too."""
-    entity = plans.plan_entity(task.id) if task.type == plans.STORY else task_entity(task.id)
-    events = reversed(session.timeline.of_entity(task.room, entity))
+    events = reversed(session.timeline.of_entity(task.room, entity_of_work(task)))
     return next((e.id for e in events if e.sender != SYSTEM and e.text("title") == task.title), None)
 
 

@@ -85,9 +85,13 @@ def count_tasks(session: Session, room: Room) -> dict[str, int]:
     return {status: session.states.count(room.id, status) for status in STATUSES}
 
 
+def entity_of_work(work: Task) -> str:
+    return task_entity(work.id) if work.type == "task" else f"plan:{work.id}"
+
+
 def history(session: Session, task: Task) -> list[Event]:
     """With the messages that were sent about it."""
-    key = task.room, task_entity(task.id) if task.type == "task" else f"plan:{task.id}"
+    key = task.room, entity_of_work(task)
     return sorted(
         event
         for event in session.timeline.of_entity(*key) + session.timeline.linked_to(*key)
@@ -96,8 +100,8 @@ def history(session: Session, task: Task) -> list[Event]:
 
 
 def task_events(session: Session, task: Task) -> list[Event]:
-    """What its state is folded from."""
-    return session.timeline.fold_input(task.room, task_entity(task.id))
+    """What its state, or a story's, is folded from."""
+    return session.timeline.fold_input(task.room, entity_of_work(task))
 
 
 def _is_a_prompt(event: Event) -> bool:
