@@ -118,11 +118,15 @@ class Tasks(Writer):
 
     def show(self, id: str) -> TaskHistory:
         from foxroom.api.results import task_history
-        from foxroom.features.tasks.commits import commits_naming
+        from foxroom.features.tasks.commits import commits_naming, old_ids_of
         from foxroom.git.log import CommitLine
 
-        shown = self._read(lambda session, room: task_history(session, room, id))
-        commits = commits_naming(self._store.checkout, shown.task)
+        def find(session: Session, room: Room) -> tuple[TaskHistory, set[str]]:
+            shown = task_history(session, room, id)
+            return shown, old_ids_of(session, shown.task)
+
+        shown, old_ids = self._read(find)
+        commits = commits_naming(self._store.checkout, shown.task, old_ids)
         return shown._replace(commits=[CommitLine(commit.id, commit.subject) for commit in commits])
 
     def tree(self, id: str | None = None, *, everything: bool = False) -> builtins.list[TreeNode]:

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 
 from foxroom.core.event import Event
-from foxroom.features.tasks.links import task_entity, task_id_of
+from foxroom.features.tasks.links import IMPORTED, task_entity, task_id_of
 from foxroom.git.stamps import refs_stamp
 from foxroom.store.session import Session
 
@@ -22,9 +22,10 @@ def follow_default_branch(session: Session, arrived: Sequence[Event] | None) -> 
     prefixes = []
     if seen is None or seen["stamp"] != refs_stamp(session.checkout, seen["refs"]):
         prefixes = _read_new_commits(session, seen["tips"] if seen else [])
-    prefixes += index.column("SELECT prefix FROM trailers") if arrived is None else []
-    ids = _changed_tasks(arrived) if arrived else []
-    prefixes += [id[:length] for id in ids for length in range(1, len(id) + 1)]
+    if arrived is None or any(event.type == IMPORTED for event in arrived):  # an old id may be written in any case
+        prefixes += index.column("SELECT prefix FROM trailers")
+    elif arrived:
+        prefixes += [id[:length] for id in _changed_tasks(arrived) for length in range(1, len(id) + 1)]
     if prefixes and (rows := index.among("SELECT * FROM trailers WHERE prefix IN (…)", set(prefixes))):
         from foxroom.features.work.trailers import complete_from_history
         from foxroom.git.log import Commit

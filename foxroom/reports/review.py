@@ -1,6 +1,5 @@
 """What a range of commits adds to the rooms. It needs git's objects only, so a bare clone will do."""
 
-import re
 from collections import defaultdict
 from typing import NamedTuple
 
@@ -16,7 +15,6 @@ from foxroom.features.plans.model import SLOTS, Plan, plan_entity
 from foxroom.features.plans.queries import find_plan
 from foxroom.features.revisions import events_in, files_at, scratch_session, take_in_files, take_in_trailers
 from foxroom.features.rooms.model import SYSTEM, Room
-from foxroom.features.tasks.commits import prefixes_named_by
 from foxroom.features.tasks.links import READY
 from foxroom.features.tasks.model import Task
 from foxroom.features.tasks.queries import find_task
@@ -26,20 +24,13 @@ from foxroom.git import refs, trees
 from foxroom.git.checkout import Checkout
 from foxroom.git.log import Commit, CommitLine, commits_with_trailers
 from foxroom.git.program import ask
+from foxroom.reports.review_base import touched_part
 from foxroom.store import layout
-from foxroom.store.lines import split_lines
-from foxroom.store.redactions import REDACTION
 from foxroom.store.session import Session
 from foxroom.store.store import Store
 
-_REFERENCES = ("id", "task", "thread", "reply_to", "target", "epic", "milestone", "story", "interview", "old_id")
-_WORD = re.compile(rb'"(?:type|%s)"\s*:\s*"([\w.-]+)"' % "|".join(_REFERENCES).encode())
-# An edit may name a member, a room may be created twice, and a redaction may hide more than its target.
-_ALWAYS_NEEDED = ("member.joined", "member.left", "room.created", REDACTION)
-_WORDS = re.compile(rb"\w[\w.-]{2,}")
 _NOISE = ("task.touched", "story.touched", READY)
 _OF_PLANS = ("epic.", "milestone.", "story.", "log.")
-_NAMED_IN_A_FILE = re.compile(rb"(?mi)^(?:parent|milestone|depends.on) *:(.*(?:\n[ -].*)*)")
 
 
 class TaskChange(NamedTuple):
@@ -85,10 +76,7 @@ def review(store: Store, revisions: str | None) -> Review:
     new = events_in(added)
     commits = commits_with_trailers(checkout, [head, f"^{base}"])
     views = [path for path in added if layout.is_view(path)]
-    wanted = {*map(id_in, views), *(id for event in new for name in _REFERENCES if (id := event.ref(name)))}
-    prefixes = tuple(prefix for commit in commits for prefix in prefixes_named_by(commit))
-    named = (word for path in views for line in _NAMED_IN_A_FILE.findall(added[path]) for word in _WORDS.findall(line))
-    earlier = _related(files_at(checkout, base), wanted, (*prefixes, *{word.decode() for word in named}))
+    earlier = touched_part(files_at(checkout, base), added, new, commits)
     old = events_in(earlier)
     with scratch_session(store) as session:
         session.ledger.accept(old)
@@ -145,22 +133,6 @@ def _ends(checkout: Checkout, revisions: str | None) -> tuple[str, str, str]:
         return base, head, fork
     hint = trees.unless_shallow(checkout, "Name a base that the branch started from.")
     raise FoxroomError("no_merge_base", f"{base_name} and {head_name or 'HEAD'} have no commit in common here.", hint)
-
-
-def _related(contents: dict[str, bytes], ids: set[str], prefixes: tuple[str, ...]) -> dict[str, bytes]:
-    """The base's lines and files about the threads and tasks that the range touches. The rest is not even parsed."""
-    wanted, starts = {word.encode() for word in (*ids, *_ALWAYS_NEEDED)}, tuple(map(str.encode, prefixes))
-
-    def matter(words: list[bytes]) -> bool:
-        return not wanted.isdisjoint(words) or (bool(starts) and any(word.startswith(starts) for word in words))
-
-    related = {}
-    for path, data in contents.items():
-        if layout.is_segment(path):
-            related[path] = b"\n".join(line for line in split_lines(data) if matter(_WORD.findall(line)))
-        elif matter([id_in(path).encode()]):
-            related[path] = data
-    return related
 
 
 def _all_events(session: Session) -> list[Event]:

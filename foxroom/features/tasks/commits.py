@@ -1,6 +1,6 @@
 """Commits that complete tasks with a `Closes-Task:` trailer."""
 
-from collections.abc import Iterable
+from collections.abc import Container, Iterable
 from typing import NamedTuple
 
 from foxroom.core import clock, ids
@@ -9,6 +9,7 @@ from foxroom.core.names import as_member_name
 from foxroom.features.rooms.enlisting import enlist
 from foxroom.features.rooms.identity import Actor
 from foxroom.features.rooms.queries import get_room
+from foxroom.features.tasks.imported import old_ids_in
 from foxroom.features.tasks.links import task_entity
 from foxroom.features.tasks.model import ACTIONS, OPEN, Task
 from foxroom.features.tasks.queries import get_task, task_events
@@ -88,15 +89,21 @@ def closings_in(commits: Iterable[Commit]) -> list[tuple[str, Commit]]:
     return [(prefix, commit) for commit in commits for prefix in trailer_ids(commit.message, CLOSES)]
 
 
-def commits_naming(checkout: Checkout, task: Task) -> list[Commit]:
+def commits_naming(checkout: Checkout, task: Task, old_ids: Container[str]) -> list[Commit]:
     """On any branch, oldest first. The copies that a rebase or a cherry-pick made count once."""
     created = clock.from_iso(task.created_at or "")
     since = [f"--max-age={max(0, created // 1000 - _CLOCK_MARGIN)}"] if created else []  # no walk through older history
-    found = commits_with_trailers(
-        checkout, ["HEAD"], "--branches", "--remotes", "--all-match", f"--grep={task.id[:4]}", *since
+    by_its_id = [] if old_ids else ["--all-match", f"--grep={task.id[:4]}"]
+    named = (
+        commit
+        for commit in commits_with_trailers(checkout, ["HEAD"], "--branches", "--remotes", *by_its_id, *since)
+        if any(task.id.startswith(name) or name.casefold() in old_ids for name in prefixes_named_by(commit))
     )
-    named = (commit for commit in found if any(task.id.startswith(prefix) for prefix in prefixes_named_by(commit)))
     return list({(commit.authored_ms, commit.subject): commit for commit in named}.values())
+
+
+def old_ids_of(session: Session, task: Task) -> set[str]:
+    return {id for event in task_events(session, task) for id in old_ids_in(event)}
 
 
 def prefixes_named_by(commit: Commit) -> list[str]:

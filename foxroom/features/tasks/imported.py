@@ -29,7 +29,7 @@ class Source:
         elif "status" not in news and task.status != before.get("status"):
             news.pop("owner", None)
         self._said = before | said
-        self.old_ids += [*filter(None, [event.text("old_id")]), *event.texts("also_known_as")]
+        self.old_ids += old_ids_in(event)
         details: dict[str, Any] = {
             name: event.text(name) for name in ("source", "old_id", "notes") if name in event.fields
         }
@@ -45,6 +45,12 @@ class Source:
         if "reason" in event.fields:
             details["blocked_reason"] = event.text("reason")
         return news, details
+
+
+def old_ids_in(event: Event) -> list[str]:
+    """In folded case."""
+    given = (event.text("old_id"), *event.texts("also_known_as")) if event.type == IMPORTED else ()
+    return [id.casefold() for id in given if id]
 
 
 def in_order_of_versions(events: list[Event]) -> list[Event]:
