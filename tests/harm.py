@@ -7,7 +7,7 @@ import unicodedata
 from every_event import MARKDOWN, MERMAID, READERS, WRITERS, said_by
 from markdown_it import MarkdownIt
 
-from foxroom.runtime import letters
+from foxroom.runtime.delivery import letters
 
 # The fields that neither refer to anything nor have set values.
 _TEXTS = """title topic role name session reason body subject stream project task_id role_at_send goal scopes criteria

@@ -9,7 +9,7 @@ from hooking import EVENTS, Agent, context_in, host_command, payload
 from panes import assert_nothing_typed, delivering, listener, recorder, texts_until
 from support import wait_for
 
-from foxroom.runtime.parcels import DELIVERING
+from foxroom.runtime.delivery.parcels import DELIVERING
 from foxroom.store.local import LocalState
 
 

@@ -8,7 +8,7 @@ from support import wait_for
 import foxroom
 from foxroom.core import clock as wall
 from foxroom.core.durations import read_ms
-from foxroom.runtime import supervision
+from foxroom.runtime.duties import supervision
 
 YEAR = read_ms("365d")
 either_way = pytest.mark.parametrize("years", [5, -5])

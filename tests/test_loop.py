@@ -11,7 +11,7 @@ import pytest
 from panes import assert_nothing_typed, delivering, lines_until, listener, recorder, texts_until
 from support import PATIENCE, message, wait_for
 
-from foxroom.runtime.timekeeper import Timekeeper
+from foxroom.runtime.duties.timekeeper import Timekeeper
 from foxroom.runtime.watcher import Watcher
 
 

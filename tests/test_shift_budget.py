@@ -15,7 +15,7 @@ from foxroom import BadInput, Refused, TimedOut
 from foxroom.features.rooms.agent_records import Launch, keep_launch
 from foxroom.features.shifts.budget import HELD
 from foxroom.features.shifts.terms import deadline
-from foxroom.runtime import summoning
+from foxroom.runtime.duties import summoning
 
 SET_ASIDE_AND_DIE = """\
 import foxroom

@@ -12,7 +12,7 @@ from shifts import add_tasks, entries, epic_with_a_milestone, story
 from stand_in_agent import logged
 from support import wait_for
 
-from foxroom.runtime import supervision
+from foxroom.runtime.duties import supervision
 
 TEAM = ("boss", "one", "two")
 UP = ("up", *(f"{name}=claude" for name in TEAM))

@@ -8,7 +8,7 @@ from panes import delivering, lines_until, listener
 from shifts import Clock, add_tasks, entries, epic_with_a_milestone, offers, story, tick
 from support import wait_for
 
-from foxroom.runtime import supervision
+from foxroom.runtime.duties import supervision
 
 
 @pytest.fixture

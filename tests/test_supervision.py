@@ -6,7 +6,8 @@ from crews import confined, hears, hook, make_exit, starts, states, type_to
 from panes import delivering, press, shell
 from support import wait_for
 
-from foxroom.runtime import summoning, supervision
+from foxroom.runtime.duties import summoning
+from foxroom.runtime.duties import supervision
 
 
 @pytest.fixture(autouse=True)

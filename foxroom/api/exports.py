@@ -68,11 +68,11 @@ from foxroom.reports.tree import TreeNode
 from foxroom.reports.why import Why
 from foxroom.runtime.agent_setup import FileChange
 from foxroom.runtime.bridge import PaneInfo, Pressed
-from foxroom.runtime.courier import Trace
+from foxroom.runtime.delivery.courier import Trace
 from foxroom.runtime.findings import Finding
 from foxroom.runtime.listener import Listener
 from foxroom.runtime.loop import Loop
-from foxroom.runtime.team import Team
+from foxroom.runtime.launch.team import Team
 from foxroom.runtime.waiting import Heard
 from foxroom.runtime.worker import Worker
 

@@ -7,8 +7,8 @@ from foxroom.agents.adapter import adapter_for
 from foxroom.features.folds import RULES
 from foxroom.features.observer import observe
 from foxroom.git.checkout import find_checkout
-from foxroom.runtime.hook_quiet import keep_note
-from foxroom.runtime.hooks import answer
+from foxroom.runtime.hooks.quiet import keep_note
+from foxroom.runtime.hooks.answering import answer
 from foxroom.store.store import Store
 
 
@@ -22,7 +22,7 @@ def answer_hook(
 
 
 def wait_in_hook(folder: str, cli: str, payload: Mapping[str, Any], say: Callable[[str], None]) -> bool:
-    from foxroom.runtime.hook_waiting import wait
+    from foxroom.runtime.hooks.waiting import wait
 
     store = _store(folder)
     return store.is_initialized() and wait(store, adapter_for(cli), payload, say)

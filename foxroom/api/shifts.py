@@ -24,7 +24,7 @@ class Shifts(RoomClient):
 
         `until` is a local time of day, a date and time, or a duration. `lead` coordinates until it ends.
         """
-        from foxroom.runtime.shift_team import begin
+        from foxroom.runtime.launch.shift_team import begin
 
         terms = checked_terms(until, max_turns, epic, lead, patience, clock.now_ms())
         self._write(lambda session, room, member: begin(session, room, member, terms))

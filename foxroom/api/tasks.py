@@ -181,7 +181,7 @@ class Tasks(Writer):
         if provision_pane or pane_agent:
             from foxroom.core.text import checked_text
             from foxroom.features.tasks.operations import require_fit
-            from foxroom.runtime.spawning import provide
+            from foxroom.runtime.launch.spawning import provide
 
             def check(session: Session, room: Room, member: Member) -> None:  # so that no agent starts in vain
                 checked_text(notes or "", "notes", room.max_message_chars, may_be_empty=True)

@@ -41,7 +41,7 @@ class Workers(MailSender):
 
         With an `agent`, or no command, that agent CLI runs with no screen, and `command` has its further arguments.
         """
-        from foxroom.runtime.planning import command_for
+        from foxroom.runtime.launch.planning import command_for
         from foxroom.runtime.worker import Terms, Worker
 
         if not 0 < max_attempts <= _MOST_ATTEMPTS:

@@ -1,1 +1,1 @@
-"""What keeps running: the loop, delivery to panes, and following a room."""
+"""What waits, keeps running or starts other programs: the loop, deliveries, agents and their hooks."""

@@ -26,8 +26,8 @@ from foxroom.features.rooms.panes import (
     of_zellij_pane,
     through_its_wrapper,
 )
-from foxroom.runtime import keyboard
-from foxroom.runtime.parcels import DELIVERING
+from foxroom.runtime.delivery import keyboard
+from foxroom.runtime.delivery.parcels import DELIVERING
 from foxroom.store.local import LocalState
 from foxroom.terminals import tty, zellij
 from foxroom.terminals.here import current_pane

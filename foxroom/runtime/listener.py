@@ -14,7 +14,7 @@ from foxroom.features import outbox
 from foxroom.features.messages.listening import oldest_unread
 from foxroom.features.messages.marks import mark_read, mark_unread
 from foxroom.features.rooms.model import Member, Room
-from foxroom.runtime.parcels import DELIVERING
+from foxroom.runtime.delivery.parcels import DELIVERING
 from foxroom.runtime.waiting import Heard, Sighting, keep_looking, look_once
 from foxroom.store import layout
 from foxroom.store.session import Session

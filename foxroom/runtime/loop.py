@@ -20,12 +20,12 @@ from foxroom.features.rooms.queries import get_room, membership
 from foxroom.git.settings import Settings
 from foxroom.reports.loop_status import LOOP, loop_status
 from foxroom.runtime import background
-from foxroom.runtime.courier import Trace, trace_if_no_target, urgent_first
-from foxroom.runtime.dispatch import Dispatcher
-from foxroom.runtime.duties import do_duties, served_rooms
-from foxroom.runtime.shift_duty import signs_of_idleness
+from foxroom.runtime.delivery.courier import Trace, trace_if_no_target, urgent_first
+from foxroom.runtime.delivery.dispatch import Dispatcher
+from foxroom.runtime.duties.rounds import do_duties, served_rooms
+from foxroom.runtime.duties.shift_duty import signs_of_idleness
 from foxroom.runtime.syncing import POLL, Syncer
-from foxroom.runtime.timekeeper import Timekeeper
+from foxroom.runtime.duties.timekeeper import Timekeeper
 from foxroom.runtime.watcher import SLOW_POLL, Watcher
 from foxroom.store import layout
 from foxroom.store.session import Session

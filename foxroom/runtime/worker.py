@@ -23,7 +23,7 @@ from foxroom.features.rooms.queries import get_room
 from foxroom.features.work_queue import Job
 from foxroom.runtime import worker_output
 from foxroom.runtime.background import Repository
-from foxroom.runtime.handover import environment_for_an_agent
+from foxroom.runtime.launch.handover import environment_for_an_agent
 from foxroom.runtime.watcher import SLOW_POLL, Watcher
 from foxroom.store.session import Session
 from foxroom.store.store import Store

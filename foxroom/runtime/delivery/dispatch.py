@@ -9,9 +9,9 @@ from typing import NamedTuple
 from foxroom.core.errors import FoxroomError
 from foxroom.features.rooms.bindings import Binding
 from foxroom.features.shifts import budget
-from foxroom.runtime.courier import Trace, parcel_for, record
-from foxroom.runtime.panes import deliver
-from foxroom.runtime.parcels import DELIVERED, DELIVERING, Attempt, Parcel
+from foxroom.runtime.delivery.courier import Trace, parcel_for, record
+from foxroom.runtime.delivery.panes import deliver
+from foxroom.runtime.delivery.parcels import DELIVERED, DELIVERING, Attempt, Parcel
 from foxroom.runtime.watcher import SLOW_POLL
 from foxroom.store.session import Session
 from foxroom.store.store import Store

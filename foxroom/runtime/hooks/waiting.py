@@ -10,9 +10,10 @@ from foxroom.features import outbox
 from foxroom.features.rooms import presence
 from foxroom.features.rooms.agent_records import agent_record, set_waiter, waiter_of
 from foxroom.features.rooms.bindings import routes_to
-from foxroom.runtime import hook_caller, hooks
+from foxroom.runtime.hooks import callers
+from foxroom.runtime.hooks import answering
 from foxroom.runtime.background import Repository
-from foxroom.runtime.parcels import DELIVERING, LONGEST_BATCH
+from foxroom.runtime.delivery.parcels import DELIVERING, LONGEST_BATCH
 from foxroom.runtime.watcher import SLOW_POLL, Watcher
 from foxroom.store.session import Session
 from foxroom.store.store import Store
@@ -24,8 +25,8 @@ def wait(store: Store, adapter: Adapter, payload: Mapping[str, Any], say: Callab
     mark = adapter.hooks and adapter.hooks.waits_if
     if not mark or os.environ.get(mark[0]) != mark[1]:
         return False
-    caller = hook_caller.caller_of(store, adapter, str(payload.get("session_id") or ""))
-    found = caller.name and store.run(lambda session: hook_caller.member_rooms(session, caller.name or ""))
+    caller = callers.caller_of(store, adapter, str(payload.get("session_id") or ""))
+    found = caller.name and store.run(lambda session: callers.member_rooms(session, caller.name or ""))
     if not found or caller.process is None:
         return False
     member, me, changed = found[0], own_identity(), set[str]()
@@ -52,14 +53,14 @@ def _look(session: Session, member: str, session_id: str) -> tuple[bool, float]:
 
 def _deliver(store: Store, adapter: Adapter, member: str, say: Callable[[str], None]) -> bool:
     with store.local.lock(DELIVERING, member, wait=True):
-        handful = store.run(lambda session: hooks.take(session, member, LONGEST_BATCH, wakes=True))
+        handful = store.run(lambda session: answering.take(session, member, LONGEST_BATCH, wakes=True))
         if not handful.text:
             return False
         say(handful.text)
 
         def finish(session: Session) -> None:
-            hooks.hand_over(session, handful, f"by a hook that woke {adapter.name}")
-            hooks.report(session, member, presence.BUSY)
+            answering.hand_over(session, handful, f"by a hook that woke {adapter.name}")
+            answering.report(session, member, presence.BUSY)
 
         store.run(finish)
     return True

@@ -9,9 +9,9 @@ from foxroom.features.reminders.operations import fire_due
 from foxroom.features.rooms.model import MAIL
 from foxroom.features.rooms.queries import get_room
 from foxroom.features.shifts.queries import holding_shift
-from foxroom.runtime.nudges import chase
-from foxroom.runtime.pulse import pulse
-from foxroom.runtime.shift_duty import keep_shift
+from foxroom.runtime.duties.nudges import chase
+from foxroom.runtime.duties.pulse import pulse
+from foxroom.runtime.duties.shift_duty import keep_shift
 from foxroom.store.session import Session
 
 

@@ -5,8 +5,8 @@ from typing import NamedTuple
 
 from foxroom.features.rooms.agent_records import AgentRecord
 from foxroom.features.rooms.bindings import Binding
-from foxroom.runtime import letters
-from foxroom.runtime.letters import Letter
+from foxroom.runtime.delivery import letters
+from foxroom.runtime.delivery.letters import Letter
 
 DELIVERED, PARTIAL, FAILED, SKIPPED, NO_TARGETS = "delivered", "partial", "failed", "skipped", "no_targets"
 DELIVERING = "delivering"  # a lock, by member: whatever delivers holds it from taking a parcel to recording it

@@ -22,12 +22,12 @@ from foxroom.features.rooms.enlisting import ALIVE
 from foxroom.features.rooms.model import MAIL
 from foxroom.features.rooms.queries import get_room
 from foxroom.features.shifts.budget import take_turn
-from foxroom.runtime import hook_caller
-from foxroom.runtime.courier import parcel_for, record, urgency_of
-from foxroom.runtime.hook_caller import Caller
-from foxroom.runtime.hook_quiet import Quiet, quiet_after, stamps_before_a_look
-from foxroom.runtime.letters import PREFIX
-from foxroom.runtime.parcels import DELIVERING, LONGEST_BATCH, Attempt, Parcel
+from foxroom.runtime.hooks import callers
+from foxroom.runtime.delivery.courier import parcel_for, record, urgency_of
+from foxroom.runtime.hooks.callers import Caller
+from foxroom.runtime.hooks.quiet import Quiet, quiet_after, stamps_before_a_look
+from foxroom.runtime.delivery.letters import PREFIX
+from foxroom.runtime.delivery.parcels import DELIVERING, LONGEST_BATCH, Attempt, Parcel
 from foxroom.store.session import Session
 from foxroom.store.store import Store
 
@@ -64,8 +64,8 @@ def answer(store: Store, adapter: Adapter, payload: Mapping[str, Any], say: Call
     if in_a_subagent and phase not in (phases.STEP, phases.DIALOG):
         return None
     stamps = stamps_before_a_look(store)
-    caller = hook_caller.caller_of(store, adapter, str(payload.get("session_id") or ""))
-    found = caller.name and store.run(lambda session: hook_caller.member_rooms(session, caller.name or ""))
+    caller = callers.caller_of(store, adapter, str(payload.get("session_id") or ""))
+    found = caller.name and store.run(lambda session: callers.member_rooms(session, caller.name or ""))
     member, rooms = found or (None, [])
     if member is None or not store.is_writable():  # what could not be recorded would be delivered at every step
         if phase == phases.START:
@@ -83,8 +83,8 @@ def answer(store: Store, adapter: Adapter, payload: Mapping[str, Any], say: Call
     before = agent_record(store.local, member)
     if phase == phases.END and before and before.session != caller.session:
         return None  # its successor has started already
-    unsettled = [room for room in rooms if room not in hook_caller.record_for(adapter, caller, before).rooms]
-    pane = hook_caller.own_pane(store, caller) if unsettled else None
+    unsettled = [room for room in rooms if room not in callers.record_for(adapter, caller, before).rooms]
+    pane = callers.own_pane(store, caller) if unsettled else None
     with _delivering(store, member, _PATIENCE.get(phase, 0)) as had:
 
         def respond(session: Session) -> Handful:
@@ -186,10 +186,10 @@ def _note(
     session: Session, adapter: Adapter, caller: Caller, member: str, rooms: list[str], pane: Binding | None
 ) -> AgentRecord:
     before = agent_record(session.local, member)
-    agent = hook_caller.record_for(adapter, caller, before)
+    agent = callers.record_for(adapter, caller, before)
     unsettled = [room for room in rooms if room not in agent.rooms]
     was_bound = {route.room for route in routes_to(session.local, member)}
-    hook_caller.settle_in(session, member, unsettled, agent, pane)
+    callers.settle_in(session, member, unsettled, agent, pane)
     for route in routes_to(session.local, member):
         if route.room not in was_bound:  # what was asked of a member before their agent started is no history
             needs = all_needs(session, get_room(session, route.room), member, _MOST_CAUGHT_UP)

@@ -14,7 +14,7 @@ from foxroom.features.rooms.agent_records import Launch, keep_launch, launch_of,
 from foxroom.features.rooms.presence import IDLE
 from foxroom.git import worktrees
 from foxroom.reports.agents import is_alive
-from foxroom.runtime import hooks
+from foxroom.runtime.hooks import answering
 from foxroom.runtime.background import from_main_checkout
 from foxroom.store import layout
 from foxroom.store.local import LocalState
@@ -66,7 +66,7 @@ def _note_stop(session: Session, name: str) -> set[str]:
 
 def _note_end(session: Session, name: str) -> None:
     mark_stopped(session.local, name)  # its last hooks may have told of another process
-    hooks.report(session, name, IDLE)
+    answering.report(session, name, IDLE)
 
 
 def require_removable(store: Store, name: str, *, force: bool) -> Launch:

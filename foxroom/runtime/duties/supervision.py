@@ -25,11 +25,12 @@ from foxroom.features.rooms.queries import get_room
 from foxroom.features.shifts.queries import running_shift
 from foxroom.features.tasks.model import BLOCKED, IN_PROGRESS, Task
 from foxroom.features.tasks.queries import list_tasks
-from foxroom.runtime import hooks, notify_command
-from foxroom.runtime.conditions import AT_A_DIALOG, AT_LIMIT, EXITED, Condition, condition_of, has_ended, keep_condition
-from foxroom.runtime.duties import served_rooms
-from foxroom.runtime.keyboard import SCREEN_LAG
-from foxroom.runtime.reviving import note_loss
+from foxroom.runtime.hooks import answering
+from foxroom.runtime.duties import notify_command
+from foxroom.runtime.duties.conditions import AT_A_DIALOG, AT_LIMIT, EXITED, Condition, condition_of, has_ended, keep_condition
+from foxroom.runtime.duties.rounds import served_rooms
+from foxroom.runtime.delivery.keyboard import SCREEN_LAG
+from foxroom.runtime.duties.reviving import note_loss
 from foxroom.store.local import LocalState
 from foxroom.store.session import Session
 from foxroom.store.store import Store
@@ -98,7 +99,7 @@ def _note(session: Session, seen: _Seen) -> Condition | None:
     shown = presence.IDLE if seen.gone and activity else _BY_SCREEN.get(seen.look.state) if seen.look else None
     # No hook fires when the user interrupts a turn or answers a dialog, so the screen has the last word.
     if shown and shown != activity and presence.silent_for(local, name, seen.at) > SCREEN_LAG:
-        hooks.report(session, name, activity := shown)
+        answering.report(session, name, activity := shown)
     at_limit = (agent and agent.at_limit) or (seen.look and seen.look.at_limit)
     trouble = EXITED if seen.gone else AT_LIMIT if at_limit else AT_A_DIALOG if activity == presence.WAITING else None
     new = old._replace(wrapper=seen.binding.wrapper, process=seen.process or old.process, has_passed=not trouble)

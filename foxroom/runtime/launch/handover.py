@@ -25,7 +25,7 @@ from foxroom.features.rooms.agent_records import (
     launch_of,
     was_stopped,
 )
-from foxroom.runtime import serving
+from foxroom.runtime.launch import wrapping
 from foxroom.runtime.background import Repository, from_main_checkout
 from foxroom.store.session import Session
 from foxroom.store.store import Store
@@ -116,7 +116,7 @@ def _run(store: Store, handover: Handover) -> int:
     with Repository(store) as repository:
         threading.Thread(target=_end_with, args=(repository,), daemon=True).start()
         how = {"type_into": launch.type_into, "headless": launch.backend is None}
-        return serving.serve(store, launch.id, launch.room, handover.command, environment, handover.endpoint, **how)
+        return wrapping.serve(store, launch.id, launch.room, handover.command, environment, handover.endpoint, **how)
 
 
 def _end_with(repository: Repository) -> None:

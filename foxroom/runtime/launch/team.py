@@ -21,10 +21,14 @@ from foxroom.git import worktrees
 from foxroom.reports.agents import Agent, agents, is_alive
 from foxroom.reports.loop_status import LoopStatus, loop_status
 from foxroom.reports.shifts import ShiftReport, latest_story
-from foxroom.runtime import background, launching, lifecycle, planning, shift_team
+from foxroom.runtime import background
+from foxroom.runtime.launch import launching
+from foxroom.runtime.launch import stopping
+from foxroom.runtime.launch import planning
+from foxroom.runtime.launch import shift_team
 from foxroom.runtime.agent_command import Start
-from foxroom.runtime.serving import require_program
-from foxroom.runtime.spawning import Options, restart_of, start_for, start_of
+from foxroom.runtime.launch.wrapping import require_program
+from foxroom.runtime.launch.spawning import Options, restart_of, start_for, start_of
 from foxroom.store.session import Session
 from foxroom.store.store import Store
 
@@ -80,11 +84,11 @@ def down(store: Store, room: str | None) -> Team:
     with launching.alone(store):
         store.run(lambda session: room and get_room(session, room))
         store.run(partial(shift_team.end_those_begun_here, only=room))
-        ours = lifecycle.with_children(
+        ours = stopping.with_children(
             store.local, [one.id for one in launches(store.local) if room in (None, one.room)]
         )
-        running = [name for name in ours if lifecycle.is_wrapped(store.local, name)]
-        lifecycle.stop(store, ours)
+        running = [name for name in ours if stopping.is_wrapped(store.local, name)]
+        stopping.stop(store, ours)
     is_needed = any(agent.state == "running" for agent in agents(store.local))
     if not is_needed and store.local.get(_OUR_LOOP) == _identity(loop_status(store)):
         background.stop(store)

@@ -5,7 +5,7 @@ import subprocess
 
 from foxroom.agents.adapter import adapter_for, filled
 from foxroom.features.rooms.presence import IDLE, WAITING
-from foxroom.runtime.parcels import FAILED, SKIPPED, Attempt, Parcel
+from foxroom.runtime.delivery.parcels import FAILED, SKIPPED, Attempt, Parcel
 from foxroom.terminals.processes import is_running
 
 _PATIENCE = 30  # seconds

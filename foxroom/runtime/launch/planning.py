@@ -15,7 +15,7 @@ from foxroom.features.rooms.agent_records import Launch, launches
 from foxroom.features.rooms.bindings import BACKENDS, TMUX, ZELLIJ
 from foxroom.features.rooms.identity import CLONE, git_user_of, project_name
 from foxroom.git import worktrees
-from foxroom.runtime.serving import require_program
+from foxroom.runtime.launch.wrapping import require_program
 from foxroom.store.session import Session
 from foxroom.store.store import Store
 from foxroom.terminals.here import current_pane

@@ -20,7 +20,10 @@ from foxroom.features.rooms.panes import look_at
 from foxroom.features.rooms.queries import find_member, get_member, get_room
 from foxroom.features.shifts import budget
 from foxroom.reports.agents import agents, get_agent, is_alive
-from foxroom.runtime import launching, lifecycle, planning, serving
+from foxroom.runtime.launch import launching
+from foxroom.runtime.launch import stopping
+from foxroom.runtime.launch import planning
+from foxroom.runtime.launch import wrapping
 from foxroom.runtime.agent_command import Start
 from foxroom.runtime.background import from_main_checkout
 from foxroom.store.session import Session
@@ -142,20 +145,20 @@ def screen(store: Store, name: str, lines: int) -> list[str]:
 
 def stop(store: Store, name: str, *, remove_worktree: bool, force: bool) -> None:
     with launching.alone(store):
-        if is_alive(store.local, name) and not lifecycle.is_wrapped(store.local, name):
+        if is_alive(store.local, name) and not stopping.is_wrapped(store.local, name):
             raise Refused("not_ours", f"Foxroom did not start {name}.", "End it in its own terminal.")
         if remove_worktree:
-            lifecycle.require_removable(store, name, force=force)
-        lifecycle.stop(store, family := lifecycle.with_children(store.local, [name]))
+            stopping.require_removable(store, name, force=force)
+        stopping.stop(store, family := stopping.with_children(store.local, [name]))
         if remove_worktree:
-            launch = lifecycle.require_removable(store, name, force=force)  # it may have written more before it ended
-            lifecycle.remove_worktree(store, launch.folder)
+            launch = stopping.require_removable(store, name, force=force)  # it may have written more before it ended
+            stopping.remove_worktree(store, launch.folder)
             from_main_checkout(store).run(lambda session: _forget(session, family))
 
 
 def serve_here(store: Store, command: Sequence[str], room: str | None, given: str | None, *, type_into: bool) -> int:
     """In this terminal. A name that nobody gave is the first that is not in use."""
-    serving.require_program(command, os.environ)
+    wrapping.require_program(command, os.environ)
     room = room or os.environ.get("FOXROOM_ROOM") or None
     actor, cli = try_to_identify(store, given, room), agent_running(command)
     if actor is None or actor.person:
@@ -166,7 +169,7 @@ def serve_here(store: Store, command: Sequence[str], room: str | None, given: st
     if is_alive(store.local, name):
         raise Refused("agent_running", f"{name} is running already.", "Give this one another name, with --as.")
     upkeep.write(store, lambda session: launching.enrol(session, name, room, None, store.checkout.name))
-    return serving.serve(store, name, room, command, os.environ, new_endpoint(), type_into=type_into, headless=False)
+    return wrapping.serve(store, name, room, command, os.environ, new_endpoint(), type_into=type_into, headless=False)
 
 
 def _forget(session: Session, names: Sequence[str]) -> None:

@@ -36,10 +36,11 @@ from foxroom.features.rooms.queries import get_room
 from foxroom.git import worktrees
 from foxroom.git.checkout import find_checkout
 from foxroom.reports.agents import is_alive
-from foxroom.runtime import handover, lifecycle
+from foxroom.runtime.launch import handover
+from foxroom.runtime.launch import stopping
 from foxroom.runtime.agent_command import Start, arguments
 from foxroom.runtime.agent_setup import set_up_privately
-from foxroom.runtime.serving import require_program
+from foxroom.runtime.launch.wrapping import require_program
 from foxroom.store import layout
 from foxroom.store.session import Session
 from foxroom.store.store import Store
@@ -84,7 +85,7 @@ def start(store: Store, starts: Sequence[Start]) -> None:
         for one, endpoint in zip(starts, endpoints, strict=True):
             why = _why_not_started(store, one.launch, endpoint)
             if why and one.resume and one.or_afresh:
-                lifecycle.stop(store, [one.launch.id])
+                stopping.stop(store, [one.launch.id])
                 if not _why_not_started(store, one.launch, _open(store, one._replace(resume=None), undo)):
                     store.warn(f"{one.launch.id} could not resume its session, and has a new one: {why}")
                     continue
@@ -151,7 +152,7 @@ def _open(store: Store, one: Start, undo: ExitStack) -> str:
     """Returns its wrapper's endpoint."""
     launch = one.launch._replace(endpoint=new_endpoint(), wrapper="", skipped_permissions=one.skip_permissions)
     store.run(partial(_note, launch=launch, resume=one.resume))
-    undo.callback(lifecycle.stop, store, [launch.id])
+    undo.callback(stopping.stop, store, [launch.id])
     undo.callback(handover.withdraw, launch.endpoint)
     environment = handover.environment_for_an_agent()
     environment |= {"FOXROOM_PROMPT": one.prompt} if one.prompt and not launch.cli else {}
@@ -222,6 +223,6 @@ def _shows_itself(launch: Launch, binding: Binding) -> bool:
 def _drop_worktree(store: Store, path: str, keeps_branch: bool) -> None:
     worktree = worktrees.worktree_at(store.checkout, path)
     if worktree is None or not worktrees.unsaved_work(worktree, layout.ROOMS):
-        lifecycle.remove_worktree(store, path)
+        stopping.remove_worktree(store, path)
         if not keeps_branch:
             worktrees.remove_branch(store.checkout, path)

@@ -18,7 +18,7 @@ from foxroom.features.shifts.offers import offer_work, pass_on_the_ignored, with
 from foxroom.features.shifts.operations import close, close_those_over
 from foxroom.features.shifts.prods import prod_the_idle
 from foxroom.features.shifts.queries import running_shift
-from foxroom.runtime.conditions import AT_LIMIT, EXITED, condition_of, has_ended
+from foxroom.runtime.duties.conditions import AT_LIMIT, EXITED, condition_of, has_ended
 from foxroom.store.local import LocalState
 from foxroom.store.session import Session
 

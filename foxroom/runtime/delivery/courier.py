@@ -14,8 +14,8 @@ from foxroom.features.rooms.enlisting import VISITING
 from foxroom.features.rooms.model import MAIL, SYSTEM
 from foxroom.features.rooms.presence import activity_of, silent_for
 from foxroom.features.rooms.queries import get_room, membership
-from foxroom.runtime.letters import Letter
-from foxroom.runtime.parcels import DELIVERED, NO_TARGETS, Attempt, Parcel
+from foxroom.runtime.delivery.letters import Letter
+from foxroom.runtime.delivery.parcels import DELIVERED, NO_TARGETS, Attempt, Parcel
 from foxroom.store.session import Session
 
 _MOST_AT_ONCE = 200

@@ -1,0 +1,1 @@
+"""Getting what waits for a member to their pane or their agent."""

@@ -1,0 +1,1 @@
+"""What runs in an agent CLI's hooks."""

@@ -1,0 +1,1 @@
+"""Starting, restoring and ending agents."""
