@@ -6,8 +6,7 @@ from crews import confined, hears, hook, make_exit, starts, states, type_to
 from panes import delivering, press, shell
 from support import wait_for
 
-from foxroom.runtime.duties import summoning
-from foxroom.runtime.duties import supervision
+from foxroom.runtime.duties import summoning, supervision
 
 
 @pytest.fixture(autouse=True)

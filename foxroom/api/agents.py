@@ -12,10 +12,7 @@ from foxroom.features.rooms.agent_records import Launch
 from foxroom.features.rooms.identity import try_to_identify
 from foxroom.features.shifts.terms import Until, checked_terms
 from foxroom.reports.agents import Agent, agents, get_agent
-from foxroom.runtime.launch import handover
-from foxroom.runtime.launch import planning
-from foxroom.runtime.launch import spawning
-from foxroom.runtime.launch import team
+from foxroom.runtime.launch import handover, planning, spawning, team
 from foxroom.runtime.launch.spawning import Options
 from foxroom.runtime.launch.team import Team
 from foxroom.store.store import Store

@@ -70,9 +70,9 @@ from foxroom.runtime.agent_setup import FileChange
 from foxroom.runtime.bridge import PaneInfo, Pressed
 from foxroom.runtime.delivery.courier import Trace
 from foxroom.runtime.findings import Finding
+from foxroom.runtime.launch.team import Team
 from foxroom.runtime.listener import Listener
 from foxroom.runtime.loop import Loop
-from foxroom.runtime.launch.team import Team
 from foxroom.runtime.waiting import Heard
 from foxroom.runtime.worker import Worker
 

@@ -7,8 +7,8 @@ from foxroom.agents.adapter import adapter_for
 from foxroom.features.folds import RULES
 from foxroom.features.observer import observe
 from foxroom.git.checkout import find_checkout
-from foxroom.runtime.hooks.quiet import keep_note
 from foxroom.runtime.hooks.answering import answer
+from foxroom.runtime.hooks.quiet import keep_note
 from foxroom.store.store import Store
 
 

@@ -24,8 +24,8 @@ from foxroom.runtime.delivery.courier import Trace, trace_if_no_target, urgent_f
 from foxroom.runtime.delivery.dispatch import Dispatcher
 from foxroom.runtime.duties.rounds import do_duties, served_rooms
 from foxroom.runtime.duties.shift_duty import signs_of_idleness
-from foxroom.runtime.syncing import POLL, Syncer
 from foxroom.runtime.duties.timekeeper import Timekeeper
+from foxroom.runtime.syncing import POLL, Syncer
 from foxroom.runtime.watcher import SLOW_POLL, Watcher
 from foxroom.store import layout
 from foxroom.store.session import Session

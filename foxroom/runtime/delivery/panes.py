@@ -4,8 +4,7 @@ from foxroom.agents import agent_running
 from foxroom.agents.adapter import adapter_for
 from foxroom.core.errors import FoxroomError, without_hint
 from foxroom.features.rooms.panes import DEAD, UNKNOWN, Sighting, look_at
-from foxroom.runtime.delivery import keyboard
-from foxroom.runtime.delivery import letters
+from foxroom.runtime.delivery import keyboard, letters
 from foxroom.runtime.delivery.parcels import DELIVERED, FAILED, PARTIAL, SKIPPED, Attempt, Parcel
 from foxroom.runtime.delivery.waking import by_its_own_way
 from foxroom.terminals import tty

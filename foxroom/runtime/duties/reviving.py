@@ -20,9 +20,8 @@ from foxroom.features.shifts.queries import events_of, running_shift
 from foxroom.features.tasks.model import IN_PROGRESS, Task
 from foxroom.features.work.acting import held_work
 from foxroom.reports.agents import is_alive
-from foxroom.runtime.launch import launching
-from foxroom.runtime.launch import spawning
 from foxroom.runtime.duties.rounds import served_rooms
+from foxroom.runtime.launch import launching, spawning
 from foxroom.store.session import Session
 from foxroom.store.store import Store
 

@@ -13,9 +13,8 @@ from foxroom.features.rooms.model import MAIL, SYSTEM
 from foxroom.features.rooms.queries import find_member, get_room
 from foxroom.features.shifts.budget import take_turn
 from foxroom.reports.agents import is_alive
-from foxroom.runtime.launch import launching
-from foxroom.runtime.launch import spawning
 from foxroom.runtime.duties.rounds import served_rooms
+from foxroom.runtime.launch import launching, spawning
 from foxroom.store.session import Session
 from foxroom.store.store import Store
 

@@ -25,12 +25,20 @@ from foxroom.features.rooms.queries import get_room
 from foxroom.features.shifts.queries import running_shift
 from foxroom.features.tasks.model import BLOCKED, IN_PROGRESS, Task
 from foxroom.features.tasks.queries import list_tasks
-from foxroom.runtime.hooks import answering
-from foxroom.runtime.duties import notify_command
-from foxroom.runtime.duties.conditions import AT_A_DIALOG, AT_LIMIT, EXITED, Condition, condition_of, has_ended, keep_condition
-from foxroom.runtime.duties.rounds import served_rooms
 from foxroom.runtime.delivery.keyboard import SCREEN_LAG
+from foxroom.runtime.duties import notify_command
+from foxroom.runtime.duties.conditions import (
+    AT_A_DIALOG,
+    AT_LIMIT,
+    EXITED,
+    Condition,
+    condition_of,
+    has_ended,
+    keep_condition,
+)
 from foxroom.runtime.duties.reviving import note_loss
+from foxroom.runtime.duties.rounds import served_rooms
+from foxroom.runtime.hooks import answering
 from foxroom.store.local import LocalState
 from foxroom.store.session import Session
 from foxroom.store.store import Store

@@ -10,10 +10,7 @@ from foxroom.core.errors import FoxroomError
 from foxroom.features.entries import Entry
 from foxroom.features.rooms.bindings import all_bindings
 from foxroom.features.rooms.identity import git_user_of
-from foxroom.runtime.duties import notifications
-from foxroom.runtime.duties import reviving
-from foxroom.runtime.duties import summoning
-from foxroom.runtime.duties import supervision
+from foxroom.runtime.duties import notifications, reviving, summoning, supervision
 from foxroom.runtime.duties.rounds import Done, do_duties, served_rooms
 from foxroom.store.session import Session
 from foxroom.store.store import Store

@@ -22,12 +22,12 @@ from foxroom.features.rooms.enlisting import ALIVE
 from foxroom.features.rooms.model import MAIL
 from foxroom.features.rooms.queries import get_room
 from foxroom.features.shifts.budget import take_turn
-from foxroom.runtime.hooks import callers
 from foxroom.runtime.delivery.courier import parcel_for, record, urgency_of
-from foxroom.runtime.hooks.callers import Caller
-from foxroom.runtime.hooks.quiet import Quiet, quiet_after, stamps_before_a_look
 from foxroom.runtime.delivery.letters import PREFIX
 from foxroom.runtime.delivery.parcels import DELIVERING, LONGEST_BATCH, Attempt, Parcel
+from foxroom.runtime.hooks import callers
+from foxroom.runtime.hooks.callers import Caller
+from foxroom.runtime.hooks.quiet import Quiet, quiet_after, stamps_before_a_look
 from foxroom.store.session import Session
 from foxroom.store.store import Store
 

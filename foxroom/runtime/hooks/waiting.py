@@ -10,10 +10,9 @@ from foxroom.features import outbox
 from foxroom.features.rooms import presence
 from foxroom.features.rooms.agent_records import agent_record, set_waiter, waiter_of
 from foxroom.features.rooms.bindings import routes_to
-from foxroom.runtime.hooks import callers
-from foxroom.runtime.hooks import answering
 from foxroom.runtime.background import Repository
 from foxroom.runtime.delivery.parcels import DELIVERING, LONGEST_BATCH
+from foxroom.runtime.hooks import answering, callers
 from foxroom.runtime.watcher import SLOW_POLL, Watcher
 from foxroom.store.session import Session
 from foxroom.store.store import Store

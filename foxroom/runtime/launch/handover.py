@@ -25,8 +25,8 @@ from foxroom.features.rooms.agent_records import (
     launch_of,
     was_stopped,
 )
-from foxroom.runtime.launch import wrapping
 from foxroom.runtime.background import Repository, from_main_checkout
+from foxroom.runtime.launch import wrapping
 from foxroom.store.session import Session
 from foxroom.store.store import Store
 from foxroom.terminals.here import ENDPOINT_VARIABLE

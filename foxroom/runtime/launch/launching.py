@@ -36,10 +36,9 @@ from foxroom.features.rooms.queries import get_room
 from foxroom.git import worktrees
 from foxroom.git.checkout import find_checkout
 from foxroom.reports.agents import is_alive
-from foxroom.runtime.launch import handover
-from foxroom.runtime.launch import stopping
 from foxroom.runtime.agent_command import Start, arguments
 from foxroom.runtime.agent_setup import set_up_privately
+from foxroom.runtime.launch import handover, stopping
 from foxroom.runtime.launch.wrapping import require_program
 from foxroom.store import layout
 from foxroom.store.session import Session

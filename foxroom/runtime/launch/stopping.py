@@ -14,8 +14,8 @@ from foxroom.features.rooms.agent_records import Launch, keep_launch, launch_of,
 from foxroom.features.rooms.presence import IDLE
 from foxroom.git import worktrees
 from foxroom.reports.agents import is_alive
-from foxroom.runtime.hooks import answering
 from foxroom.runtime.background import from_main_checkout
+from foxroom.runtime.hooks import answering
 from foxroom.store import layout
 from foxroom.store.local import LocalState
 from foxroom.store.segments import SegmentWriter

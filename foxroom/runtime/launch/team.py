@@ -22,13 +22,10 @@ from foxroom.reports.agents import Agent, agents, is_alive
 from foxroom.reports.loop_status import LoopStatus, loop_status
 from foxroom.reports.shifts import ShiftReport, latest_story
 from foxroom.runtime import background
-from foxroom.runtime.launch import launching
-from foxroom.runtime.launch import stopping
-from foxroom.runtime.launch import planning
-from foxroom.runtime.launch import shift_team
 from foxroom.runtime.agent_command import Start
-from foxroom.runtime.launch.wrapping import require_program
+from foxroom.runtime.launch import launching, planning, shift_team, stopping
 from foxroom.runtime.launch.spawning import Options, restart_of, start_for, start_of
+from foxroom.runtime.launch.wrapping import require_program
 from foxroom.store.session import Session
 from foxroom.store.store import Store
 
