@@ -1,11 +1,14 @@
 """How soon a waiting listener prints a message: `foxroom next` against `hcom listen`. Its rows are in peers.py."""
 
+import os
 import subprocess
 import time
 from collections.abc import Callable, Iterator
 from contextlib import AbstractContextManager, contextmanager
 from datetime import UTC, datetime
 from functools import cache, partial
+from pathlib import Path
+from statistics import median
 from typing import NamedTuple
 
 from mcp_clients import BareClient
@@ -36,7 +39,8 @@ class Delays(NamedTuple):
 def once_stored(scene: Scene) -> tuple[float, str]:
     shell, mcp, hcom = _delays(scene)
     value, detail = ratio_of(shell.from_stamp, hcom.from_stamp)
-    return value, f"{detail}; sent through MCP, {ratio_of(mcp.from_stamp, hcom.from_stamp)[1]}"
+    flush_ms = median(_flush_ms(scene.sandbox.root / "flushed") for _ in range(TURNS))
+    return value, f"{detail}; {median(mcp.from_stamp):.1f} ms if sent through MCP; a bare flush takes {flush_ms:.1f} ms"
 
 
 def from_the_start(scene: Scene) -> tuple[float, str]:
@@ -86,6 +90,15 @@ def _one_message(listener: Listener, send: Send) -> tuple[float, float]:
             assert any(text in line for line in waiting.stdout or ())
             heard = datetime.now(UTC)
     return (heard - listener.last_sent_at()).total_seconds() * 1000, (heard - start).total_seconds() * 1000
+
+
+def _flush_ms(path: Path) -> float:
+    time.sleep(FALLS_ASLEEP)  # the disk is as idle as before a message
+    with path.open("ab", buffering=0) as file:
+        start = time.perf_counter()
+        file.write(fresh_text().encode())
+        os.fsync(file.fileno())
+        return (time.perf_counter() - start) * 1000
 
 
 def _started(checkout: Checkout, command: list[str]) -> subprocess.Popen:

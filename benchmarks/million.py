@@ -29,6 +29,21 @@ for path in glob.glob(".foxroom/rooms/*/timeline/*/*.jsonl"):
     for line in open(path, "rb"):
         json.loads(line)
 """
+# What the table of events costs by itself: no journal, no checks, no folds and no task files.
+_LOADS_AND_INSERTS = """\
+import glob, json, sys
+from foxroom.store.index import Index
+index = Index(sys.argv[1])
+index.prepare()
+index.set_cache(large=True)
+for path in sorted(glob.glob(".foxroom/rooms/*/timeline/*/*.jsonl")):
+    events = [(json.loads(line), line) for line in open(path)]
+    index.run_each(
+        "INSERT INTO events (room, id, clock, type, sender, entity, line) VALUES ('dev', ?, ?, ?, ?, ?, ?)",
+        [(e["id"], e["clock"], e["type"], e["sender"], e["id"], line) for e, line in events],
+    )
+index.commit()
+"""
 _numbers = count()
 support.PATIENCE = 200  # a command's time is up after four times this
 
@@ -60,9 +75,21 @@ def first_command(scene: Scene) -> tuple[Checkout, float, float, float]:
 
 def indexing(scene: Scene) -> tuple[float, str]:
     clone, _, cpu_ms, _ = first_command(scene)
-    loads_ms = median(cost_of(clone, [sys.executable, "-c", _LOADS]).cpu_ms for _ in range(3))
+    loads_ms = _loads_ms(clone)
     sizes = (f"{(clone.state_folder / name).stat().st_size / 1e6:.0f} MB" for name in ("journal", "index.sqlite"))
     return cpu_ms / loads_ms, f"{cpu_ms / 1000:.0f} s against {loads_ms / 1000:.1f} s; journal {', index '.join(sizes)}"
+
+
+def inserting(scene: Scene) -> tuple[float, str]:
+    clone, scratch = first_command(scene)[0], scene.sandbox.root / "million.sqlite"
+    cpu_ms = cost_of(clone, [sys.executable, "-c", _LOADS_AND_INSERTS, str(scratch)]).cpu_ms
+    scratch.unlink()
+    return cpu_ms / _loads_ms(clone), f"{cpu_ms / 1000:.0f} s"
+
+
+@cache
+def _loads_ms(clone: Checkout) -> float:
+    return median(cost_of(clone, [sys.executable, "-c", _LOADS]).cpu_ms for _ in range(3))
 
 
 def growth(command: list[str], scene: Scene) -> tuple[float, str]:
@@ -126,6 +153,7 @@ def git_clone(scene: Scene) -> tuple[float, str]:
 ROWS = [
     Row("the first command in a clone, against `json.loads`", 8, "{:.1f}x", indexing),
     Row("its memory", 200, "{:.0f} MB", lambda scene: (first_command(scene)[3], "")),
+    Row("`json.loads` and the insert into SQLite alone, against `json.loads`", None, "{:.1f}x", inserting),
     Row("the first command after a pull, against the usual", 2, "{:.2f}x", partial(first_after, _pull_ten)),
     Row("the first command after a switch, against the usual", 2, "{:.2f}x", partial(first_after, _switch)),
     *(Row(f"`{name}` against a new room", 1.2, "{:.2f}x", partial(growth, words)) for name, words in COMMANDS.items()),

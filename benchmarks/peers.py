@@ -20,6 +20,7 @@ from support import Checkout
 TASKS = 1000
 _BACKLOG_TURNS = 9  # each takes over a second
 _CALLS = 101
+_IMPORT_CLICK = [sys.executable, "-c", "import click"]
 _CROWD_SECONDS = 15
 _FAIR_SHARE = 1 / 4  # of the median writer's writes; one with fewer has starved
 _HCOM_HAS = {"send": Hcom.send, "read": Hcom.read, "inbox": Hcom.inbox}
@@ -31,7 +32,7 @@ def from_the_shell(name: str, scene: Scene) -> tuple[float, str]:
     checkout, hcom = scene.repository(SMALL), Hcom(scene)
     sides = [
         lambda: cost_of(checkout, EVERYDAY[name]).cpu_ms,
-        lambda: cost_of(checkout, [sys.executable, "-c", "import click"]).cpu_ms,
+        lambda: cost_of(checkout, _IMPORT_CLICK).cpu_ms,
         *([lambda: cost_of(hcom.checkout, _HCOM_HAS[name](hcom)).cpu_ms] if name in _HCOM_HAS else []),
     ]
     ours, click, *theirs = in_turns(sides, TURNS)
@@ -73,9 +74,11 @@ def against_backlog(ours: list[str], theirs: list[str], scene: Scene) -> tuple[f
     sides = [
         lambda: cost_of(checkout, ["foxroom", "task", *ours, "--as", "bob"]).cpu_ms,
         lambda: cost_of(backlog, [backlog_program(), "task", *theirs]).cpu_ms,
+        lambda: cost_of(checkout, _IMPORT_CLICK).cpu_ms,
     ]
-    value, detail = ratio(*sides, _BACKLOG_TURNS)
-    return 1 / value, detail
+    our_ms, their_ms, click_ms = in_turns(sides, _BACKLOG_TURNS)
+    value, detail = ratio_of(our_ms, their_ms)
+    return 1 / value, f"{detail}; `import click` alone is {ratio_of(their_ms, click_ms)[0]:.1f}x"
 
 
 @cache
