@@ -45,11 +45,12 @@ def fold(entity: str, events: list[Event]) -> Folded:
     """Some things hold for every entity: the loser of a race is told, and a notice can be settled or chased."""
     own = [event for event in events if event.type not in _REMARKS]
     folded = _fold_own(entity, own)
-    notices = [*folded.notices, *(Notice(event.sender, messages.LOST_RACE, event) for event, _ in folded.superseded)]
+    if folded.superseded:
+        folded = _with_notices(folded, [Notice(lost.sender, messages.LOST_RACE, lost) for lost, _ in folded.superseded])
     if len(own) < len(events) or (own and "remind" in own[0].fields):
-        folded = _with_remarks(folded._replace(notices=notices), own, events)
-        notices = list(folded.notices)
-    return folded._replace(notices=notices + [label for event in own for label in messages.labels_of(event)])
+        folded = _with_remarks(folded, own, events)
+    labels = [label for event in own for label in messages.labels_of(event)]
+    return _with_notices(folded, labels) if labels else folded
 
 
 def link_of(event: Event) -> str | None:
@@ -102,6 +103,10 @@ def _fold_own(entity: str, events: list[Event]) -> Folded:
         case "call" if to := events[-1].text("to"):  # a turn or a pulse: the latest makes the others pointless
             return Folded(notices=[Notice(to, rooms.UNREAD, events[-1])])
     return Folded()
+
+
+def _with_notices(folded: Folded, more: list[Notice]) -> Folded:
+    return folded._replace(notices=[*folded.notices, *more])
 
 
 def _with_remarks(folded: Folded, own: list[Event], events: list[Event]) -> Folded:
