@@ -6,7 +6,7 @@ import builtins
 from collections.abc import Sequence
 
 from foxroom.core import clock
-from foxroom.core.durations import Duration
+from foxroom.core.durations import Duration, to_ms
 from foxroom.core.names import checked_member_name
 from foxroom.features.rooms.agent_records import Launch
 from foxroom.features.rooms.identity import try_to_identify
@@ -48,16 +48,18 @@ class Agents:
         max_auto_turns: int | None = None,
         skip_permissions: bool = False,
         type_into: bool = False,
+        peer: bool = False,
     ) -> Agent:
         """Starts an agent CLI, or any `command`, in a pane or in the background.
 
-        With no `room` it joins none and is reached by mail; if an agent starts it, it is private to that one.
+        With no `room` it joins none and is reached by mail. If an agent starts it, it is private to that one,
+        unless it is a `peer`.
         """
         cli, whole = planning.command_for(agent, command)
         id = "" if name is None else checked_member_name(name)
         turns = planning.auto_turns(cli, exec_mode, max_auto_turns)
         launch = Launch(id, whole, cli, self._store.checkout.root, room, role, type_into=type_into, auto_turns=turns)
-        options = Options(prompt, backend, mux_session, in_pane, worktree, skip_permissions)
+        options = Options(prompt, backend, mux_session, in_pane, worktree, skip_permissions, peer)
         return self.get(spawning.spawn(self._store, launch, options, try_to_identify(self._store, self._actor, room)))
 
     def restore(
@@ -82,6 +84,13 @@ class Agents:
     def screen(self, name: str, *, lines: int = 50) -> builtins.list[str]:
         """The end of what an agent shows, or last showed."""
         return spawning.screen(self._store, self.get(name).id, lines)
+
+    def wait(self, name: str, *, timeout: Duration | None = None) -> Agent:
+        """Returns when an agent's turn is over or its program has ended. Raises `TimedOut` if neither is in time."""
+        from foxroom.runtime.launch.turn_end import wait_for_turn_end
+
+        ms = None if timeout is None else to_ms(timeout, "--timeout", may_be_zero=True)
+        return wait_for_turn_end(self._store, self.get(name).id, ms)
 
     def stop(self, name: str, *, remove_worktree: bool = False, force: bool = False) -> Agent:
         """Ends an agent and its children. With `force`, its worktree goes even if it has uncommitted work."""

@@ -239,7 +239,7 @@ class Room(Talk):
         from foxroom.features.messages.idle_watches import watch
 
         def run(session: Session, room: model.Room, member: model.Member) -> Entry:
-            return entry_of(session, watch(session, room, member, get_member(session, room, name), clock.now_ms()))
+            return entry_of(session, watch(session, room, member, name, clock.now_ms()))
 
         return self._write(run)
 

@@ -1,5 +1,6 @@
-"""agent spawn, list, watch and stop, and restore."""
+"""agent spawn, list, watch, wait and stop, and restore."""
 
+import gc
 import sys
 import time
 from contextlib import suppress
@@ -29,6 +30,7 @@ _CLEAR = "\x1b[H\x1b[2J"
     "--exec-mode", metavar="MODE", help="reactive (the default) waits for messages; autonomous is told to go on."
 )
 @click.option("--max-auto-turns", type=int, metavar="N", help="How often it is told to go on (default 3).")
+@click.option("--peer", is_flag=True, help="Not private to you: it may write in any room, and outlives you.")
 @SKIP_PERMISSIONS
 @click.option("--type-into", is_flag=True, help="Type messages into COMMAND, whatever it is doing.")
 def spawn(call: Call, **how: Any) -> None:
@@ -66,6 +68,18 @@ def watch(call: Call, name: str, lines: int, follow: bool | None) -> None:
             if agent.state != "running" or not (on_a_terminal if follow is None else follow):
                 return
             time.sleep(_REDRAW_EVERY)
+
+
+@command("wait", "agent wait api --timeout 10m")
+@click.argument("name")
+@click.option("--timeout", metavar="TIME", help="Give up after this long, with exit code 4.")
+def wait(call: Call, name: str, timeout: str | None) -> None:
+    """Wait until an agent's turn is over, or its program has ended.
+
+    For scripts. An agent should use `notify-idle` and end its own turn.
+    """
+    gc.enable()
+    call.show(call.project.agents.wait(name, timeout=timeout), agent_text)
 
 
 @command("stop", "agent stop api --remove-worktree")

@@ -12,6 +12,7 @@ COMMANDS = {
         "epics": "epic",
         "stories": "story",
         "milestones": "milestone",
+        "sessions": "agent",
     },
     "story": {"ls": "list", "move": "state", "status": "state", "set": "state"},
     "epic": {"ls": "list"},
@@ -19,7 +20,7 @@ COMMANDS = {
     "interview": {"ls": "list"},
     "task": {"ls": "list"},
     "remind": {"ls": "list"},
-    "agent": {"ls": "list"},
+    "agent": {"ls": "list", "new": "spawn --peer", "wait-for": "wait"},
     "mux": {"ls": "list"},
 }
 OPTIONS = {
@@ -30,6 +31,14 @@ OPTIONS = {
     **{f"{name}-id": name for name in ("task", "room", "epic", "milestone", "story", "parent")},
     **dict.fromkeys(("criteria", "acceptance", "acceptance-criteria", "ac"), "criterion"),
 }
+
+
+def respelled(group: str, words: list[str]) -> list[str]:
+    """The words after a group's name, with the command in its own spelling."""
+    if group == "foxroom" and words[0] in PREFIXES:
+        words = words[1:] if words[1:] and not words[1].startswith("-") else ["ls", *words[1:]]
+    own = COMMANDS.get(group, {}).get(words[0])
+    return [*own.split(), *words[1:]] if own else words
 
 
 def option_name(word: str) -> str:

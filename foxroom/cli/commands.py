@@ -33,14 +33,12 @@ class LazyGroup(Command, click.Group):
     def resolve_command(
         self, ctx: click.Context, args: list[str]
     ) -> tuple[str | None, click.Command | None, list[str]]:
-        if ctx.parent is None and args[0] in aliases.PREFIXES:
-            args = args[1:] if args[1:] and not args[1].startswith("-") else ["ls", *args[1:]]
-        name = aliases.COMMANDS.get(self.name or "", {}).get(args[0], args[0])
+        name, *rest = aliases.respelled(self.name or "", args)
         if (command := self.get_command(ctx, name)) is None:
             meant = aliases.MEANT.get(self.name or "", {}).get(name)
             advice = f"Did you mean {meant}?" if meant else did_you_mean(name, self.list_commands(ctx))
             ctx.fail(f"There is no command {name!r}. {advice}".strip())
-        return name, command, args[1:]
+        return name, command, rest
 
     def invoke(self, ctx: click.Context) -> None:
         super().invoke(ctx)

@@ -48,7 +48,7 @@ loop = LoopGroup(
 )
 agent = LazyGroup(
     "agent",
-    {"Agents": found_in("agents", "spawn list watch stop"), "Workers": found_in("workers", "run ask cmd")},
+    {"Agents": found_in("agents", "spawn list watch wait stop"), "Workers": found_in("workers", "run ask cmd")},
     help="Start, watch and end agents, and put workers to work.",
 )
 mux = LazyGroup(

@@ -9,6 +9,7 @@ from foxroom.features.rooms.bindings import DeliveryBinding, all_bindings, route
 from foxroom.features.rooms.identity import in_this_clone
 from foxroom.features.rooms.model import MAIL
 from foxroom.features.rooms.presence import activity_of
+from foxroom.features.rooms.queries import SHORTEST_SESSION
 from foxroom.store.local import LocalState
 from foxroom.terminals.processes import is_running
 
@@ -34,11 +35,14 @@ def agents(local: LocalState) -> list[Agent]:
 
 
 def get_agent(local: LocalState, name: str) -> Agent:
-    """`claude` will do for this clone's default name."""
+    """`claude` will do for this clone's default name, and so will the start of an agent's session id."""
     known = agents(local)
     for wanted in (name, in_this_clone(local, name)):
         if found := [agent for agent in known if agent.id.casefold() == wanted.removeprefix("@").casefold()]:
             return found[0]
+    in_session = [agent for agent in known if (agent.session or "").startswith(name)]
+    if len(name) >= SHORTEST_SESSION and len(in_session) == 1:
+        return in_session[0]
     hint = f"{did_you_mean(name, (agent.id for agent in known))}List them: foxroom agent list"
     raise NotFound("unknown_agent", f"No agent {name!r} has run in this clone.", hint)
 

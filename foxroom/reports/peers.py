@@ -3,9 +3,10 @@
 from typing import NamedTuple
 
 from foxroom.core.names import same_name
+from foxroom.features.rooms.agent_records import roomless_peers
 from foxroom.features.rooms.directory import Listing, directory
 from foxroom.features.rooms.identity import Actor
-from foxroom.features.rooms.model import PERSON, Member
+from foxroom.features.rooms.model import AGENT, PERSON, Member
 from foxroom.features.rooms.presence import presence_of
 from foxroom.features.rooms.queries import session_of
 from foxroom.store.session import Session
@@ -24,8 +25,9 @@ class Peer(NamedTuple):
 
 def peers(session: Session, git_user: Actor | None, now: int) -> list[Peer]:
     listed = directory(session)
-    if git_user and not any(same_name(member.id, git_user.id) for member, _ in listed):
-        listed.append(Listing(Member(git_user.id, PERSON, name=git_user.name), []))
+    roomless = [Member(name, AGENT) for name in roomless_peers(session.local)]
+    roomless += [Member(git_user.id, PERSON, name=git_user.name)] if git_user else []
+    listed += [Listing(one, []) for one in roomless if not any(same_name(member.id, one.id) for member, _ in listed)]
     return [
         Peer(
             member.id,

@@ -4,18 +4,20 @@ from foxroom.core.errors import NotFound
 from foxroom.core.event import Event
 from foxroom.core.ids import derived_id
 from foxroom.core.names import as_member_name, same_name
-from foxroom.features.rooms.directory import directory
+from foxroom.features.rooms.agent_records import launches
+from foxroom.features.rooms.directory import directory, find_among
 from foxroom.features.rooms.identity import Actor
-from foxroom.features.rooms.model import SYSTEM, Member, Room
-from foxroom.features.rooms.presence import IDLE, activity_of, is_here, is_in_a_turn, set_activity
-from foxroom.features.rooms.queries import find_member, get_room, membership
+from foxroom.features.rooms.model import AGENT, SYSTEM, Member, Room
+from foxroom.features.rooms.presence import IDLE, activity_of, is_here, is_in_a_turn, is_starting, set_activity
+from foxroom.features.rooms.queries import find_member, get_member, get_room, membership
 from foxroom.store.session import Session
 
 WATCHED = "idle.watched"
 
 
-def watch(session: Session, room: Room, watcher: Member, watched: Member, now: int) -> Event:
+def watch(session: Session, room: Room, watcher: Member, name: str, now: int) -> Event:
     """The mention, if it is posted at once, or else the entry that waits for it."""
+    watched = _watchable(session, room, name)
     waiting = [
         event
         for event in _waiting(session, room, now)
@@ -34,7 +36,7 @@ def report_activity(session: Session, actor: Actor, state: str, now: int) -> str
         hint = f"Join one first: foxroom join ROOM {as_member_name(actor.id)}"
         raise NotFound("unknown_member", f"{actor.id} is in no room.", hint)
     set_activity(session.local, listing.member.id, state, now)
-    for room in listing.rooms:
+    for room in session.timeline.rooms():
         tell_watchers(session, get_room(session, room), now)
     return listing.member.id
 
@@ -47,14 +49,25 @@ def tell_watchers(session: Session, room: Room, now: int) -> None:
             session.add(room.id, SYSTEM, "message", {**fields, "kind": "status"}, id=_mention_id(event))
 
 
+def _watchable(session: Session, room: Room, name: str) -> Member:
+    """A member, or an agent that is in another room or in none, such as a private child."""
+    try:
+        return get_member(session, room, name)
+    except NotFound:
+        known = {launch.id.casefold(): Member(launch.id, AGENT) for launch in launches(session.local)}
+        known |= {member.id.casefold(): member for member, _ in directory(session)}
+        if outsider := find_among(session, list(known.values()), name.removeprefix("@")):
+            return outsider
+        raise
+
+
 def _end_of_turn(session: Session, room: Room, name: str, now: int) -> str | None:
-    if (known := membership(session, room, name)) is None:
-        return None
-    if not known.present:
+    local, known = session.local, membership(session, room, name)
+    if known and not known.present:
         return f"{name} has left" if known.left_clock >= 0 else None
-    if not is_here(session.local, name) or is_in_a_turn(session.local, name, now):
+    if not is_here(local, name) or is_in_a_turn(local, name, now) or is_starting(local, name, now):
         return None
-    return f"{name} {'is idle' if activity_of(session.local, name, now) == IDLE else 'reports no turn under way'}"
+    return f"{name} {'is idle' if activity_of(local, name, now) == IDLE else 'reports no turn under way'}"
 
 
 def _waiting(session: Session, room: Room, now: int) -> list[Event]:

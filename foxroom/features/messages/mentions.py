@@ -8,7 +8,7 @@ from foxroom.features.messages.model import prose_of
 from foxroom.features.rooms.directory import directory, find_among
 from foxroom.features.rooms.enlisting import add_member
 from foxroom.features.rooms.identity import Actor
-from foxroom.features.rooms.model import EVERYONE, MAIL, PERSON, Member, Room
+from foxroom.features.rooms.model import AGENT, EVERYONE, MAIL, PERSON, Member, Room
 from foxroom.features.rooms.queries import members, membership
 from foxroom.store.session import Session
 
@@ -34,7 +34,7 @@ def at_words(text: str) -> list[list[str]]:
 
 
 def resolve(session: Session, room: Room, sender: Member, text: str, git_user: Actor | None) -> list[str]:
-    """The ids of those mentioned. A member of another room, or the git user, is added to this one."""
+    """The ids of those mentioned. An agent of another room or of none, or the git user, is added to this one."""
     words = at_words(text)
     here = members(session, room) if words else []
     found: list[str] = []
@@ -66,7 +66,10 @@ def _first(session: Session, candidates: list[Member], readings: list[str]) -> M
 
 
 def _outsiders(session: Session, here: list[Member], git_user: Actor | None) -> list[Member]:
+    from foxroom.features.rooms.agent_records import roomless_peers
+
     known = [listing.member for listing in directory(session) if listing.rooms != [MAIL]]
+    known += [Member(name, AGENT) for name in roomless_peers(session.local)]
     known += [Member(git_user.id, PERSON, name=git_user.name)] if git_user else []
     by_id = {member.id.casefold(): member for member in reversed(known)}
     return [member for id, member in by_id.items() if not any(same_name(id, other.id) for other in here)]

@@ -16,6 +16,7 @@ ACTIVITY = "activity"  # local state, by member
 _CADENCE = 600_000  # two missed check-ins of an agent that looks every five minutes
 _LONGEST_SILENT_TURN = 3_600_000  # an agent that is killed never says that its turn has ended
 _LISTENER_RENEWS_WITHIN = 15_000
+_FIRST_TURN_BEGINS_WITHIN = 20_000  # of its start, or of its last report, such as that a dialog has closed
 
 
 class Presence(NamedTuple):
@@ -65,11 +66,22 @@ def is_in_a_turn(local: LocalState, member: str, now: int) -> bool:
     return activity_of(local, member, now) in (BUSY, WAITING)
 
 
+def expect_first_turn(local: LocalState, member: str) -> None:
+    """For an agent that is started with a prompt. It reports that it is idle before it takes that up."""
+    local.put(ACTIVITY, member, value={"starting": True})
+
+
+def is_starting(local: LocalState, member: str, now: int) -> bool:
+    since = local.touched_ms(ACTIVITY, member) or 0
+    return bool(local.get(ACTIVITY, member).get("starting")) and abs(now - since) < _FIRST_TURN_BEGINS_WITHIN
+
+
 def set_activity(local: LocalState, member: str, state: str, now: int) -> None:
     if state not in ACTIVITIES:
         raise BadInput("bad_activity", f"An agent cannot be {state!r}.", f"Use one of: {', '.join(ACTIVITIES)}.")
     local.touch(ALIVE, member, ms=now)
-    local.put(ACTIVITY, member, value={"state": state})
+    is_still_starting = state != BUSY and local.get(ACTIVITY, member).get("starting")
+    local.put(ACTIVITY, member, value={"state": state, **({"starting": True} if is_still_starting else {})})
 
 
 def set_listening(local: LocalState, member: str, now: int | None) -> None:

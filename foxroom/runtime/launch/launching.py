@@ -31,7 +31,7 @@ from foxroom.features.rooms.identity import Actor, seat_agent
 from foxroom.features.rooms.model import MAIL, PERSON, Member
 from foxroom.features.rooms.operations import checked_role
 from foxroom.features.rooms.panes import look_at
-from foxroom.features.rooms.presence import ACTIVITY
+from foxroom.features.rooms.presence import ACTIVITY, expect_first_turn
 from foxroom.features.rooms.queries import get_room
 from foxroom.git import worktrees
 from foxroom.git.checkout import find_checkout
@@ -184,6 +184,8 @@ def _open_in_tmux(launch: Launch, command: list[str]) -> None:
 def _note(session: Session, launch: Launch, resume: str | None) -> None:
     keep_launch(session.local, launch.id, launch)
     session.local.drop(ACTIVITY, launch.id)
+    if launch.cli:
+        expect_first_turn(session.local, launch.id)
     keep_record(
         session.local, launch.id, AgentRecord(launch.cli, resume, resumable=True) if launch.cli and resume else None
     )

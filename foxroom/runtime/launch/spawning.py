@@ -38,6 +38,7 @@ class Options(NamedTuple):
     in_pane: bool = False
     worktree: bool = False
     skip_permissions: bool = False
+    peer: bool = False  # it is no child of the agent that starts it
 
 
 def start_of(store: Store, launch: Launch, options: Options) -> Start:
@@ -74,7 +75,7 @@ def start_for(store: Store, starter: Actor | None, starts: Sequence[Start]) -> N
 def spawn(store: Store, launch: Launch, options: Options, starter: Actor | None) -> str:
     """Returns its name. A launch with none gets one that no agent here has, and so nobody's tasks."""
     room = None if launch.room == MAIL else launch.room
-    parent = starter.id if starter and not starter.person else None
+    parent = starter.id if starter and not (starter.person or options.peer) else None
     with launching.alone(store):
         stem, taken = launch.cli or os.path.basename(launch.command[0]), [one.id for one in agents(store.local)]
         name = launch.id or planning.free_name(store, stem, taken)

@@ -1,0 +1,97 @@
+"""Starting another agent, and hearing when it is done."""
+
+import json
+
+import pytest
+from crews import confined, hears, hook, make_exit, program, states, type_to
+from panes import delivering
+from support import PATIENCE, wait_for
+
+from foxroom import NotFound, TimedOut
+from foxroom.core import clock
+
+
+@pytest.fixture(autouse=True)
+def _stand_ins(sandbox):
+    with confined(sandbox):
+        yield
+
+
+@pytest.fixture
+def agents(work):
+    return work.project("ann").agents
+
+
+def test_a_parent_is_told_at_the_end_of_its_childs_first_turn_and_not_at_its_start(work, agents):
+    agents.spawn(name="scout", prompt="Find the leak", in_pane=False)
+    work.room("ann").notify_idle("scout")
+    hook(work, "scout", "SessionStart", source="startup")
+    hook(work, "scout", "UserPromptSubmit", prompt="Find the leak")
+    assert work.messages() == []
+    hook(work, "scout", "Stop")
+    assert work.messages() == ["@ann scout is idle."]
+    assert "scout" not in [member.id for member in work.room().info().members]
+
+
+def test_a_first_turn_that_never_begins_is_not_waited_for_long(work, agents, monkeypatch):
+    agents.spawn(name="scout", room="dev", in_pane=False)
+    hook(work, "scout", "SessionStart", source="startup")
+    with pytest.raises(TimedOut):
+        agents.wait("scout", timeout=0)
+    later = clock.now_ms() + 21_000
+    monkeypatch.setattr(clock, "now_ms", lambda: later)
+    assert agents.wait("scout", timeout=0).activity == "idle"
+    assert work.room("ann").notify_idle("scout").body == "@ann scout is idle."
+
+
+def test_stopping_one_that_has_just_started_tells_its_watcher(work, agents):
+    agents.spawn(name="scout", in_pane=False)
+    work.room("ann").notify_idle("scout")
+    agents.stop("scout")
+    assert work.messages() == ["@ann scout is idle."]
+
+
+def test_a_member_of_another_room_can_be_watched_and_a_stranger_cannot(work):
+    work.project().room("ops").join("cy")
+    work.project("cy").set_activity("busy")
+    work.room("ann").notify_idle("cy")
+    work.project("cy").set_activity("idle")
+    assert work.messages() == ["@ann cy is idle."]
+    with pytest.raises(NotFound, match="no member 'dee'"):
+        work.room("ann").notify_idle("dee")
+
+
+def test_a_peer_is_listed_is_brought_in_by_a_mention_and_outlives_its_starter(work, agents):
+    work.project().agents.spawn(name="ann", room="dev", in_pane=False)
+    assert agents.spawn(name="scout", in_pane=False, peer=True).parent is None
+    assert {peer.id: peer.rooms for peer in work.project().peers()}["scout"] == []
+    with delivering(work):
+        work.room("bob").send("@scout is the cache warm?")
+        hears(work, "scout", "is the cache warm?")
+    agents.stop("ann")
+    assert states(work) == {"ann": "stopped", "scout": "running"}
+
+
+def test_wait_reads_the_screen_of_an_agent_with_no_hooks_and_needs_no_loop(work, agents):
+    agents.spawn(name="scout", room="dev")
+    type_to(work, "scout", "WORK", "Enter")
+    hears(work, "scout", "WORK")
+    waiting = work.start("agent", "wait", "scout", "--json")
+    wait_for(lambda: agents.get("scout").activity == "busy", "the wait to see its turn")
+    assert waiting.poll() is None
+    type_to(work, "scout", "Escape")
+    assert waiting.wait(PATIENCE) == 0
+    assert json.loads(waiting.output)["activity"] == "idle"
+
+
+def test_wait_ends_with_the_program_and_says_when_it_stands_at_a_dialog(sandbox, work, agents):
+    agents.spawn(command=[str(program(sandbox, "job", "sleep 1"))], name="job", in_pane=False)
+    assert agents.wait("job", timeout=PATIENCE).state == "exited"
+    agents.spawn(name="scout", room="dev")
+    type_to(work, "scout", "ASK", "Enter")
+    hears(work, "scout", "ASK")
+    hook(work, "scout", "PermissionRequest")
+    assert "waits at a dialog" in work.fox("agent", "wait", "session-0", "--timeout", "0", expect=4).stderr
+    type_to(work, "scout", "1")
+    make_exit(work, "scout")
+    assert work.json("agent", "wait", "scout")["state"] == "exited"
