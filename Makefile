@@ -2,12 +2,12 @@ PYTHON ?= python3
 BIN := .venv/bin
 PIP := $(BIN)/python -m pip --quiet --disable-pip-version-check
 
-.PHONY: demo test test-console test-agents lint bench docs screenshot lock install tmux chromium
+.PHONY: demo test test-console test-agents lint bench docs surface stored-repository screenshot lock install tmux shells chromium
 
 demo: install tmux
 	@$(BIN)/foxroom demo
 
-test: install tmux
+test: install tmux shells
 	$(BIN)/python -m pytest -n auto $(ARGS)
 	@echo "Tests that need more have targets of their own: make test-console test-agents"
 
@@ -32,6 +32,13 @@ bench: install tmux
 docs: install
 	$(BIN)/python -m foxroom.cli.reference > docs/commands.md
 
+# These two only ever add. See docs/compatibility.md.
+surface: install
+	PYTHONPATH=tests $(BIN)/python tests/compatibility/snapshot.py
+
+stored-repository: install
+	PYTHONPATH=tests $(BIN)/python tests/compatibility/make_stored.py $(or $(NAME),$(error Give it a name: NAME=format-1-polls))
+
 screenshot: install tmux chromium
 	PYTHONPATH=tests:tests/console $(BIN)/python scripts/screenshot.py docs/console.png
 
@@ -52,6 +59,9 @@ install: .venv/installed
 
 tmux:
 	@sh scripts/ensure-program tmux
+
+shells:
+	@sh scripts/ensure-program zsh && sh scripts/ensure-program fish
 
 chromium:
 	@sh scripts/ensure-program chromium chromium-browser google-chrome

@@ -17,7 +17,6 @@ NOT_UTF8 = os.fsdecode(b"caf\xe9")
 
 def test_help_and_version_need_no_repository(sandbox):
     assert sandbox.outside.run("python", "-m", "foxroom", "--version").stdout == f"foxroom {foxroom.__version__}\n"
-    assert "Start with: foxroom up claude codex" in " ".join(sandbox.outside.fox().stdout.split())
     help = sandbox.outside.fox("send", "--help").stdout
     assert "--as NAME" in help
     assert "--sender" not in help and "--workspace" not in help

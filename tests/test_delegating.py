@@ -95,3 +95,14 @@ def test_wait_ends_with_the_program_and_says_when_it_stands_at_a_dialog(sandbox,
     type_to(work, "scout", "1")
     make_exit(work, "scout")
     assert work.json("agent", "wait", "scout")["state"] == "exited"
+
+
+def test_a_parent_forwards_what_its_private_child_reports(work, agents):
+    agents.spawn(name="scout", in_pane=False)
+    assert work.json("send", "dev", "Found it", "--as", "scout", expect=3)["error"] == "private_child"
+    report = work.json("send", "mail", "[RESULT] The cache leaks.", "--to", "ann", "--as", "scout")
+    passed = work.json("forward", "dev", report["id"][:6], "--to", "lead", "--as", "ann")
+    assert (passed["sender"], passed["subject"], passed["body"]) == ("ann", "From scout", "[RESULT] The cache leaks.")
+    assert [(entry.id, entry.markers) for entry in work.room("lead").inbox().entries] == [(passed["id"], ("RESULT",))]
+    joining = work.room().read()[1].id
+    assert work.json("forward", "dev", joining, "--from", "dev", expect=2)["error"] == "not_a_message"

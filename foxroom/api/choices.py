@@ -1,15 +1,22 @@
 """The words that arguments may take, for an interface that lists them."""
 
+from foxroom.agents import AGENT_CLIS
 from foxroom.features.interviews.model import VERDICTS as INTERVIEW_VERDICTS
 from foxroom.features.messages.model import KINDS, MARKERS
-from foxroom.features.plans.model import QUESTION_KINDS
+from foxroom.features.plans.model import QUESTION_KINDS, STATUSES, STORY
 from foxroom.features.plans.model import UNFINISHED as UNFINISHED_STATES
 from foxroom.features.rooms.model import MODES, NOTIFY
+from foxroom.features.rooms.presence import ACTIVITIES
+from foxroom.features.tasks.model import STATUSES as TASK_STATUSES
 from foxroom.reports.stalls import LANES
 
+AGENTS = tuple(cli.name for cli in AGENT_CLIS)
+STORY_STATES = STATUSES[STORY]
 MILESTONE_VERDICTS = ("pass", "block")
 
 __all__ = [
+    "ACTIVITIES",
+    "AGENTS",
     "INTERVIEW_VERDICTS",
     "KINDS",
     "LANES",
@@ -18,5 +25,7 @@ __all__ = [
     "MODES",
     "NOTIFY",
     "QUESTION_KINDS",
+    "STORY_STATES",
+    "TASK_STATUSES",
     "UNFINISHED_STATES",
 ]

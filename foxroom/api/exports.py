@@ -50,12 +50,14 @@ from foxroom.git.hooks import HookChange
 from foxroom.git.log import CommitLine
 from foxroom.reports.agents import Agent
 from foxroom.reports.board import Column
+from foxroom.reports.cadence import Cadence
 from foxroom.reports.catchup import BranchWork, Catchup
 from foxroom.reports.epic_next import EpicPulse, NextAction
 from foxroom.reports.epic_resume import Resume, ResumeItem
 from foxroom.reports.inbox import Inbox
 from foxroom.reports.loop_status import LoopStatus
 from foxroom.reports.minutes import Minutes, minutes_page
+from foxroom.reports.overview import Overview, RoomGlance
 from foxroom.reports.peers import Peer
 from foxroom.reports.plans import Epic, Milestone, Story
 from foxroom.reports.prime import Prime
@@ -73,6 +75,7 @@ from foxroom.runtime.findings import Finding
 from foxroom.runtime.launch.team import Team
 from foxroom.runtime.listener import Listener
 from foxroom.runtime.loop import Loop
+from foxroom.runtime.uninstall import Removal
 from foxroom.runtime.waiting import Heard
 from foxroom.runtime.worker import Worker
 
@@ -82,6 +85,7 @@ __all__ = [
     "Agents",
     "BadInput",
     "BranchWork",
+    "Cadence",
     "Catchup",
     "Column",
     "CommitLine",
@@ -127,6 +131,7 @@ __all__ = [
     "NotFound",
     "Obligation",
     "Overlap",
+    "Overview",
     "PaneInfo",
     "PaneText",
     "Peer",
@@ -144,6 +149,7 @@ __all__ = [
     "Refused",
     "Reminder",
     "Reminders",
+    "Removal",
     "Reservation",
     "Reservations",
     "ReservedFile",
@@ -151,6 +157,7 @@ __all__ = [
     "ResumeItem",
     "Review",
     "Room",
+    "RoomGlance",
     "RoomInfo",
     "Round",
     "Setting",

@@ -33,6 +33,7 @@ if TYPE_CHECKING:
     from foxroom.features.entries import Entry
     from foxroom.reports.catchup import Catchup
     from foxroom.reports.loop_status import LoopStatus
+    from foxroom.reports.overview import Overview
     from foxroom.reports.peers import Peer
     from foxroom.reports.prime import Prime
     from foxroom.runtime.agent_setup import FileChange
@@ -182,6 +183,13 @@ class Project(Repository):
         actor = identify(self._store, self._actor, None, self._home)
         name = upkeep.write(self._store, lambda session: report_activity(session, actor, state, clock.now_ms()))
         return next(peer for peer in self.peers() if peer.id == name)
+
+    def overview(self) -> Overview:
+        """Where you are, the rooms, what needs you, and what runs. It marks nothing read."""
+        from foxroom.reports.overview import overview
+
+        self._store.require_init()
+        return overview(self._store, try_to_identify(self._store, self._actor, None, self._home))
 
     def catchup(self, *, since: Duration | None = None, room: str | None = None) -> Catchup:
         """What needs you, what was decided and completed, and what has stalled, across rooms.

@@ -20,6 +20,7 @@ if TYPE_CHECKING:
     from foxroom.features.trust import Trusted
     from foxroom.git.hooks import HookChange
     from foxroom.reports.why import Why
+    from foxroom.runtime.uninstall import Removal
     from foxroom.store.session import Session
 
 
@@ -36,6 +37,15 @@ class Repository:
         from foxroom.exchange.setup import initialize
 
         return initialize(self._store, history, team)
+
+    def uninstall(self, *, dry_run: bool = False) -> list[Removal]:
+        """Ends this clone's agents and loop, and removes all that Foxroom added outside `.foxroom/`.
+
+        Events that only the clone's journal holds are first written there.
+        """
+        from foxroom.runtime.uninstall import uninstall
+
+        return uninstall(self._store, dry_run=dry_run)
 
     def commit(self, message: str | None = None, *, everything: bool = False) -> Committed:
         """Commits `.foxroom/` alone. With `everything`, also all that this clone knows and this branch lacks."""

@@ -26,6 +26,7 @@ if TYPE_CHECKING:
     from foxroom.core.durations import Duration
     from foxroom.features.membership import Joined, Left
     from foxroom.features.rooms import model
+    from foxroom.reports.cadence import Cadence
     from foxroom.reports.minutes import Minutes
     from foxroom.reports.status import Status
     from foxroom.store.session import Session
@@ -119,6 +120,12 @@ class Room(Talk):
         from foxroom.reports.status import status
 
         return status(self._store, self._read(lambda _, room: room.id), only, verbose)
+
+    def cadence(self, *, with_tools: bool = False) -> Cadence:
+        """A self-contained prompt for your next scheduled check. `with_tools` names MCP tools, not commands."""
+        from foxroom.reports.cadence import cadence
+
+        return self._read_as_member(lambda *whose: cadence(*whose, with_tools=with_tools))
 
     def search(self, query: str, *, limit: int | None = DEFAULT_LIMIT) -> list[Entry]:
         """The entries that have all the words, newest first."""

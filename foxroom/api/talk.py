@@ -8,15 +8,16 @@ from typing import TYPE_CHECKING
 
 from foxroom.api.client import RoomClient
 from foxroom.core import clock
-from foxroom.core.errors import TimedOut
+from foxroom.core.errors import BadInput, TimedOut
 from foxroom.core.secrets import refuse_secrets
+from foxroom.core.text import first_line
 from foxroom.features.entries import Entry, entry_of
 from foxroom.features.messages import operations as messages
 from foxroom.features.messages.marks import mark_read
 from foxroom.features.rooms.enlisting import member_for, reader
 from foxroom.features.rooms.identity import git_user_of, project_name
 from foxroom.features.rooms.model import MAIL, OPEN_MODE, Member
-from foxroom.features.rooms.queries import get_event
+from foxroom.features.rooms.queries import get_event, get_room
 
 if TYPE_CHECKING:
     from foxroom.core.durations import Duration
@@ -95,6 +96,17 @@ class Talk(Sender):
             task=task,
             allow_secret=allow_secret,
         )
+
+    def forward(self, id: str, *, source: str = MAIL, to: str | None = None) -> Entry:
+        """Sends a copy of a message of the room `source`, such as a child's report. Its subject says whose it is."""
+
+        def find(session: Session) -> Entry:
+            return entry_of(session, get_event(session, get_room(session, source), id))
+
+        if (original := self._store.run(find)).type != "message":
+            raise BadInput("not_a_message", f"{original.id} is no message.", f"Look it up: foxroom read {source}")
+        subject = first_line(f"From {original.sender}" + f": {original.subject}" * bool(original.subject), 200)
+        return self.send(original.body, to=to, subject=subject)
 
     def read(
         self,

@@ -12,7 +12,7 @@ from foxroom.core.names import checked_member_name, same_name
 from foxroom.core.text import checked_text
 from foxroom.features.rooms.directory import directory
 from foxroom.features.rooms.identity import identify, named
-from foxroom.features.rooms.queries import the_one
+from foxroom.features.rooms.queries import among, the_one
 from foxroom.store.store import Store
 from foxroom.store.tokens import TokenFiles
 
@@ -60,8 +60,7 @@ class Tokens:
         prefix = _id_of(id) if id.startswith(_PREFIX) else id
         if not prefix:
             raise BadInput("bad_id", "The token's id is empty.", "Look it up: foxroom token list")
-        fitting = sorted((token.id, token) for token in self.list() if token.id.startswith(prefix))
-        token = the_one(fitting, prefix, "token", "foxroom token list")
+        token = the_one(among({token.id: token for token in self.list()}), prefix, "token", "foxroom token list")
         self._files.remove(token.id)
         return token
 

@@ -1,4 +1,4 @@
-"""setup, prime and agent-hook."""
+"""setup, prime, cadence and agent-hook."""
 
 from __future__ import annotations
 
@@ -41,6 +41,16 @@ def setup(call: Call, agent: str, mcp: bool, remove: bool, dry_run: bool) -> Non
 def prime(call: Call) -> None:
     """Show who you are, what you owe, and the commands to know."""
     call.show(call.project.prime(), lambda primer: primer.text)
+
+
+@command("cadence", "cadence dev")
+@click.argument("room", required=False)
+def cadence(call: Call, room: str | None) -> None:
+    """Print a prompt for your next scheduled check of a room.
+
+    It is for an agent that no hook or pane can wake, and holds all that one needs after losing its memory.
+    """
+    call.show(call.project.room(room).cadence(), lambda check: one_line(check.prompt))
 
 
 @command("agent-hook", "agent-hook claude")

@@ -104,24 +104,13 @@ class Call:
 
 
 class Command(click.Command):
-    """Its help lists commands before options, and one spelling of each option."""
-
     def get_help_option(self, ctx: click.Context) -> click.Option:
         return _help_option()
 
-    def format_options(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:
-        records = option_records(ctx, self.get_params(ctx))
-        if isinstance(self, click.Group):
-            self.format_commands(ctx, formatter)
-        with formatter.section("Options"):
-            formatter.write_dl(records)
+    def format_help(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:
+        from foxroom.cli.help import write_help
 
-
-def option_records(context: click.Context, parameters: Iterable[click.Parameter]) -> list[tuple[str, str]]:
-    records = (option.get_help_record(context) for option in parameters if isinstance(option, click.Option))
-    return [
-        (names.replace(", --workspace", "").replace(", --owner", ""), text) for names, text in filter(None, records)
-    ]
+        write_help(ctx, formatter)
 
 
 @cache
@@ -156,15 +145,14 @@ def common_options() -> Sequence[click.Parameter]:
 
 
 def command(name: str, example: str | None = None, cls: type[Command] = Command) -> Callable[[Function], click.Command]:
-    """Makes a command of a function whose first argument is the `Call`."""
+    """Makes a command of a function whose first argument is the `Call`. The example is kept as its epilog."""
 
     def decorate(function: Function) -> click.Command:
         def callback(**arguments: Any) -> None:
             function(click.get_current_context().find_root().ensure_object(Call), **arguments)
 
         parameters = [*reversed(getattr(function, "__click_params__", [])), *common_options()]
-        epilog = example and f"\b\nExample: foxroom {example}"
-        return cls(name, callback=callback, params=parameters, help=function.__doc__, epilog=epilog)
+        return cls(name, callback=callback, params=parameters, help=function.__doc__, epilog=example)
 
     return decorate
 

@@ -37,8 +37,8 @@ def catchup(call: Call, room: str | None, since: str | None, everything: bool) -
 def _lines(brief: Catchup, everything: bool) -> Iterator[str]:
     since = moment(brief.since)
     sections = {
-        "For you": list(map(_entry, brief.for_you)),
-        f"Decisions since {since}": list(map(_entry, brief.decisions[::-1])),
+        "For you": list(map(entry_in_brief, brief.for_you)),
+        f"Decisions since {since}": list(map(entry_in_brief, brief.decisions[::-1])),
         f"Completed since {since}": [_branch(work, everything) for work in brief.completions],
         "Stalled": list(map(stall_text, brief.stalls)),
     }
@@ -69,7 +69,7 @@ def _height(lines: Sequence[str], columns: int) -> int:
     return sum(-(-len(line) // columns) for line in lines)
 
 
-def _entry(entry: Entry) -> str:
+def entry_in_brief(entry: Entry) -> str:
     asks = next((_ASKS[need] for need in entry.needs if need in _ASKS), "")
     asks += " (to human)" if entry.room == "mail" and entry.to == "human" else ""
     text = f"{entry.subject}: {entry.body}" if entry.type == "message" and entry.subject else entry.body

@@ -7,7 +7,7 @@ import click
 
 from foxroom import __version__
 from foxroom.cli import aliases
-from foxroom.cli.call import Command, common_options
+from foxroom.cli.call import Call, Command, common_options
 from foxroom.core.errors import did_you_mean
 
 Sections = dict[str, dict[str, str]]  # heading, then command, then its module in this package
@@ -25,36 +25,28 @@ class LazyGroup(Command, click.Group):
         return [name for heading, section in self.sections.items() for name in section if heading]
 
     def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
-        if (module := self._modules.get(cmd_name)) is None:
-            return None
-        commands = vars(import_module(f"foxroom.cli.{module}")).values()
-        return next(command for command in commands if isinstance(command, click.Command) and command.name == cmd_name)
+        return self.command_named(cmd_name) if cmd_name in self._modules else None
 
-    def resolve_command(
-        self, ctx: click.Context, args: list[str]
-    ) -> tuple[str | None, click.Command | None, list[str]]:
+    def command_named(self, name: str) -> click.Command:
+        commands = vars(import_module(f"foxroom.cli.{self._modules[name]}")).values()
+        return next(command for command in commands if isinstance(command, click.Command) and command.name == name)
+
+    def resolve_command(self, ctx: click.Context, args: list[str]) -> tuple[str, click.Command, list[str]]:
         name, *rest = aliases.respelled(self.name or "", args)
-        if (command := self.get_command(ctx, name)) is None:
+        if name not in self._modules:
             meant = aliases.MEANT.get(self.name or "", {}).get(name)
             advice = f"Did you mean {meant}?" if meant else did_you_mean(name, self.list_commands(ctx))
             ctx.fail(f"There is no command {name!r}. {advice}".strip())
-        return name, command, rest
+        return name, self.command_named(name), rest
 
     def invoke(self, ctx: click.Context) -> None:
         super().invoke(ctx)
         if ctx.invoked_subcommand is None and ctx.parent is None:
-            click.echo(ctx.get_help())
+            from foxroom.cli.overview import show_overview
+
+            show_overview(ctx.ensure_object(Call))
         elif ctx.invoked_subcommand is None:
             ctx.fail(f"Which one: {', '.join(self.list_commands(ctx))}?")
-
-    def format_commands(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:
-        for heading, section in self.sections.items():
-            if heading:
-                commands = [self.get_command(ctx, name) for name in section]
-                with formatter.section(heading):
-                    formatter.write_dl(
-                        [(f"{command.name:<11}", command.get_short_help_str(70)) for command in commands if command]
-                    )
 
 
 def _show_version(context: click.Context, _: click.Parameter, wanted: bool) -> None:
@@ -81,10 +73,10 @@ foxroom = LazyGroup(
     "foxroom",
     {
         "Agents": found_in("team", "up down")
-        | found_in("agent_setup", "setup prime")
+        | found_in("agent_setup", "setup prime cadence")
         | found_in("groups", "agent shift")
         | found_in("agents", "restore"),
-        "Talk": found_in("sending", "send")
+        "Talk": found_in("sending", "send forward")
         | found_in("messages", "read inbox")
         | found_in("waiting", "next notify-idle")
         | found_in("debts", "ack receipt resolve redact")
@@ -106,15 +98,21 @@ foxroom = LazyGroup(
         | found_in("members", "rebind")
         | found_in("groups", "mux pane run"),
         "Interfaces": found_in("mcp_server", "mcp") | found_in("web_server", "serve") | found_in("groups", "token"),
-        "Git": found_in("repository", "init commit")
+        "Git": found_in("repository", "commit")
         | found_in("exchange", "sync review why trust reconcile")
-        | found_in("groups", "hooks")
+        | found_in("groups", "hooks"),
+        "Set-up": found_in("repository", "init")
+        | found_in("demo", "demo")
         | found_in("doctor", "doctor")
-        | found_in("demo", "demo"),
-        "": found_in("repository", "merge-driver") | found_in("agent_setup", "agent-hook"),
+        | found_in("completion", "completion")
+        | found_in("uninstall", "uninstall")
+        | found_in("help", "help"),
+        "": found_in("repository", "merge-driver")
+        | found_in("agent_setup", "agent-hook")
+        | found_in("completion", "complete-line"),
     },
-    help="Rooms and tasks for coding agents and people, kept in git. Start with: foxroom up claude codex",
-    context_settings={"token_normalize_func": aliases.option_name},
+    help="Rooms and tasks for coding agents and people, kept in git.",
+    context_settings={"token_normalize_func": aliases.option_name, "max_content_width": 120},
 )
 foxroom.params.append(
     click.Option(

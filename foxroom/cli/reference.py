@@ -5,8 +5,9 @@ from collections.abc import Iterable, Iterator
 
 import click
 
-from foxroom.cli.call import common_options, option_records
+from foxroom.cli.call import common_options
 from foxroom.cli.commands import foxroom
+from foxroom.cli.help import commands_below, example_of, option_records, own_options
 
 _INTRODUCTION = """\
 # Commands
@@ -36,21 +37,16 @@ Every command takes these options. `--sender` and `--actor` also mean `--as`, an
 
 def reference() -> str:
     context = click.Context(foxroom, info_name="foxroom")
-    return "\n".join([_INTRODUCTION, *_table(context, common_options()), *_sections(context)])
+    sections = (line for command in commands_below(context) for line in _section(command))
+    return "\n".join([_INTRODUCTION, *_table(context, common_options()), *sections])
 
 
-def _sections(context: click.Context) -> Iterator[str]:
+def _section(context: click.Context) -> Iterator[str]:
     command = context.command
-    if isinstance(command, click.Group):
-        for name in command.list_commands(context):
-            if child := command.get_command(context, name):
-                yield from _sections(click.Context(child, context, name))
-        return
-    common = {option.name for option in common_options()}
     usage = " ".join([context.command_path, *command.collect_usage_pieces(context)[1:]])
     yield from (f"## {usage}", "", inspect.cleandoc(command.help or "").replace("<", "\\<"), "")
-    yield from _table(context, [option for option in command.params if option.name not in common])
-    yield from ("```sh", (command.epilog or "").partition("Example: ")[2], "```", "")
+    yield from _table(context, own_options(command))
+    yield from ("```sh", example_of(context) or "", "```", "")
 
 
 def _table(context: click.Context, options: Iterable[click.Parameter]) -> list[str]:

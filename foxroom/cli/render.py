@@ -9,6 +9,7 @@ from collections.abc import Iterable, Iterator, Mapping
 from typing import TYPE_CHECKING
 
 from foxroom.core import clock
+from foxroom.core.durations import roughly
 from foxroom.core.text import in_brief, indented, one_line
 
 if TYPE_CHECKING:
@@ -16,7 +17,9 @@ if TYPE_CHECKING:
 
 _DIM, _BOLD, _YELLOW = "2", "1", "33"
 _NORMAL = 3  # priority
-_COLOURED = sys.stdout is not None and sys.stdout.isatty() and not os.environ.get("NO_COLOR")
+_JUST_NOW, _LONG_AGO = 10_000, 30 * 86_400_000  # ms
+_WANTS_PLAIN = os.environ.get("NO_COLOR") or os.environ.get("TERM") == "dumb"
+_COLOURED = sys.stdout is not None and sys.stdout.isatty() and not _WANTS_PLAIN
 _ACTIVITY = {"busy": "busy", "idle": "between turns", "waiting": "waiting for approval"}
 _NEEDS = {"reply": "reply expected", "ack": "ack required", "assigned": "assigned to you", "lost_race": "lost race"}
 
@@ -25,9 +28,10 @@ def entry_lines(entries: Iterable[Entry]) -> Iterator[str]:
     return map(entry_text, entries)
 
 
-def entry_text(entry: Entry) -> str:
+def entry_text(entry: Entry, *, for_a_log: bool = False) -> str:
     """Later lines of a text are indented, so that they cannot pass for another entry."""
-    head = f"{_paint(entry.id, _DIM)} {_paint(moment(entry.at), _DIM)} {_paint(one_line(entry.sender), _BOLD)}"
+    when = local_time(entry.at) if for_a_log else moment(entry.at)
+    head = f"{_paint(entry.id, _DIM)} {_paint(when, _DIM)} {_paint(one_line(entry.sender), _BOLD)}"
     if entry.type == "message":
         project = entry.fields.get("project")
         head += f" (of {one_line(project)})" if project and isinstance(project, str) else ""
@@ -64,7 +68,7 @@ def turn_text(turn: Turn) -> str:
 
 def presence_text(member: MemberStatus | Peer) -> str:
     states = dict.fromkeys(filter(None, (_ACTIVITY.get(member.activity or ""), member.engagement)))
-    return ", ".join([*states, *([f"seen {time_since(member.last_seen_at)} ago"] if member.last_seen_at else [])])
+    return ", ".join([*states, *([f"seen {moment(member.last_seen_at)}"] if member.last_seen_at else [])])
 
 
 def reservation_text(held: Reservation) -> str:
@@ -95,7 +99,15 @@ def section(heading: str, items: Iterable[str]) -> list[str]:
 
 
 def moment(at: str) -> str:
-    """Local time, with the date unless that is today."""
+    """How long ago. Past a month, or from a clock that is well ahead, the time itself says more."""
+    ms = clock.from_iso(at)
+    if ms is None or not -_JUST_NOW < (age := clock.now_ms() - ms) < _LONG_AGO:
+        return local_time(at)
+    return "just now" if age < _JUST_NOW else f"{roughly(age)} ago"
+
+
+def local_time(at: str) -> str:
+    """For a log, which is read later. It has the date unless that is today."""
     if (ms := clock.from_iso(at)) is None:
         return one_line(at[:30])
     then, now = time.localtime(ms // 1000), time.localtime(clock.now_ms() // 1000)
@@ -103,14 +115,10 @@ def moment(at: str) -> str:
 
 
 def time_until(at: str) -> str:
-    from foxroom.core.durations import roughly
-
     return roughly((clock.from_iso(at) or 0) - clock.now_ms() + 999)
 
 
 def time_since(at: str) -> str:
-    from foxroom.core.durations import roughly
-
     return roughly(clock.now_ms() - (clock.from_iso(at) or 0))
 
 

@@ -51,7 +51,7 @@ def info(call: Call, room: str | None) -> None:
 def patch(call: Call, room: str | None, roles: tuple[str, ...], members: str | None, **settings: object) -> None:
     """Change a room's settings, roles or members, as its coordinator.
 
-    `loop patch` has the settings of reminders and nudges.
+    Defaults are in brackets. `loop patch` has the settings of reminders and nudges.
     """
     if not roles and members is None and all(value is None for value in settings.values()):
         raise click.UsageError("Say what to change.", click.get_current_context())

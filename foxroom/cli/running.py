@@ -6,6 +6,7 @@ import gc
 import signal
 from collections.abc import Callable
 from contextlib import closing, suppress
+from functools import partial
 from typing import TYPE_CHECKING, TypeVar
 
 import click
@@ -14,7 +15,7 @@ from foxroom.api.data import to_data
 from foxroom.cli.call import Call, Function, command, limit_from, limit_option
 from foxroom.cli.exchange import sync_text
 from foxroom.cli.panes import BACKENDS
-from foxroom.cli.render import entry_text, moment
+from foxroom.cli.render import entry_text, local_time
 from foxroom.cli.status import trace_text
 from foxroom.core.text import one_line
 
@@ -53,7 +54,7 @@ def subscribe(call: Call, room: str | None, follow: bool, limit: int | None, aft
     )
     with suppress(KeyboardInterrupt), closing(entries):
         for entry in entries:
-            call.show(entry, entry_text)
+            call.show(entry, partial(entry_text, for_a_log=follow))
 
 
 def run_loop(call: Call, room: str | None, running: Loop) -> None:
@@ -68,7 +69,7 @@ def run_loop(call: Call, room: str | None, running: Loop) -> None:
 
     running.run(
         lambda: call.show(ready, lambda _: f"watching {room or 'all rooms'}; Ctrl-C ends it"),
-        lambda trace: log(to_data(trace), lambda data: f"{moment(data['at'])} [{data['room']}] {trace_text(data)}"),
+        lambda trace: log(to_data(trace), lambda data: f"{local_time(data['at'])} [{data['room']}] {trace_text(data)}"),
         lambda synced: log(synced, sync_text),
         lambda entry: log(entry, _entry_line),
     )
@@ -77,4 +78,4 @@ def run_loop(call: Call, room: str | None, running: Loop) -> None:
 def _entry_line(entry: Entry) -> str:
     """Without users' text, which a redaction could not take out of a log."""
     about = f" to {entry.to}" if entry.to else f" about task {entry.task}" if entry.task else ""
-    return f"{moment(entry.at)} [{entry.room}] {entry.type} {entry.id}{about}"
+    return f"{local_time(entry.at)} [{entry.room}] {entry.type} {entry.id}{about}"

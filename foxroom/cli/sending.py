@@ -1,4 +1,4 @@
-"""send."""
+"""send and forward."""
 
 from __future__ import annotations
 
@@ -56,6 +56,16 @@ def send(call: Call, room: str, text: str | None, await_reply: bool, timeout: st
 
     call.aside(_sent_text(entry))
     return wait_and_show(call, lambda: target.await_reply(entry.id, timeout=timeout or _AWAIT_FOR))
+
+
+@command("forward", "forward dev 7k2q --to lead")
+@click.argument("room")
+@click.argument("id")
+@click.option("--from", "source", metavar="ROOM", default="mail", help="The room that has it (default mail).")
+@click.option("--to", metavar="NAME", multiple=True, callback=only_one, help="A member, @coordinator or @all.")
+def forward(call: Call, room: str, id: str, source: str, to: str | None) -> None:
+    """Pass a message on to a room, such as a child agent's report."""
+    call.show(call.project.room(room).forward(id, source=source, to=to), _sent_text)
 
 
 def _sent_text(sent: Entry) -> str:

@@ -22,7 +22,7 @@ def setting_options(shown: Callable[[Setting], bool]) -> Decorator:
     def decorate(function: Function) -> Function:
         for name, setting in reversed(SETTINGS.items()):
             flag = name.replace("_", "-")
-            default = f" Default: {DEFAULTS[name]}." if setting.kind in ("count", "duration") else ""
+            default = f" [{DEFAULTS[name]}]" if setting.kind in ("count", "duration") else ""
             function = click.option(
                 f"--{flag}/--no-{flag}" if setting.kind == "flag" else f"--{flag}",
                 type=int if setting.kind == "count" else None,

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Any
 import click
 
 from foxroom.cli.call import Call, Function, command
-from foxroom.cli.render import counted, moment, task_line
+from foxroom.cli.render import counted, local_time, task_line
 from foxroom.core.text import first_line, one_line
 
 if TYPE_CHECKING:
@@ -61,9 +61,11 @@ def end(call: Call, room: str | None) -> None:
 def headline(story: ShiftReport) -> str:
     about = "".join((f" on epic {story.epic}" * bool(story.epic), f", led by {story.lead}" * bool(story.lead)))
     if story.ended_at:
-        course = f"ran from {moment(story.started_at)} to {moment(story.ended_at)}, when {story.reason}"
+        course = f"ran from {local_time(story.started_at)} to {local_time(story.ended_at)}, when {story.reason}"
     else:
-        course = f"runs from {moment(story.started_at)}" + (f" until {moment(story.until)}" if story.until else "")
+        course = f"runs from {local_time(story.started_at)}" + (
+            f" until {local_time(story.until)}" if story.until else ""
+        )
     turns = f"{story.turns} of {counted(story.max_turns, 'turn')}" if story.max_turns else counted(story.turns, "turn")
     return one_line(f"Shift in {story.room}{about}{',' * bool(story.lead)} {course}. {turns} used.")
 
@@ -110,4 +112,4 @@ def _loss_text(loss: LostAgent, finishers: dict[str, str]) -> str:
         for task in loss.work
     ]
     restored = "" if loss.restored is None else f", and was {'' if loss.restored else 'not '}restored"
-    return "  " + one_line("; ".join([f"{loss.member} {loss.why} at {moment(loss.at)}{restored}", *fates]))
+    return "  " + one_line("; ".join([f"{loss.member} {loss.why} at {local_time(loss.at)}{restored}", *fates]))

@@ -1,9 +1,11 @@
 """Ids of events: 60 random bits in twelve characters that are hard to misread."""
 
 import os
+from collections.abc import Iterator
 
 ALPHABET = "0123456789abcdefghjkmnpqrstvwxyz"
 LENGTH = 12
+_TELLING = 5  # a shorter start is near too many ids
 
 
 def random_id() -> str:
@@ -21,6 +23,20 @@ def is_id(text: str) -> bool:
     """Other programs choose ids too, and an id ends up in file names and commands."""
     bare = text.replace("-", "").replace("_", "")
     return len(text) <= 64 and text.isascii() and bare.isalnum() and text[0] != "-"
+
+
+def meant_by(mistyped: str) -> Iterator[str]:
+    """The starts of ids that are one slip away, and then ever shorter starts of it."""
+    if not is_id(word := mistyped.lower()) or len(word) < _TELLING:
+        return
+    yield word
+    for place in range(len(word)):
+        before, after = word[:place], word[place + 1 :]
+        yield before + after[:1] + word[place] + after[1:]
+        yield from (before + letter + rest for letter in ALPHABET for rest in (after, word[place:]))
+        if len(word) > _TELLING:
+            yield before + after
+    yield from (word[:length] for length in range(len(word) - 2, _TELLING, -1))
 
 
 def _spell(data: bytes) -> str:

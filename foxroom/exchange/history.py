@@ -6,7 +6,7 @@ from typing import TypeVar
 from foxroom.git.history import history_since
 from foxroom.store import layout
 from foxroom.store.placements import NOTICED_BY
-from foxroom.store.segments import SegmentWriter
+from foxroom.store.segments import SegmentWriter, set_ignored
 from foxroom.store.session import Session
 from foxroom.store.store import Store
 
@@ -54,3 +54,19 @@ def restore_lost_events(store: Store) -> None:
         session.ledger.placements.set_may_have_lost(session.checkout.name, False)
 
     with_history(store, restore)
+
+
+def save_homeless_events(store: Store, *, dry_run: bool) -> int:
+    """Writes those that no commit and no checkout's file holds into this checkout. Returns how many."""
+
+    def save(session: Session) -> int:
+        placements = session.ledger.placements
+        homeless = set(placements.uncommitted())
+        for checkout in store.checkouts():
+            homeless -= placements.present(checkout.name, homeless)
+        if homeless and not dry_run:
+            set_ignored(session.checkout, not session.writes_files, always=True)
+            SegmentWriter(session.ledger, session.checkout).write(session.timeline.at_positions(homeless))
+        return len(homeless)
+
+    return with_history(store, save, thorough=True)

@@ -112,3 +112,12 @@ def reflog(checkout: Checkout, *refs: str) -> list[Move]:
 def last_head_move(checkout: Checkout) -> str:
     """How HEAD got where it is, in the reflog's words: `commit`, `commit (amend)`, `cherry-pick` and so on."""
     return (ask(checkout, "log", "-g", "-1", "--no-show-signature", "--format=%gs", "HEAD") or "").partition(":")[0]
+
+
+def own_refs(checkout: Checkout) -> list[str]:
+    return list(_refs(checkout, "refs/foxroom/"))
+
+
+def delete_refs(checkout: Checkout, refs: list[str]) -> None:
+    for ref in refs:
+        git(checkout, "update-ref", "-d", ref)

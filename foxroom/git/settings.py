@@ -3,7 +3,7 @@
 from collections import defaultdict
 
 from foxroom.git.checkout import Checkout
-from foxroom.git.program import git_paths
+from foxroom.git.program import ask, git, git_paths
 
 
 class Settings:
@@ -25,3 +25,14 @@ class Settings:
         names = [name[7:-4] for name in self.values if name.startswith("remote.") and name.endswith(".url")]
         chosen = self.get("foxroom.remote") or (names[0] if len(names) == 1 else "origin")
         return chosen if chosen in names else None
+
+
+def own_settings(checkout: Checkout) -> list[str]:
+    """The names of those that are about Foxroom, in this clone's own config."""
+    found = ask(checkout, "config", "--local", "--name-only", "--get-regexp", r"^(merge\.)?foxroom\.")
+    return list(dict.fromkeys((found or "").splitlines()))
+
+
+def remove_own_settings(checkout: Checkout) -> None:
+    for section in {name.rpartition(".")[0] for name in own_settings(checkout)}:
+        git(checkout, "config", "--local", "--remove-section", section)

@@ -36,7 +36,8 @@ def set_up(store: Store, cli: str, *, mcp: bool, remove: bool, dry_run: bool) ->
     if kind not in known:
         step = "Register this command in its settings: foxroom mcp" if mcp else f"It needs none: foxroom up {cli}"
         raise BadInput("no_mcp" if mcp else "no_hooks", f"Foxroom cannot add its {kind} to {cli}.", step)
-    store.require_init()
+    if not remove:
+        store.require_init()
     if not (dry_run or store.is_writable()):
         raise FoxroomError("read_only", "The git folder is read-only here.", "Run this outside the sandbox.")
     additions = list(known.values()) if remove and not mcp else [known[kind]]

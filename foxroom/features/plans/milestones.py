@@ -15,7 +15,7 @@ from foxroom.features.plans.recording import (
     require_open_epic,
 )
 from foxroom.features.rooms.model import Member, Room
-from foxroom.features.rooms.queries import the_one
+from foxroom.features.rooms.queries import among, the_one
 from foxroom.features.tasks.checks import checked_texts
 from foxroom.features.tasks.model import BLOCKED
 from foxroom.store.session import Session
@@ -77,8 +77,8 @@ def _unstarted(session: Session, epic: Plan, prefix: str) -> Proposal:
     shape = f"foxroom epic shape {epic.room} {epic.id}"
     if not epic.proposals:
         raise out_of_order(f"Epic {epic.id} has no proposals yet.", shape)
-    found = [(one.id, one) for one in proposals_of(epic, milestones_of(session, epic)) if one.id.startswith(prefix)]
-    proposal = the_one(sorted(found) if prefix else [], prefix, f"proposal of epic {epic.id}", shape)
+    proposals = {one.id: one for one in proposals_of(epic, milestones_of(session, epic))}
+    proposal = the_one(among(proposals), prefix, f"proposal of epic {epic.id}", shape)
     if proposal.milestone:
         hint = f"See it: foxroom milestone show {epic.room} {proposal.milestone}"
         raise Refused("out_of_order", f"Proposal {proposal.id} is milestone {proposal.milestone} already.", hint)

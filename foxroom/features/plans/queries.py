@@ -36,11 +36,18 @@ def plans_with_prefix(session: Session, room: str, prefix: str) -> list[Plan]:
 
 
 def get_plan(session: Session, room: Room, kind: str, prefix: str) -> Plan:
-    found, listing = plans_with_prefix(session, room.id, prefix), f"foxroom {kind} list {room.id}"
-    fitting = [(plan.id, plan) for plan in found if plan.kind == kind]
-    if found and not fitting:
-        raise NotFound("unknown_id", f"{found[0].id} is no {kind}, but {_a(found[0].kind)}.", f"Look it up: {listing}")
-    return the_one(fitting[:MOST_CANDIDATES], prefix, f"{kind} in {room.id}", listing)
+    def find(start: str) -> list[tuple[str, Plan]]:
+        found = plans_with_prefix(session, room.id, start)
+        return [(plan.id, plan) for plan in found if plan.kind == kind][:MOST_CANDIDATES]
+
+    listing = f"foxroom {kind} list {room.id}"
+    try:
+        return the_one(find, prefix, f"{kind} in {room.id}", listing)
+    except NotFound:
+        for other in plans_with_prefix(session, room.id, prefix):
+            why = f"{other.id} is no {kind}, but {_a(other.kind)}."
+            raise NotFound("unknown_id", why, f"Look it up: {listing}") from None
+        raise
 
 
 def get_current_plan(session: Session, room: Room, kind: str, prefix: str) -> Plan:

@@ -33,9 +33,12 @@ def get_reminder(session: Session, room: Room, prefix: str) -> Reminder:
     """The id of a firing will do too."""
     if is_id(prefix) and len(found := session.timeline.with_prefix(room.id, prefix, 2)) == 1:
         prefix = found[0].ref("reminder") or prefix
-    states = session.states.with_prefix(room.id, thread_entity(prefix), MOST_CANDIDATES) if is_id(prefix) else []
-    candidates = [(state["id"], _current(session, room, Reminder(**state))) for state in states]
-    return the_one(candidates, prefix, f"reminder in {room.id}", f"foxroom remind list {room.id} --all")
+
+    def find(start: str) -> list[tuple[str, Reminder]]:
+        states = session.states.with_prefix(room.id, thread_entity(start), MOST_CANDIDATES) if is_id(start) else []
+        return [(state["id"], _current(session, room, Reminder(**state))) for state in states]
+
+    return the_one(find, prefix, f"reminder in {room.id}", f"foxroom remind list {room.id} --all")
 
 
 def list_reminders(session: Session, room: Room, *, everything: bool) -> list[Reminder]:

@@ -1,12 +1,13 @@
 """Finding rooms, members and entries by what a user calls them."""
 
 import os
-from collections.abc import Sequence
+from collections.abc import Callable, Mapping, Sequence
+from functools import partial
 from typing import TypeVar
 
 from foxroom.core.errors import BadInput, NotFound, Refused, did_you_mean
 from foxroom.core.event import Event
-from foxroom.core.ids import is_id
+from foxroom.core.ids import is_id, meant_by
 from foxroom.core.names import is_room_name, same_name
 from foxroom.core.text import is_utf8
 from foxroom.features.rooms.identity import in_this_clone, seats
@@ -14,6 +15,7 @@ from foxroom.features.rooms.model import MAIL, PERSON, PRESENT, ROOM, Member, Me
 from foxroom.store.session import Session
 
 T = TypeVar("T")
+Finder = Callable[[str], Sequence[tuple[str, T]]]  # from the start of an id to what has it, in order of id
 
 MOST_CANDIDATES = 6
 SHORTEST_SESSION = 8
@@ -49,7 +51,8 @@ def implied_room(session: Session, id: str | None) -> str:
     if not rooms:
         raise NotFound("unknown_room", "There is no room yet.", "Make one: foxroom create ROOM")
     if id and not holding:
-        raise NotFound("unknown_id", f"No room has the id {id!r}.", "List the rooms: foxroom ls")
+        near = _near(partial(_events, session, None), id)
+        raise NotFound("unknown_id", f"No room has the id {id!r}.", f"{near}List the rooms: foxroom ls")
     raise BadInput("which_room", f"Which room: {', '.join(holding or rooms)}?", "Name it first, or set FOXROOM_ROOM.")
 
 
@@ -121,18 +124,30 @@ def get_writer(session: Session, room: Room, name: str) -> Member:
 
 
 def get_event(session: Session, room: Room, prefix: str) -> Event:
-    found = session.timeline.with_prefix(room.id, prefix, MOST_CANDIDATES) if is_id(prefix) else []
-    return the_one([(event.id, event) for event in found], prefix, f"entry in {room.id}", f"foxroom read {room.id}")
+    return the_one(partial(_events, session, room.id), prefix, f"entry in {room.id}", f"foxroom read {room.id}")
 
 
-def the_one(candidates: Sequence[tuple[str, T]], prefix: str, what: str, listing: str) -> T:
-    """The thing whose id is, or alone starts with, the prefix. Candidates come in order of id."""
-    if not candidates:
-        raise NotFound("unknown_id", f"No {what} has the id {prefix!r}.", f"Look it up: {listing}")
+def _events(session: Session, room: str | None, prefix: str) -> list[tuple[str, Event]]:
+    found = session.timeline.with_prefix(room, prefix, MOST_CANDIDATES) if is_id(prefix) else []
+    return [(event.id, event) for event in found]
+
+
+def the_one(find: Finder[T], prefix: str, what: str, listing: str) -> T:
+    """The thing whose id is, or alone starts with, the prefix."""
+    if not (candidates := find(prefix)):
+        raise NotFound("unknown_id", f"No {what} has the id {prefix!r}.", f"{_near(find, prefix)}Look it up: {listing}")
     if len(candidates) > 1 and candidates[0][0] != prefix:
         ids = ", ".join(id for id, _ in candidates)
         raise BadInput("ambiguous_id", f"More than one {what} starts with {prefix!r}: {ids}.", "Give more of the id.")
     return candidates[0][1]
+
+
+def among(things: Mapping[str, T]) -> Finder[T]:
+    return lambda start: [(id, things[id]) for id in sorted(things) if start and id.startswith(start)]
+
+
+def _near(find: Finder[T], mistyped: str) -> str:
+    return did_you_mean(mistyped, {id for start in meant_by(mistyped) for id, _ in find(start)}, likeness=0)
 
 
 def coordinates(room: Room, member: Member) -> bool:

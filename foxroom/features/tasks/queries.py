@@ -40,11 +40,13 @@ def tasks_named(session: Session, room: str, name: str) -> list[tuple[str, Task]
 
 def get_task(session: Session, room: Room, prefix: str) -> Task:
     listing = f"foxroom task list {room.id} --all"
-    if not (found := tasks_named(session, room.id, prefix)) and is_id(prefix):
-        for plan in session.states.with_prefix(room.id, f"plan:{prefix}", 1):
+    try:
+        return the_one(lambda start: tasks_named(session, room.id, start), prefix, f"task in {room.id}", listing)
+    except NotFound:
+        for plan in session.states.with_prefix(room.id, f"plan:{prefix}", 1) if is_id(prefix) else ():
             hint = f"See what can be done with that: foxroom {plan['kind']} --help"
-            raise NotFound("unknown_id", f"{plan['id']} is no task: its kind is {plan['kind']}.", hint)
-    return the_one(found, prefix, f"task in {room.id}", listing)
+            raise NotFound("unknown_id", f"{plan['id']} is no task: its kind is {plan['kind']}.", hint) from None
+        raise
 
 
 def get_current_task(session: Session, room: Room, prefix: str) -> Task:

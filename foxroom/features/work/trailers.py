@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable
 from contextlib import suppress
+from functools import partial
 
 from foxroom.core.errors import BadInput
 from foxroom.features.plans.commits import finish_by_commit
@@ -42,9 +43,7 @@ def complete_from_hook(session: Session, closing: Closing, actor: Actor | None) 
 def complete_from_history(session: Session, closings: Iterable[tuple[str, Commit]], *, merged: bool) -> None:
     """For trailers that are found later, on any machine. Each is an id's prefix, with its commit."""
     for prefix, commit in closings:
-        try:
-            work = _named(session, prefix)
-        except BadInput:
+        if (work := _named_if_any(session, prefix)) is None:
             continue  # it is looked at again when a task arrives
         if work.type == STORY:
             finish_by_commit(session, work, commit, author_of(commit))
@@ -53,17 +52,24 @@ def complete_from_history(session: Session, closings: Iterable[tuple[str, Commit
 
 
 def tasks_named_by(session: Session, commit: Commit) -> list[Task]:
-    named = {}
-    for prefix in prefixes_named_by(commit):
-        with suppress(BadInput):
-            work = _named(session, prefix)
-            named[work.room, work.id] = work
-    return list(named.values())
+    named = (_named_if_any(session, prefix) for prefix in prefixes_named_by(commit))
+    return list({(work.room, work.id): work for work in named if work}.values())
 
 
 def _named(session: Session, prefix: str) -> Task:
+    return the_one(partial(_candidates, session), prefix, "task", "foxroom task list --all")
+
+
+def _named_if_any(session: Session, prefix: str) -> Task | None:
+    """History may name many unknown ids, so none is searched for what was meant."""
+    with suppress(BadInput):
+        return _named(session, prefix) if _candidates(session, prefix) else None
+    return None
+
+
+def _candidates(session: Session, prefix: str) -> list[tuple[str, Task]]:
     rooms = session.timeline.rooms()
     found = [pair for room in rooms for pair in tasks_named(session, room, prefix)]
     plans = (plan for room in rooms for plan in plans_with_prefix(session, room, prefix))
     found = found or [(plan.id, as_task(plan)) for plan in plans if plan.kind == STORY]
-    return the_one(sorted(found, key=lambda pair: pair[0]), prefix, "task", "foxroom task list --all")
+    return sorted(found, key=lambda pair: pair[0])

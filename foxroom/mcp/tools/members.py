@@ -25,9 +25,11 @@ def join(
     notify: Annotated[str | None, one_of(NOTIFY)] = None,
     session: str | None = None,
 ) -> Data:
-    joined = _acting_as(call, name).room(call.room.name).join(name, role=role, notify=notify, session=session)
+    room = _acting_as(call, name).room(call.room.name)
+    joined = room.join(name, role=role, notify=notify, session=session)
     _settle_in(call, name and joined.id)
-    return as_object(joined) | turn_data(joined.turn)
+    check = room.acting_as(joined.id).cadence(with_tools=True)
+    return as_object(joined) | turn_data(joined.turn) | {"cadence_prompt": check.prompt}
 
 
 def leave(call: Call) -> Left:

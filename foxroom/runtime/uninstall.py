@@ -1,0 +1,110 @@
+"""`foxroom uninstall`: taking out all that Foxroom added to a clone, outside `.foxroom/`."""
+
+import os
+import shutil
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from foxroom.agents import AGENT_CLIS
+from foxroom.agents.additions import additions_for
+from foxroom.core.errors import FoxroomError
+from foxroom.exchange.history import save_homeless_events
+from foxroom.features.rooms.agent_records import launches
+from foxroom.git import hooks, settings
+from foxroom.git.refs import delete_refs, own_refs
+from foxroom.reports.loop_status import loop_status
+from foxroom.runtime import background
+from foxroom.runtime.agent_setup import set_up
+from foxroom.runtime.launch import stopping, team
+from foxroom.store import layout
+from foxroom.store.lock import Lock
+from foxroom.store.store import Store
+
+
+class Removal(NamedTuple):
+    id: str  # a path, a setting of git's, a ref, or what was running
+    action: str  # stopped, saved, cleaned, removed or kept
+    why: str | None = None
+
+
+def uninstall(store: Store, *, dry_run: bool) -> list[Removal]:
+    if not (dry_run or store.is_writable()):
+        raise FoxroomError("read_only", "The git folder is read-only here.", "Run this outside the sandbox.")
+    rehearsal = list(_steps(store, dry_run=True))  # a file that cannot be read stops it before anything is changed
+    return rehearsal if dry_run else list(_steps(store, dry_run=False))
+
+
+def _steps(store: Store, dry_run: bool) -> Iterator[Removal]:
+    had_state, started = os.path.isdir(store.folder), launches(store.local)
+    yield from _stop(store, dry_run)
+    yield from _clean_agents_files(store, dry_run)
+    yield from _clean_git(store, dry_run)
+    if had_state:
+        yield from _remove_state(store, dry_run)
+    elif not dry_run:
+        shutil.rmtree(store.folder, ignore_errors=True)  # the steps above may have made it
+    for folder in dict.fromkeys(one.folder for one in started if one.own_worktree and os.path.isdir(one.folder)):
+        yield Removal(folder, "kept", "it holds an agent's work; see `git worktree remove`")
+
+
+def _stop(store: Store, dry_run: bool) -> Iterator[Removal]:
+    running = [launch.id for launch in launches(store.local) if stopping.is_wrapped(store.local, launch.id)]
+    running += ["the loop"] * loop_status(store).running
+    if running and not dry_run:
+        team.down(store, None)
+        background.stop(store)
+    return (Removal(name, "stopped") for name in running)
+
+
+def _clean_agents_files(store: Store, dry_run: bool) -> Iterator[Removal]:
+    found = {}
+    for cli in (cli.name for cli in AGENT_CLIS if additions_for(cli.name)):
+        for path, action, diff in set_up(store, cli, mcp=False, remove=True, dry_run=dry_run):
+            is_kept = action == "skipped"
+            done = "kept" if is_kept else "removed" if action == "removed" else "cleaned"
+            found[path] = Removal(path, done, diff if is_kept else None)
+    return iter(found.values())
+
+
+def _clean_git(store: Store, dry_run: bool) -> Iterator[Removal]:
+    checkout = store.checkout
+    names, refs = settings.own_settings(checkout), own_refs(checkout)
+    scripts = [str(script) for name in hooks.HOOKS if (script := hooks.installed(checkout, name))]
+    if not dry_run:
+        hooks.uninstall(checkout)
+        settings.remove_own_settings(checkout)
+        delete_refs(checkout, refs)
+    yield from (Removal(script, "cleaned" if os.path.lexists(script) else "removed") for script in scripts)
+    yield from (Removal(name, "removed") for name in [*(f"git config {name}" for name in names), *refs])
+
+
+def _remove_state(store: Store, dry_run: bool) -> Iterator[Removal]:
+    """The journal may hold the only copy of an event, so it goes only once files have them all."""
+    is_local_only = os.path.exists(marker := f"{store.folder}/{layout.LOCAL_ONLY}")
+    saved = 0
+    while True:
+        size = _journal_size(store)
+        saved += save_homeless_events(store, dry_run=dry_run) if size else 0
+        if dry_run:
+            break
+        with Lock(store.folder, store.warn):
+            if _journal_size(store) == size:  # else another process has written meanwhile
+                _empty(store.folder, but=layout.LOCAL_ONLY)
+                break
+    if saved:
+        yield Removal(f"{store.checkout.root}/{layout.ROOMS}", "saved", f"events that no file or commit held: {saved}")
+    yield Removal(store.folder, "cleaned" if is_local_only else "removed")
+    if is_local_only:
+        yield Removal(marker, "kept", "it keeps your rooms out of commits, should you use Foxroom here again")
+
+
+def _journal_size(store: Store) -> int:
+    return os.path.getsize(f"{store.folder}/{layout.JOURNAL}") if store.has_journal() else 0
+
+
+def _empty(folder: str, but: str) -> None:
+    for entry in list(os.scandir(folder)):
+        if entry.name != but:
+            (shutil.rmtree if entry.is_dir(follow_symlinks=False) else os.remove)(entry.path)
+    if not os.listdir(folder):
+        os.rmdir(folder)
