@@ -2,14 +2,14 @@ PYTHON ?= python3
 BIN := .venv/bin
 PIP := $(BIN)/python -m pip --quiet --disable-pip-version-check
 
-.PHONY: demo test test-console test-agents lint bench docs surface stored-repository screenshot lock install tmux shells chromium
+.PHONY: demo test test-console test-agents test-install lint bench docs surface stored-repository screenshot lock install tmux shells chromium
 
 demo: install tmux
 	@$(BIN)/foxroom demo
 
 test: install tmux shells
 	$(BIN)/python -m pytest -n auto $(ARGS)
-	@echo "Tests that need more have targets of their own: make test-console test-agents"
+	@echo "Tests that need more have targets of their own: make test-console test-agents test-install"
 
 test-console: install tmux chromium
 	$(BIN)/python -m pytest -n auto --maxprocesses 2 tests/console $(ARGS)
@@ -18,6 +18,11 @@ test-console: install tmux chromium
 test-agents: install tmux
 	@sh scripts/find-agents --install >/dev/null
 	$(BIN)/python -m pytest -n auto --maxprocesses 4 tests/agents $(ARGS)
+
+# Needs the package index, and Python 3.11 and 3.13 or else micromamba.
+test-install: install tmux
+	@sh scripts/find-python 3.11 --install >/dev/null && sh scripts/find-python 3.13 --install >/dev/null
+	$(BIN)/python -m pytest -n auto --maxprocesses 4 tests/install $(ARGS)
 
 lint: install
 	$(BIN)/ruff check .
@@ -42,9 +47,8 @@ stored-repository: install
 screenshot: install tmux chromium
 	PYTHONPATH=tests:tests/console $(BIN)/python scripts/screenshot.py docs/console.png
 
-# Needs uv (pip install uv).
-lock:
-	uv pip compile --quiet --universal --python-version 3.11 --extra dev --no-header pyproject.toml -o requirements-dev.lock
+lock: install
+	$(BIN)/uv pip compile --quiet --universal --python-version 3.11 --extra dev --no-header pyproject.toml -o requirements-dev.lock
 
 install: .venv/installed
 

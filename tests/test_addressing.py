@@ -208,3 +208,19 @@ def test_the_sender_is_warned_of_a_mention_that_is_mistyped_or_of_one_who_has_le
         "@bbo is plain text, and reaches nobody. Did you mean bob?",
         "@cy is plain text, and reaches nobody. They have left dev.",
     ]
+
+
+@pytest.mark.parametrize("name", ["all", "Coordinator", "overseer"])
+def test_a_name_that_is_also_an_address_is_warned_of_once_and_still_reached(work, name):
+    for _ in range(2):
+        work.room().join(name)
+    (warning,) = work.warnings
+    assert f"foxroom send dev TEXT --to {name}" in warning
+    assert work.room("ann").send("Only you", to=name).to == name
+    assert [entry.body for entry in work.room(name).inbox().entries] == ["Only you"]
+    assert work.room("lead").inbox().entries == work.room("bob").inbox().entries == []
+
+
+def test_a_coordinator_may_be_called_that(work):
+    work.project("coordinator").create_room("ops")
+    assert work.warnings == []

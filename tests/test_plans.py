@@ -386,3 +386,42 @@ def test_odd_fields_from_another_program_stop_nothing(work, plan):
         f"epic show {plan.epic}",
     ):
         assert work.fox(*command.split()).stdout and json.dumps(work.json(*command.split()))
+
+
+def test_naming_the_owner_that_a_story_has_leaves_their_work_under_way(work):
+    lead = work.room("lead")
+    story = lead.stories.add(planned(work).milestone, "Add jitter").id
+    work.room("ann").tasks.claim(story)
+    assert lead.stories.edit(story, owner="ANN", priority="high").status == "in_progress"
+    assert lead.stories.edit(story, owner="bob").status == "accepted"
+
+
+def test_a_read_only_member_is_given_no_work(work, task):
+    lead = work.room("lead")
+    lead.join("eve", read_only=True)
+    story = lead.stories.add(planned(work).milestone, "Add jitter").id
+    held = lead.tasks.assign(lead.tasks.add("Held").id, "ann").id
+    for giving in (
+        lambda: lead.tasks.assign(task, "eve"),
+        lambda: lead.tasks.reassign(held, "eve"),
+        lambda: lead.stories.edit(story, owner="eve"),
+        lambda: lead.epics.start("Another", owner="eve"),
+    ):
+        with refused("read_only"):
+            giving()
+
+
+def test_with_no_coordinator_nobody_is_told_to_ask_one(work):
+    plan = planned(work)
+    story = work.room("ann").stories.add(plan.milestone, "Add jitter").id
+    held = work.room("ann").tasks.claim(work.room("lead").stories.add(plan.milestone, "Cap it").id).id
+    work.room("lead").leave()
+    bob = work.room("bob")
+    for leading in (
+        lambda: bob.milestones.start(plan.epic, "Server"),
+        lambda: bob.stories.move(story, "accepted"),
+        lambda: bob.tasks.reclaim(held, "stale"),
+    ):
+        with refused("not_lead") as caught:
+            leading()
+        assert caught.value.hint == "Name a coordinator: foxroom coordinator set dev NAME"

@@ -5,7 +5,7 @@ from importlib import import_module
 from typing import NamedTuple
 
 from foxroom.agents import AGENT_CLIS
-from foxroom.core.errors import BadInput, did_you_mean
+from foxroom.core.errors import BadInput, use_one_of
 
 # What a hook's event means.
 START, PROMPT, STEP, STOP, DIALOG = "start", "prompt", "step", "stop", "dialog"
@@ -56,7 +56,7 @@ class Adapter(NamedTuple):
 def adapter_for(name: str) -> Adapter:
     names = [cli.name for cli in AGENT_CLIS]
     if name not in names:
-        hint = f"{did_you_mean(name, names)}Use one of: {', '.join(names)}."
+        hint = use_one_of(names, name)
         raise BadInput("unknown_agent", f"There is no agent CLI {name!r}.", hint)
     adapter: Adapter = import_module(f"foxroom.agents.{name}").ADAPTER
     return adapter

@@ -69,12 +69,13 @@ from foxroom.reports.status import Debt, MemberStatus, Status, SyncStatus, Unmer
 from foxroom.reports.tree import TreeNode
 from foxroom.reports.why import Why
 from foxroom.runtime.agent_setup import FileChange
-from foxroom.runtime.bridge import PaneInfo, Pressed
+from foxroom.runtime.bridge import Pressed
 from foxroom.runtime.delivery.courier import Trace
 from foxroom.runtime.findings import Finding
 from foxroom.runtime.launch.team import Team
 from foxroom.runtime.listener import Listener
 from foxroom.runtime.loop import Loop
+from foxroom.runtime.targets import PaneInfo
 from foxroom.runtime.uninstall import Removal
 from foxroom.runtime.waiting import Heard
 from foxroom.runtime.worker import Worker

@@ -11,8 +11,9 @@ from foxroom.core.names import checked_member_name
 from foxroom.features.entries import Entry
 from foxroom.features.rooms.identity import identify, try_to_identify
 from foxroom.features.rooms.model import MAIL
-from foxroom.runtime import bridge
-from foxroom.runtime.bridge import PaneInfo, Pressed
+from foxroom.runtime import bridge, targets
+from foxroom.runtime.bridge import Pressed
+from foxroom.runtime.targets import PaneInfo
 from foxroom.store.store import Store
 from foxroom.terminals.terminal import key_named
 
@@ -45,7 +46,7 @@ class Mux:
         return mux
 
     def list(self) -> builtins.list[PaneInfo]:
-        return bridge.list_panes(self._store.local, self._backend, self._session)
+        return targets.list_panes(self._store.local, self._backend, self._session)
 
     def read(self, target: str, lines: int = 50) -> PaneText:
         if not 0 < lines <= _MOST_LINES:
@@ -72,7 +73,11 @@ class Mux:
         """Records a fact about a pane in the room: the `statement`, or else what it runs. Never its text."""
         found = self._find(target)
         its_own = found.binding.room if found.binding.room not in ("", MAIL) else None
-        where = self._project.room(room or os.environ.get("FOXROOM_ROOM") or its_own)
+        try:
+            where = self._project.room(room or os.environ.get("FOXROOM_ROOM") or its_own)
+        except BadInput as error:
+            error.hint = "Add --room NAME." if error.code == "which_room" else error.hint
+            raise
         who = found.binding.member or found.label or "A pane"  # its id means nothing on another machine
         return where.send(statement or f"{who} {bridge.state_of(found)}.", kind="status", stream="observations")
 
@@ -90,9 +95,9 @@ class Mux:
             self._store.local, self._project.room(room).info().id, me and me.id, interrupt=interrupt
         )
 
-    def _find(self, target: str) -> bridge.Target:
+    def _find(self, target: str) -> targets.Target:
         self._store.run(lambda _: None)  # the read marks need the clone's folder
-        return bridge.find_target(self._store.local, target, self._backend, self._session)
+        return targets.find_target(self._store.local, target, self._backend, self._session)
 
     def _me(self) -> str:
         return checked_member_name(identify(self._store, self._actor, None).id)

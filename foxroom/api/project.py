@@ -181,7 +181,7 @@ class Project(Repository):
         from foxroom.features.messages.idle_watches import report_activity
 
         actor = identify(self._store, self._actor, None, self._home)
-        name = upkeep.write(self._store, lambda session: report_activity(session, actor, state, clock.now_ms()))
+        name = upkeep.write(self._store, lambda session: report_activity(session, actor, state))
         return next(peer for peer in self.peers() if peer.id == name)
 
     def overview(self) -> Overview:

@@ -13,7 +13,7 @@ from foxroom.features.rooms.bindings import Binding, all_bindings, binding_of
 from foxroom.features.rooms.enlisting import member_for
 from foxroom.features.rooms.panes import backend_of, binding_to, look_at
 from foxroom.features.rooms.queries import get_member, require_coordinator
-from foxroom.runtime.bridge import Target
+from foxroom.runtime.targets import Target
 from foxroom.store.session import Session
 
 _CHOSEN = "chosen remotely"  # local state: the panes that no command had bound

@@ -1,5 +1,6 @@
 """Commands whose libraries are optional."""
 
+import os
 import shlex
 import sys
 from importlib.util import find_spec
@@ -15,11 +16,13 @@ _MODULES = {
 def require_extra(name: str) -> None:
     """Call it before importing what needs the extra `mcp` or `web`."""
     if not all(map(_is_installed, _MODULES[name])):
+        with_pip = f"{shlex.quote(sys.executable)} -m pip install '.[{name}]'"
+        is_a_uv_tool = os.path.exists(f"{sys.prefix}/uv-receipt.toml")  # which has no pip
+        command = "uv tool install --reinstall '.[mcp,web]'" if is_a_uv_tool else with_pip
         raise FoxroomError(
             "missing_extra",
             f"This needs the extra foxroom[{name}], which is not installed.",
-            f"In the checkout that you installed Foxroom from, run: {shlex.quote(sys.executable)} -m pip install"
-            f" '.[{name}]'",
+            f"In the checkout that you installed Foxroom from, run: {command}",
         )
 
 

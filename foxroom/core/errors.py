@@ -1,6 +1,6 @@
 """Every failure has a code for programs, a message for people, and the step to take next."""
 
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable
 
 
 class FoxroomError(Exception):
@@ -49,3 +49,8 @@ def did_you_mean(wrong: str, known: Iterable[str], likeness: float = 0.5) -> str
     spelled = {name.casefold(): name for name in known}
     near = get_close_matches(wrong.casefold(), spelled, n=3, cutoff=likeness)
     return f"Did you mean {' or '.join(spelled[name] for name in near)}? " if near else ""
+
+
+def use_one_of(choices: Collection[str], wrong: object) -> str:
+    """The hint for a word that is none of the choices."""
+    return f"{did_you_mean(str(wrong), choices)}Use one of: {', '.join(choices)}."

@@ -5,10 +5,11 @@ from typing import NamedTuple
 
 from foxroom.agents import parent_agent
 from foxroom.core import clock
-from foxroom.core.errors import BadInput, Refused
+from foxroom.core.errors import BadInput, Refused, use_one_of
 from foxroom.core.names import as_member_name, same_name
 from foxroom.core.text import checked_text
 from foxroom.features import connections
+from foxroom.features.messages.addresses import OVERSEER
 from foxroom.features.messages.floor import Turn, give_up_floor, pass_over, turn_for
 from foxroom.features.messages.idle_watches import tell_watchers
 from foxroom.features.rooms import bindings
@@ -96,6 +97,7 @@ def join(session: Session, name: str, actor: Actor, by: Actor | None, wishes: Wi
     if member is None:
         details = {"role": checked_role(wishes.role), "notify": wishes.notify, "read_only": wishes.read_only}
         member = add_member(session, room, actor, by=(sponsor or actor).id, session_id=wishes.session, **details)
+        _warn_of_an_address(session, room, member)
     elif wishes.role is not None:
         set_role(session, room, sponsor or member, member, wishes.role)
     member = _grant(session, room, sponsor or member, member, actor, wishes)
@@ -162,11 +164,17 @@ def replace_members(session: Session, room: Room, coordinator: Member, wanted: S
 
 def _check(wishes: Wishes) -> None:
     if wishes.notify not in (None, *NOTIFY):
-        raise BadInput("bad_notify", f"--notify cannot be {wishes.notify!r}.", f"Use one of: {', '.join(NOTIFY)}.")
+        raise BadInput("bad_notify", f"--notify cannot be {wishes.notify!r}.", use_one_of(NOTIFY, wishes.notify))
     if (id := wishes.session) is not None and (len(id) < SHORTEST_SESSION or as_member_name(id) != id):
         raise BadInput(
             "bad_session", f"{id!r} is no session id.", f"Give at least {SHORTEST_SESSION} of its characters."
         )
+
+
+def _warn_of_an_address(session: Session, room: Room, member: Member) -> None:
+    if member.id.casefold() in ("all", "coordinator", OVERSEER) and not coordinates(room, member):
+        how = f"foxroom send {room.id} TEXT --to {member.id}"
+        session.warn(f"{member.id} is also an address, so a mention or mail may go to others. Use: {how}")
 
 
 def _from_a_sandbox(session: Session, actor: Actor, wishes: Wishes) -> Wishes:

@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping
 
-from foxroom.core.errors import BadInput, Refused, did_you_mean
+from foxroom.core.errors import BadInput, Refused, use_one_of
 from foxroom.core.event import Event
 from foxroom.core.names import same_name
 from foxroom.features.interviews.model import DUE, STARTED, STEPS, VERDICTS, Interview, fits
@@ -36,7 +36,7 @@ def answer(session: Session, room: Room, by: Member, id: str, text: str) -> Even
 
 def verify(session: Session, room: Room, by: Member, id: str, verdict: str, notes: str | None) -> Event:
     if verdict not in VERDICTS:
-        hint = f"{did_you_mean(verdict, VERDICTS)}Say one of: {', '.join(VERDICTS)}."
+        hint = use_one_of(VERDICTS, verdict)
         raise BadInput("bad_verdict", f"A verdict cannot be {verdict!r}.", hint)
     return _take(session, room, by, "verify", id, {"verdict": verdict, **checked_texts(room, {"notes": notes})})
 

@@ -4,7 +4,7 @@ from collections.abc import Iterable, Iterator
 from itertools import islice
 from typing import NamedTuple
 
-from foxroom.core.errors import BadInput
+from foxroom.core.errors import BadInput, use_one_of
 from foxroom.core.event import Event
 from foxroom.core.names import same_name
 from foxroom.core.text import is_utf8
@@ -48,7 +48,7 @@ def checked(session: Session, room: Room, only: Filter) -> Filter:
     headers(None, only.priority, only.kind, None)
     marker = only.marker and only.marker.strip("[]").upper()
     if marker is not None and marker not in MARKERS:
-        raise BadInput("bad_marker", f"There is no marker {only.marker!r}.", f"Use one of: {', '.join(MARKERS)}.")
+        raise BadInput("bad_marker", f"There is no marker {only.marker!r}.", use_one_of(MARKERS, only.marker))
     if not is_utf8(only.stream or ""):
         raise BadInput("not_utf8", "The stream is not UTF-8.", "Spell it as it was sent.")
     to = EVERYONE if (only.to or "").lower() in TO_ALL else _id_of(session, room, only.to)

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from foxroom.core import clock, durations
-from foxroom.core.errors import BadInput, Refused
+from foxroom.core.errors import BadInput, Refused, use_one_of
 from foxroom.core.event import Event
 from foxroom.core.ids import derived_id
 from foxroom.core.names import same_name
@@ -133,7 +133,7 @@ def is_over(session: Session, room: Room, told: Event, now: int) -> bool:
 
 def set_mode(session: Session, room: Room, by: Member, mode: str, lead: str | None) -> None:
     if mode not in MODES:
-        raise BadInput("bad_mode", f"There is no mode {mode!r}.", f"Use one of: {', '.join(MODES)}.")
+        raise BadInput("bad_mode", f"There is no mode {mode!r}.", use_one_of(MODES, mode))
     if mode == OPEN_MODE and lead is not None:
         raise BadInput("bad_mode", "An open room has no lead or moderator.", "Leave that out, or choose another mode.")
     require_coordinator(room, by, "set the mode")

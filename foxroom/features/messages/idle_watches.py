@@ -1,11 +1,13 @@
 """`notify-idle`: one mention when a member's turn ends."""
 
+from foxroom.core import clock
 from foxroom.core.errors import NotFound
 from foxroom.core.event import Event
 from foxroom.core.ids import derived_id
 from foxroom.core.names import as_member_name, same_name
 from foxroom.features.rooms.agent_records import launches
 from foxroom.features.rooms.directory import directory, find_among
+from foxroom.features.rooms.enlisting import ALIVE
 from foxroom.features.rooms.identity import Actor
 from foxroom.features.rooms.model import AGENT, SYSTEM, Member, Room
 from foxroom.features.rooms.presence import IDLE, activity_of, is_here, is_in_a_turn, is_starting, set_activity
@@ -29,16 +31,25 @@ def watch(session: Session, room: Room, watcher: Member, name: str, now: int) ->
     return session.timeline.get(room.id, _mention_id(event)) or event
 
 
-def report_activity(session: Session, actor: Actor, state: str, now: int) -> str:
+def report_activity(session: Session, actor: Actor, state: str) -> str:
     """Returns the member's id."""
     listing = next((listing for listing in directory(session) if same_name(listing.member.id, actor.id)), None)
     if listing is None:
         hint = f"Join one first: foxroom join ROOM {as_member_name(actor.id)}"
         raise NotFound("unknown_member", f"{actor.id} is in no room.", hint)
-    set_activity(session.local, listing.member.id, state, now)
-    for room in session.timeline.rooms():
-        tell_watchers(session, get_room(session, room), now)
+    note_activity(session, listing.member.id, state)
     return listing.member.id
+
+
+def note_activity(session: Session, member: str, state: str) -> None:
+    """An agent's hooks call this at its every step, so the same state again is only a sign of life."""
+    now = clock.now_ms()
+    if activity_of(session.local, member, now) == state:
+        session.local.touch(ALIVE, member, ms=now)
+    else:
+        set_activity(session.local, member, state, now)
+    for room in session.timeline.rooms() if state == IDLE else ():
+        tell_watchers(session, get_room(session, room), now)
 
 
 def tell_watchers(session: Session, room: Room, now: int) -> None:

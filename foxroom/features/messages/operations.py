@@ -3,7 +3,7 @@
 from collections.abc import Callable, Mapping, Sequence
 
 from foxroom.core import clock
-from foxroom.core.errors import BadInput, NotFound, Refused, did_you_mean
+from foxroom.core.errors import BadInput, NotFound, Refused, use_one_of
 from foxroom.core.event import Event
 from foxroom.core.names import same_name
 from foxroom.core.text import checked_text
@@ -23,7 +23,7 @@ def headers(subject: str | None, priority: int | None, kind: str | None, stream:
     if priority is not None and (type(priority) is not int or priority not in PRIORITIES):
         raise BadInput("bad_priority", f"The priority cannot be {priority!r}.", "Choose from 1 (urgent) to 5.")
     if kind is not None and kind not in KINDS:
-        hint = f"{did_you_mean(kind, KINDS)}Use one of: {', '.join(KINDS)}."
+        hint = use_one_of(KINDS, kind)
         raise BadInput("bad_kind", f"There is no kind {kind!r}.", hint)
     given = {
         "subject": subject and checked_text(subject, "subject", _LONGEST_SUBJECT),

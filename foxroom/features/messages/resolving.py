@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from foxroom.core.errors import BadInput
+from foxroom.core.errors import BadInput, use_one_of
 from foxroom.core.event import Event
 from foxroom.features.messages.model import ACK, REPLY
 from foxroom.features.messages.needs import all_needs, most_pressing
@@ -46,7 +46,7 @@ def _lanes_of(message: Event, needs: Sequence[str]) -> set[str]:
 
 def _check(room: Room, by: Member, mode: str) -> None:
     if mode not in MODES:
-        raise BadInput("bad_mode", f"A request cannot be resolved as {mode!r}.", f"Use one of: {', '.join(MODES)}.")
+        raise BadInput("bad_mode", f"A request cannot be resolved as {mode!r}.", use_one_of(MODES, mode))
     require_coordinator(room, by, "resolve")
 
 

@@ -75,8 +75,8 @@ def edit_story(
     sets = story_fields(session, room, texts, owner, priority)
     if "owner" in sets and story.owner and not same_name(story.owner, by.id):
         require_lead(session, room, by, story, f"take a story from {story.owner}")
-    if "owner" in sets and story.status == IN_PROGRESS:  # the new owner has yet to start on it
-        sets["status"] = model.ACCEPTED
+    if "owner" in sets and story.status == IN_PROGRESS and sets["owner"] != story.owner:
+        sets["status"] = model.ACCEPTED  # the new owner has yet to start on it
     if milestone is not None:
         home = get_open_milestone(session, room, milestone)
         if home.epic != story.epic:

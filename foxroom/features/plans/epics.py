@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Mapping, Sequence
 from itertools import islice
 
-from foxroom.core.errors import BadInput, NotFound, Refused, did_you_mean
+from foxroom.core.errors import BadInput, NotFound, Refused, use_one_of
 from foxroom.core.ids import derived_id
 from foxroom.core.names import as_member_name, same_name
 from foxroom.core.text import first_line, in_brief
@@ -22,7 +22,7 @@ from foxroom.features.plans.recording import (
     require_open_epic,
 )
 from foxroom.features.rooms.model import Member, Room
-from foxroom.features.rooms.queries import get_event, get_member, get_writer
+from foxroom.features.rooms.queries import get_event, get_writer
 from foxroom.features.tasks.checks import checked_items, checked_texts
 from foxroom.features.tasks.model import CHORES
 from foxroom.store.session import Session
@@ -35,7 +35,7 @@ def start(
     session: Session, room: Room, by: Member, title: str, goal: str | None, owner: str | None, scopes: Sequence[str]
 ) -> Plan:
     fields = {**checked_texts(room, {"title": title, "goal": goal}), "scopes": checked_items(scopes, WORDS, "scope")}
-    epic = create(session, room, by, EPIC, {**fields, "owner": get_member(session, room, owner).id if owner else by.id})
+    epic = create(session, room, by, EPIC, {**fields, "owner": get_writer(session, room, owner).id if owner else by.id})
     chores_of(session, room, by, epic)
     return epic
 
@@ -49,7 +49,7 @@ def chores_of(session: Session, room: Room, by: Member, epic: Plan) -> Plan:
 
 def ask(session: Session, room: Room, by: Member, epic: Plan, text: str, kind: str, to: str | None) -> Question:
     if kind not in model.QUESTION_KINDS:
-        hint = f"{did_you_mean(kind, model.QUESTION_KINDS)}Use one of: {', '.join(model.QUESTION_KINDS)}."
+        hint = use_one_of(model.QUESTION_KINDS, kind)
         raise BadInput("bad_kind", f"There is no kind of question {kind!r}.", hint)
     body = checked_texts(room, {"question": text})["question"]
     asked = get_writer(session, room, to or epic.owner or "@coordinator")

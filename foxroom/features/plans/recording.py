@@ -9,7 +9,7 @@ from foxroom.features.forms import after_stand_ins
 from foxroom.features.plans.model import CLOSED, CREATED, DEFERRED, EPIC, MOVED, SLOTS, UNSTARTED, Plan, plan_entity
 from foxroom.features.plans.queries import find_plan, get_plan, stories, within
 from foxroom.features.rooms.model import PERSON, Member, Room
-from foxroom.features.rooms.queries import coordinates
+from foxroom.features.rooms.queries import ask_the_coordinator, coordinates
 from foxroom.store.session import Session
 
 
@@ -67,7 +67,7 @@ def require_lead(session: Session, room: Room, member: Member, plan: Plan, to_do
         raise Refused(
             "not_lead",
             f"Only the coordinator, the epic's owner or author, or a person may {to_do}.",
-            f"Ask: foxroom send {room.id} TEXT --to @coordinator",
+            ask_the_coordinator(room),
         )
 
 

@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping
 
-from foxroom.core.errors import BadInput, Refused, did_you_mean
+from foxroom.core.errors import BadInput, Refused, use_one_of
 from foxroom.core.names import same_name
 from foxroom.features.forms import status_named
 from foxroom.features.plans import model
@@ -11,6 +11,7 @@ from foxroom.features.plans.model import ACCEPTED, EPIC, HOLDER, MILESTONE, MOVE
 from foxroom.features.plans.queries import find_plan, get_plan
 from foxroom.features.plans.recording import create, leads, record, require_open_epic
 from foxroom.features.rooms.model import Member, Room
+from foxroom.features.rooms.queries import ask_the_coordinator
 from foxroom.features.tasks.model import BLOCKED, IN_PROGRESS, Misfit
 from foxroom.store.session import Session
 
@@ -30,7 +31,7 @@ def add(
 def state_named(word: str) -> str:
     if status := status_named(model.STATUSES[STORY], word):
         return status
-    hint = f"{did_you_mean(word, model.STATUSES[STORY])}Use one of: {', '.join(model.STATUSES[STORY])}."
+    hint = use_one_of(model.STATUSES[STORY], word)
     raise BadInput("bad_status", f"A story cannot be {word!r}.", hint)
 
 
@@ -39,7 +40,7 @@ def move(session: Session, room: Room, by: Member, story: Plan, status: str, mor
         require_open_epic(session, story)
     if problem := _obstacle(session, room, by, story, status):
         message = f"{by.id} cannot move story {story.id} to {status}: {problem.why}."
-        ask = f"Ask: foxroom send {room.id} TEXT --to @coordinator"
+        ask = ask_the_coordinator(room)
         raise Refused(problem.code, message, missing_step(story, status) if problem.code == "out_of_order" else ask)
     sets: dict[str, object] = {"status": status}
     if status == IN_PROGRESS and story.owner is None:

@@ -62,7 +62,7 @@ class DeliveryBinding(NamedTuple):
     mux_socket: str | None  # of a tmux server
     transport_kind: str  # socket, pane or hooks
     transport_endpoint: str | None
-    submit_mode: str  # type: whatever it is doing; auto: only into an idle agent; display: for a person
+    submit_mode: str  # `type` whatever it is doing, `auto` only into an idle agent, `display` for a person
     health: str  # ok, dead or unknown
 
 

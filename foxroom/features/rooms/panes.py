@@ -5,7 +5,7 @@ import re
 from functools import cache
 from typing import NamedTuple
 
-from foxroom.core.errors import BadInput, FoxroomError, NotFound, Refused
+from foxroom.core.errors import BadInput, FoxroomError, NotFound, Refused, use_one_of
 from foxroom.features.rooms.bindings import BACKENDS, TMUX, ZELLIJ, Binding, all_bindings
 from foxroom.store.local import LocalState
 from foxroom.terminals import zellij
@@ -31,7 +31,7 @@ def binding_to(
 ) -> Binding:
     """A binding to a pane, or to this one, that does not yet name its member."""
     if backend not in (None, *BACKENDS):
-        raise BadInput("bad_backend", f"There is no backend {backend!r}.", f"Use one of: {', '.join(BACKENDS)}.")
+        raise BadInput("bad_backend", f"There is no backend {backend!r}.", use_one_of(BACKENDS, backend))
     if target is not None:
         found = through_its_wrapper(local, named_pane(target, backend, session))
     elif (here := binding_here(local)) is None:

@@ -4,7 +4,7 @@ from contextlib import suppress
 from typing import NamedTuple
 
 from foxroom.core import clock
-from foxroom.core.errors import BadInput
+from foxroom.core.errors import BadInput, use_one_of
 from foxroom.features.rooms.enlisting import ALIVE
 from foxroom.store.local import LocalState
 from foxroom.store.session import Session
@@ -78,7 +78,7 @@ def is_starting(local: LocalState, member: str, now: int) -> bool:
 
 def set_activity(local: LocalState, member: str, state: str, now: int) -> None:
     if state not in ACTIVITIES:
-        raise BadInput("bad_activity", f"An agent cannot be {state!r}.", f"Use one of: {', '.join(ACTIVITIES)}.")
+        raise BadInput("bad_activity", f"An agent cannot be {state!r}.", use_one_of(ACTIVITIES, state))
     local.touch(ALIVE, member, ms=now)
     is_still_starting = state != BUSY and local.get(ACTIVITY, member).get("starting")
     local.put(ACTIVITY, member, value={"state": state, **({"starting": True} if is_still_starting else {})})

@@ -156,10 +156,12 @@ def coordinates(room: Room, member: Member) -> bool:
 
 def require_coordinator(room: Room, member: Member, to_do: str) -> None:
     if not coordinates(room, member):
-        raise Refused(
-            "not_coordinator",
-            f"Only the coordinator ({room.coordinator or 'there is none'}) may {to_do}.",
-            f"Ask: foxroom send {room.id} TEXT --to @coordinator"
-            if room.coordinator
-            else f"Name one: foxroom coordinator set {room.id} NAME",
-        )
+        why = f"Only the coordinator ({room.coordinator or 'there is none'}) may {to_do}."
+        raise Refused("not_coordinator", why, ask_the_coordinator(room))
+
+
+def ask_the_coordinator(room: Room) -> str:
+    """The hint for what only they may do."""
+    if room.coordinator is None:
+        return f"Name a coordinator: foxroom coordinator set {room.id} NAME"
+    return f"Ask: foxroom send {room.id} TEXT --to @coordinator"

@@ -8,7 +8,7 @@ from foxroom.core.names import same_name
 from foxroom.core.text import checked_text, in_brief
 from foxroom.features.forms import after_stand_ins
 from foxroom.features.rooms.model import PERSON, Member, Room
-from foxroom.features.rooms.queries import coordinates, get_member
+from foxroom.features.rooms.queries import coordinates, get_writer
 from foxroom.features.tasks.checks import checked_texts
 from foxroom.features.tasks.events import SLOTS
 from foxroom.features.tasks.links import ADDED
@@ -48,7 +48,7 @@ def act(
     events = task_events(session, task)
     fields: dict[str, object] = {**checked_texts(room, given), **details}
     if (to := given.get("to")) is not None:
-        fields["to"] = get_member(session, room, to).id
+        fields["to"] = get_writer(session, room, to).id
     require_fit(room, task, action, member)
     if action == "edit":
         fields["changed"] = _changed(task, fields)

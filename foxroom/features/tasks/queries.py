@@ -4,7 +4,7 @@ from collections.abc import Callable, Mapping, Sequence
 from typing import Any
 
 from foxroom.core import clock
-from foxroom.core.errors import BadInput, NotFound
+from foxroom.core.errors import BadInput, NotFound, use_one_of
 from foxroom.core.event import Event
 from foxroom.core.ids import is_id
 from foxroom.core.text import is_utf8
@@ -66,7 +66,7 @@ def list_tasks(
     """Oldest first."""
     for status in statuses:
         if status not in STATUSES:
-            raise BadInput("bad_status", f"There is no status {status!r}.", f"Use one of: {', '.join(STATUSES)}.")
+            raise BadInput("bad_status", f"There is no status {status!r}.", use_one_of(STATUSES, status))
     states = session.states.on_shelves(room.id, set(statuses), limit, having, after and task_entity(after))
     return [task_of(session, state) for state in states]
 

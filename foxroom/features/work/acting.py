@@ -10,6 +10,7 @@ from foxroom.features.plans.queries import get_plan
 from foxroom.features.plans.queries import stories as list_stories
 from foxroom.features.plans.recording import edit, leads, record
 from foxroom.features.rooms.model import Member, Room
+from foxroom.features.rooms.queries import ask_the_coordinator
 from foxroom.features.tasks.checks import checked_texts
 from foxroom.features.tasks.model import BLOCKED, IN_PROGRESS, OPEN, Task, facet
 from foxroom.features.tasks.operations import act, fitting_actions
@@ -99,5 +100,5 @@ def _refusal(session: Session, room: Room, member: Member, story: Plan, action: 
     if story.status not in origins:
         return refused("out_of_order", f"it is {story.status}", stories.missing_step(story, status))
     if action == "reclaim" and not leads(session, room, member, story):
-        return refused("not_lead", "only a lead may", f"Ask: foxroom send {room.id} TEXT --to @coordinator")
+        return refused("not_lead", "only a lead may", ask_the_coordinator(room))
     return refused("not_owner", "nobody has it", another) if action == "abandon" and not story.owner else None

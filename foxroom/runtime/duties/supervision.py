@@ -14,6 +14,7 @@ from foxroom.core.ids import derived_id
 from foxroom.core.names import same_name
 from foxroom.core.text import in_brief
 from foxroom.features.entries import Entry, entry_of
+from foxroom.features.messages.idle_watches import note_activity
 from foxroom.features.plans.model import Plan
 from foxroom.features.plans.queries import stories
 from foxroom.features.rooms import presence
@@ -38,7 +39,6 @@ from foxroom.runtime.duties.conditions import (
 )
 from foxroom.runtime.duties.reviving import note_loss
 from foxroom.runtime.duties.rounds import served_rooms
-from foxroom.runtime.hooks import answering
 from foxroom.store.local import LocalState
 from foxroom.store.session import Session
 from foxroom.store.store import Store
@@ -107,7 +107,7 @@ def _note(session: Session, seen: _Seen) -> Condition | None:
     shown = presence.IDLE if seen.gone and activity else _BY_SCREEN.get(seen.look.state) if seen.look else None
     # No hook fires when the user interrupts a turn or answers a dialog, so the screen has the last word.
     if shown and shown != activity and presence.silent_for(local, name, seen.at) > SCREEN_LAG:
-        answering.report(session, name, activity := shown)
+        note_activity(session, name, activity := shown)
     at_limit = (agent and agent.at_limit) or (seen.look and seen.look.at_limit)
     trouble = EXITED if seen.gone else AT_LIMIT if at_limit else AT_A_DIALOG if activity == presence.WAITING else None
     new = old._replace(wrapper=seen.binding.wrapper, process=seen.process or old.process, has_passed=not trouble)

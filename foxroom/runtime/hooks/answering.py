@@ -4,29 +4,27 @@ import re
 import time
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager
-from itertools import groupby
-from typing import Any, NamedTuple
+from typing import Any
 
 from foxroom.agents import adapter as phases
 from foxroom.agents.adapter import Adapter
 from foxroom.core import clock
 from foxroom.core.text import to_json
 from foxroom.features import outbox
-from foxroom.features.messages.idle_watches import tell_watchers
+from foxroom.features.messages.idle_watches import note_activity
 from foxroom.features.messages.model import OWED
 from foxroom.features.messages.needs import all_needs, most_pressing, owed
 from foxroom.features.rooms import presence
 from foxroom.features.rooms.agent_records import AgentRecord, agent_record, keep_launch, keep_record, launch_of
 from foxroom.features.rooms.bindings import Binding, routes_to
-from foxroom.features.rooms.enlisting import ALIVE
 from foxroom.features.rooms.model import MAIL
 from foxroom.features.rooms.queries import get_room
 from foxroom.features.shifts.budget import take_turn
-from foxroom.runtime.delivery.courier import parcel_for, record, urgency_of
 from foxroom.runtime.delivery.letters import PREFIX
-from foxroom.runtime.delivery.parcels import DELIVERING, LONGEST_BATCH, Attempt, Parcel
+from foxroom.runtime.delivery.parcels import DELIVERING, LONGEST_BATCH
 from foxroom.runtime.hooks import callers
 from foxroom.runtime.hooks.callers import Caller
+from foxroom.runtime.hooks.handfuls import Handful, counts_in, hand_over, handful_of, parcels_for, take
 from foxroom.runtime.hooks.quiet import Quiet, quiet_after, stamps_before_a_look
 from foxroom.store.session import Session
 from foxroom.store.store import Store
@@ -48,11 +46,6 @@ _NOT_THEM = (
     "Foxroom: {} is another agent that runs here. Do not read or write under that name. If your user asks you to "
     "take part, run `foxroom join ROOM NAME` with a name of your own, and add `--as NAME` to every command."
 )
-
-
-class Handful(NamedTuple):
-    text: str
-    taken: list[tuple[Parcel, Attempt]]
 
 
 def answer(store: Store, adapter: Adapter, payload: Mapping[str, Any], say: Callable[[str], None]) -> Quiet | None:
@@ -102,38 +95,6 @@ def answer(store: Store, adapter: Adapter, payload: Mapping[str, Any], say: Call
         return store.run(finish) if handful.taken or phase == phases.STEP else None
 
 
-def take(session: Session, member: str, budget: int, *, turn_ends: bool = False, wakes: bool) -> Handful:
-    """What is due in all of a member's rooms, the most urgent first, and then the counts.
-
-    If it `wakes` the agent, or keeps its turn from ending, a shift must pay for that.
-    """
-    parcels = _parcels(session, member, turn_ends, wakes)
-    parts = [
-        parcel._replace(letters=list(letters), unread=0)
-        for parcel in parcels
-        for _, letters in groupby(parcel.letters, urgency_of)
-    ]
-    parts.sort(key=lambda part: (urgency_of(part.letters[0]), part.letters[0].seq))
-    handful = _handful([*parts, *_counts(parcels)], budget)
-    rooms = {parcel.binding.room for parcel, _ in handful.taken}
-    return handful if not wakes or take_turn(session, rooms, member, "a hook") else Handful("", [])
-
-
-def hand_over(session: Session, handful: Handful, how: str) -> None:
-    for parcel, attempt in handful.taken:
-        record(session, parcel, attempt._replace(reason=how))
-
-
-def report(session: Session, member: str, activity: str) -> None:
-    now = clock.now_ms()
-    if presence.activity_of(session.local, member, now) == activity:
-        session.local.touch(ALIVE, member, ms=now)
-    else:
-        presence.set_activity(session.local, member, activity, now)
-    for room in session.timeline.rooms() if activity == presence.IDLE else ():
-        tell_watchers(session, get_room(session, room), now)
-
-
 @contextmanager
 def _delivering(store: Store, member: str, patience: float) -> Iterator[bool]:
     deadline = time.monotonic() + patience
@@ -145,41 +106,17 @@ def _delivering(store: Store, member: str, patience: float) -> Iterator[bool]:
         time.sleep(0.01)
 
 
-def _parcels(session: Session, member: str, turn_ends: bool = False, wakes: bool = False) -> list[Parcel]:
-    routes = routes_to(session.local, member)
-    parcels = (parcel_for(session, route, turn_ends=turn_ends, wakes=wakes) for route in routes)
-    return [parcel for parcel in parcels if parcel]
-
-
-def _counts(parcels: list[Parcel]) -> list[Parcel]:
-    return [parcel._replace(letters=[]) for parcel in parcels if parcel.unread]
-
-
-def _handful(parcels: list[Parcel], budget: int) -> Handful:
-    """As many as fit. Nothing overtakes what does not."""
-    texts, taken = [], []
-    for parcel in parcels:
-        text, attempt = parcel.for_an_agent(None, budget)
-        if not text or (budget := budget - len(text.encode()) - 1) < -1:
-            break
-        texts.append(text)
-        taken.append((parcel, attempt))
-        if len(attempt.covered) < len(parcel.letters):
-            break
-    return Handful("\n".join(texts), taken)
-
-
 def _has_nothing_to_do(session: Session, member: str) -> bool:
     """At its next step. Other hooks and commands may have run since this one answered."""
     agent, activity = agent_record(session.local, member), presence.activity_of(session.local, member, clock.now_ms())
-    return bool(agent and not agent.compacted and activity == presence.BUSY and not _parcels(session, member))
+    return bool(agent and not agent.compacted and activity == presence.BUSY and not parcels_for(session, member))
 
 
 def _report_subagent(session: Session, member: str, phase: str) -> None:
     """It may work in the background of an idle agent, so its steps only show that a dialog has closed."""
     was = presence.activity_of(session.local, member, clock.now_ms())
     if activity := _ACTIVITY[phase] if phase == phases.DIALOG or was == presence.WAITING else was:
-        report(session, member, activity)
+        note_activity(session, member, activity)
 
 
 def _note(
@@ -212,7 +149,7 @@ def _respond(
         _forget_typed(session, member, str(payload.get("prompt")))
     activity = _activity(session, member, phase, payload)
     if phase in (phases.PROMPT, phases.STEP) and activity:
-        report(session, member, activity)  # first, so that the digest waits
+        note_activity(session, member, activity)  # first, so that the digest waits
     if phase in _SPEAKING:
         primer = _prime(session, member) if phase == phases.START or (agent.compacted and phase != phases.STOP) else ""
         agent = agent._replace(primed_at=now, compacted=False) if primer else agent
@@ -220,14 +157,14 @@ def _respond(
             _queue_unseen_debts(session, member)
         budget = LONGEST_BATCH - len(primer.encode())
         if may_deliver and phase == phases.START:  # no turn follows, so a letter would lie there and wake nobody
-            handful = _handful(_counts(_parcels(session, member)), budget)
+            handful = handful_of(counts_in(parcels_for(session, member)), budget)
         elif may_deliver:
             handful = take(session, member, budget, turn_ends=phase == phases.STOP, wakes=phase == phases.STOP)
         more = handful.text or (_carry_on(session, member) if phase == phases.STOP else "")
         handful = handful._replace(text="\n".join(filter(None, (primer, more))))
     keep_record(session.local, member, agent)
     if activity:
-        report(session, member, presence.BUSY if phase == phases.STOP and handful.text else activity)
+        note_activity(session, member, presence.BUSY if phase == phases.STOP and handful.text else activity)
     return handful
 
 

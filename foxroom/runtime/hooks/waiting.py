@@ -7,12 +7,13 @@ from typing import Any
 from foxroom.agents.adapter import Adapter
 from foxroom.core import clock
 from foxroom.features import outbox
+from foxroom.features.messages.idle_watches import note_activity
 from foxroom.features.rooms import presence
 from foxroom.features.rooms.agent_records import agent_record, set_waiter, waiter_of
 from foxroom.features.rooms.bindings import routes_to
 from foxroom.runtime.background import Repository
 from foxroom.runtime.delivery.parcels import DELIVERING, LONGEST_BATCH
-from foxroom.runtime.hooks import answering, callers
+from foxroom.runtime.hooks import callers, handfuls
 from foxroom.runtime.watcher import SLOW_POLL, Watcher
 from foxroom.store.session import Session
 from foxroom.store.store import Store
@@ -52,14 +53,14 @@ def _look(session: Session, member: str, session_id: str) -> tuple[bool, float]:
 
 def _deliver(store: Store, adapter: Adapter, member: str, say: Callable[[str], None]) -> bool:
     with store.local.lock(DELIVERING, member, wait=True):
-        handful = store.run(lambda session: answering.take(session, member, LONGEST_BATCH, wakes=True))
+        handful = store.run(lambda session: handfuls.take(session, member, LONGEST_BATCH, wakes=True))
         if not handful.text:
             return False
         say(handful.text)
 
         def finish(session: Session) -> None:
-            answering.hand_over(session, handful, f"by a hook that woke {adapter.name}")
-            answering.report(session, member, presence.BUSY)
+            handfuls.hand_over(session, handful, f"by a hook that woke {adapter.name}")
+            note_activity(session, member, presence.BUSY)
 
         store.run(finish)
     return True

@@ -10,12 +10,12 @@ from functools import partial
 from foxroom.core.errors import Refused, TimedOut
 from foxroom.core.names import same_name
 from foxroom.exchange.history import with_history
+from foxroom.features.messages.idle_watches import note_activity
 from foxroom.features.rooms.agent_records import Launch, keep_launch, launch_of, launches, mark_stopped, wrappers_of
 from foxroom.features.rooms.presence import ACTIVITY, IDLE
 from foxroom.git import worktrees
 from foxroom.reports.agents import is_alive
 from foxroom.runtime.background import from_main_checkout
-from foxroom.runtime.hooks import answering
 from foxroom.store import layout
 from foxroom.store.local import LocalState
 from foxroom.store.segments import SegmentWriter
@@ -67,7 +67,7 @@ def _note_stop(session: Session, name: str) -> set[str]:
 def _note_end(session: Session, name: str) -> None:
     mark_stopped(session.local, name)  # its last hooks may have told of another process
     session.local.drop(ACTIVITY, name)  # no first turn is to come any more
-    answering.report(session, name, IDLE)
+    note_activity(session, name, IDLE)
 
 
 def require_removable(store: Store, name: str, *, force: bool) -> Launch:

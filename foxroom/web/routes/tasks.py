@@ -4,7 +4,7 @@ import inspect
 from typing import Any
 
 from foxroom.api.exports import Column, Entry, Task, TaskHistory, Tasks
-from foxroom.core.errors import BadInput, NotFound, did_you_mean
+from foxroom.core.errors import BadInput, NotFound, use_one_of
 from foxroom.web.paging import LIMIT, Limit, Page, first_of
 from foxroom.web.routes.common import allowing, of_type
 from foxroom.web.table import ROOM, Call, route
@@ -81,7 +81,7 @@ def list_actions(call: Call, id: str) -> list[str]:
 def act_on_task(call: Call, id: str, action: str, allow_secret: bool = False, **given: Any) -> Task:
     """Do what `foxroom task ACTION` does. The body has that command's options."""
     if action not in ACTIONS:
-        hint = f"{did_you_mean(action, ACTIONS)}Use one of: {', '.join(ACTIONS)}."
+        hint = use_one_of(ACTIONS, action)
         raise NotFound("unknown_action", f"There is no action {action!r}.", hint)
     if action == "comment" and "text" not in given and "notes" in given:
         given["text"] = given.pop("notes")

@@ -1,0 +1,61 @@
+"""As much of what waits for an agent as one answer of a hook can hold."""
+
+from itertools import groupby
+from typing import NamedTuple
+
+from foxroom.features.rooms.bindings import routes_to
+from foxroom.features.shifts.budget import take_turn
+from foxroom.runtime.delivery.courier import parcel_for, record, urgency_of
+from foxroom.runtime.delivery.parcels import Attempt, Parcel
+from foxroom.store.session import Session
+
+
+class Handful(NamedTuple):
+    text: str
+    taken: list[tuple[Parcel, Attempt]]
+
+
+def take(session: Session, member: str, budget: int, *, turn_ends: bool = False, wakes: bool) -> Handful:
+    """What is due in all of a member's rooms, the most urgent first, and then the counts.
+
+    If it `wakes` the agent, or keeps its turn from ending, a shift must pay for that.
+    """
+    parcels = parcels_for(session, member, turn_ends, wakes)
+    parts = [
+        parcel._replace(letters=list(letters), unread=0)
+        for parcel in parcels
+        for _, letters in groupby(parcel.letters, urgency_of)
+    ]
+    parts.sort(key=lambda part: (urgency_of(part.letters[0]), part.letters[0].seq))
+    handful = handful_of([*parts, *counts_in(parcels)], budget)
+    rooms = {parcel.binding.room for parcel, _ in handful.taken}
+    return handful if not wakes or take_turn(session, rooms, member, "a hook") else Handful("", [])
+
+
+def hand_over(session: Session, handful: Handful, how: str) -> None:
+    for parcel, attempt in handful.taken:
+        record(session, parcel, attempt._replace(reason=how))
+
+
+def parcels_for(session: Session, member: str, turn_ends: bool = False, wakes: bool = False) -> list[Parcel]:
+    routes = routes_to(session.local, member)
+    parcels = (parcel_for(session, route, turn_ends=turn_ends, wakes=wakes) for route in routes)
+    return [parcel for parcel in parcels if parcel]
+
+
+def counts_in(parcels: list[Parcel]) -> list[Parcel]:
+    return [parcel._replace(letters=[]) for parcel in parcels if parcel.unread]
+
+
+def handful_of(parcels: list[Parcel], budget: int) -> Handful:
+    """As many as fit. Nothing overtakes what does not."""
+    texts, taken = [], []
+    for parcel in parcels:
+        text, attempt = parcel.for_an_agent(None, budget)
+        if not text or (budget := budget - len(text.encode()) - 1) < -1:
+            break
+        texts.append(text)
+        taken.append((parcel, attempt))
+        if len(attempt.covered) < len(parcel.letters):
+            break
+    return Handful("\n".join(texts), taken)
