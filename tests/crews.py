@@ -17,11 +17,11 @@ _TOOLS = "git tmux sh ps env cat tr sleep head touch yes"
 
 
 @contextmanager
-def confined(sandbox):
+def confined(sandbox, *more_tools):
     """Afterwards, every process that has the sandbox's HOME is ended."""
     tools = sandbox.root / "tools"
     tools.mkdir()
-    for tool in _TOOLS.split():
+    for tool in {*_TOOLS.split(), *more_tools}:
         (tools / tool).symlink_to(shutil.which(tool))
     (tools / "foxroom").symlink_to(Path(sys.executable).with_name("foxroom"))
     os.environ["PATH"] = sandbox.environment["PATH"] = str(tools)

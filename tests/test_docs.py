@@ -14,7 +14,7 @@ from foxroom.cli.commands import foxroom as root_command
 from foxroom.cli.reference import reference
 from foxroom.features.tasks.model import ACTIONS
 
-PAGES = [SOURCE / "README.md", *sorted((SOURCE / "docs").glob("*.md"))]
+PAGES = [SOURCE / "README.md", SOURCE / "CONTRIBUTING.md", *sorted((SOURCE / "docs").glob("*.md"))]
 
 
 def page(name):
@@ -69,7 +69,7 @@ def test_the_commands_in_the_pages_on_rooms_and_conversation_run_in_order(sandbo
     assert checkout.run("sh", "-ec", "\n".join(commands)).stderr == ""
 
 
-@pytest.mark.parametrize("name", ["agents", "panes", "loop", "git", "sync", "pull-requests", "task-files", "trust"])
+@pytest.mark.parametrize("name", ["panes", "delivery", "shifts", "importing", "mcp"])
 def test_the_other_pages_use_commands_and_options_that_exist(name):
     lines = [line for block in blocks(page(f"docs/{name}.md"), "sh") for line in block.splitlines()]
     commands = [shlex.split(line, comments=True)[1:] for line in lines if line.startswith("foxroom ")]
@@ -120,7 +120,7 @@ def test_links_resolve(source):
 
 
 def test_the_readme_lists_every_page():
-    assert [source.name for source in PAGES[1:] if f"(docs/{source.name})" not in page("README.md")] == []
+    assert [source.name for source in PAGES[2:] if f"(docs/{source.name})" not in page("README.md")] == []
 
 
 def test_the_api_example_runs(sandbox, scratch):

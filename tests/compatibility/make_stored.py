@@ -12,7 +12,7 @@ from unittest import mock
 
 from every_event import history
 from hooking import Agent
-from stored import DIGESTS, RETRIED, SYNC_BRANCH, Stored, own_state_of, rooms_of
+from stored import DIGESTS, RETRIED, SYNC_BRANCH, Stored, date_local_state, own_state_of, rooms_of
 from support import scratch_sandbox
 
 from foxroom.api.serving import Serving
@@ -36,7 +36,7 @@ def main(name):
         checkout = sandbox.repository()
         _write_what_is_shared(checkout)
         secrets = _write_what_stays_here(checkout)
-        now = clock.now_ms()
+        date_local_state(checkout, now := clock.now_ms())
         with mock.patch.object(clock, "now_ms", lambda: now):
             recorded = {"now": now, "tokens": secrets, "rooms": rooms_of(checkout), "own": own_state_of(checkout)}
         _store(checkout, stored.folder, recorded)

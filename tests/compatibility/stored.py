@@ -25,7 +25,7 @@ DIGESTS = FOLDER / "digests.txt"
 SYNC_BRANCH = "foxroom-sync"
 RETRIED = {"key": "first-try", "request": "send Deployed."}  # a write that its journal says was done once
 # Sentences for people may be reworded, and the rest depends on the machine.
-_NOT_RECORDED = ("command_hint", "hint", "fix", "root", "last_seen_at", "engagement", "summary", "cause", "needs_you")
+_NOT_RECORDED = ("command_hint", "hint", "fix", "root", "last_seen_at", "engagement", "summary", "cause")
 
 
 class Stored:
@@ -78,9 +78,7 @@ class Stored:
         checkout = self.new_clone(sandbox, name)
         shutil.copytree(self.folder / "uncommitted", checkout.path / ".foxroom", dirs_exist_ok=True)
         shutil.copytree(self.folder / "clone", checkout.state_folder)
-        moment = self.recorded["now"] / 1000
-        for file in checkout.state_folder.glob("local/*"):  # presence is a file's time, which git does not keep
-            os.utime(file, (moment, moment))
+        date_local_state(checkout, self.recorded["now"])
         return checkout
 
     @contextmanager
@@ -89,6 +87,12 @@ class Stored:
         now = self.recorded["now"]
         with mock.patch.object(clock, "now_ms", lambda: now):
             yield
+
+
+def date_local_state(checkout, ms):
+    """Presence is a file's time, which git does not keep."""
+    for file in checkout.state_folder.glob("local/*"):
+        os.utime(file, ns=(ms * 1_000_000,) * 2)
 
 
 def _room_of(path):

@@ -76,7 +76,7 @@ def test_a_new_clone_gets_all_that_was_pushed(sandbox, stored):
         assert shown_events(checkout) == as_shown(stored.events(pushed_only=True))
         assert list(differences(stored.recorded["rooms"], rooms_of(checkout))) == []
     assert checkout.warnings == []
-    assert checkout.fox("doctor").stderr == ""
+    assert {finding.kind for finding in checkout.project().doctor()} <= {"loop"}  # its reminders are due
 
 
 @every_stored
