@@ -7,7 +7,8 @@ import sys
 import click
 import pytest
 import stand_in_agent
-from support import SOURCE, wait_for
+from crews import confined, folder_of, hears
+from support import SOURCE, Checkout, wait_for
 
 import foxroom
 from foxroom.cli.commands import foxroom as root_command
@@ -41,7 +42,7 @@ def test_the_command_reference_is_current():
 
 
 def test_the_quick_start_works_as_pasted(sandbox):
-    (commands,) = [block for block in blocks(page("README.md"), "sh") if "foxroom init" in block]
+    (commands,) = [block for block in blocks(page("README.md"), "sh") if "foxroom create plan" in block]
     checkout = sandbox.repository()
     done = checkout.run("sh", "-ec", commands)
     assert done.stderr == ""
@@ -51,7 +52,7 @@ def test_the_quick_start_works_as_pasted(sandbox):
 
 def test_the_first_commands_of_the_readme_start_two_agents_and_bring_one_a_message(sandbox):
     stand_in_agent.install(sandbox, "claude", "codex")
-    (commands,) = [block for block in blocks(page("README.md"), "sh") if "foxroom up" in block]
+    (commands,) = [block for block in blocks(page("README.md"), "sh") if "foxroom down" in block]
     *start, down = commands.splitlines()
     checkout = sandbox.repository()
     try:
@@ -127,3 +128,32 @@ def test_the_api_example_runs(sandbox, scratch):
     done = sandbox.outside.run(sys.executable, SOURCE / "examples/api.py", env={"TMPDIR": str(scratch)})
     assert "refused (already_claimed)" in done.stdout
     assert "Cap the retries: completed" in done.stdout
+
+
+def test_the_readme_leads_a_team_and_a_colleague_from_an_epic_to_a_squashed_pull_request(sandbox):
+    starting, ending = blocks(page("README.md").partition("## From an epic")[2], "sh")
+    work = sandbox.repository()
+    work.commit_all("Start")
+    sandbox.publish(work)
+    with confined(sandbox):
+        stand_in_agent.install(sandbox, "claude", "codex", "gemini")
+        work.run("sh", "-ec", starting)
+        hears(work, "lead", "plan the epic")
+        lead, api = work.room("lead"), Checkout(sandbox, folder_of(work, "api"))
+        epic = lead.epics.finalize(lead.epics.show().id, "Cap it")
+        story = lead.stories.add(lead.milestones.start(epic.id, "Client").id, "Cap the backoff").id
+        assert api.json("task", "next", "dev", "--claim", "--as", "api")["id"] == story
+        api.fox("send", "dev", "[DECISION] At most 30 s", "--task", story, "--as", "api")
+        api.write("retry.py", "CAP = 30\n")
+        api.commit_all(f"Cap the backoff\n\nCloses-Task: {story}")
+        colleague = sandbox.clone()
+        assert colleague.json("join", "dev", "cy")["created_room"] is False
+        assert "At most 30 s" in work.run("sh", "-ec", ending).stdout
+        sandbox.merge_on_host("api", squash=True)
+        work.git("pull", "--quiet")
+        work.fox("commit", "--all")
+        work.git("push", "--quiet")
+        for checkout in (api, colleague):
+            checkout.git("pull", "--quiet", "--no-edit", "origin", "main")
+        assert "At most 30 s" in colleague.fox("why", "retry.py:1").stdout
+        assert colleague.room().stories.show(story).status == "done"

@@ -217,3 +217,18 @@ def test_it_stops_while_another_sync_is_under_way(work, other):
         with syncing(work):
             wait_for(lambda: any("sync.lock" in warning for warning in work.warnings), "the loop to wait its turn")
     assert sync_status(work) is None
+
+
+def test_a_new_clone_joins_the_room_that_only_the_sync_branch_has(sandbox, work):
+    sandbox.publish(work)
+    work.project().init(team=True)
+    work.commit_all()
+    work.git("push", "--quiet")
+    work.project("lead").create_room("ops")
+    work.project().sync()
+    assert "foxroom sync" in sandbox.clone().json("read", "ops", expect=2)["hint"]
+    assert sandbox.clone().json("join", "ops", "cy")["created_room"] is False
+    assert sandbox.clone().json("create", "ops", expect=3)["error"] == "room_exists"
+    offline = sandbox.clone()
+    sandbox.remote.rename(sandbox.root / "moved")
+    assert "Could not ask the remote" in offline.fox("join", "ops", "dee").stderr

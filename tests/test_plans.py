@@ -425,3 +425,20 @@ def test_with_no_coordinator_nobody_is_told_to_ask_one(work):
         with refused("not_lead") as caught:
             leading()
         assert caught.value.hint == "Name a coordinator: foxroom coordinator set dev NAME"
+
+
+def test_messages_and_reservations_belong_to_a_story_as_to_a_task(work):
+    story = work.room("lead").stories.add(planned(work).milestone, "Add jitter").id
+    ann = work.room("ann")
+    ann.tasks.claim(story)
+    said = ann.send("[DECISION] Up to 30 s", task=story[:6])
+    assert said.task == story
+    assert said.id in [entry.id for entry in ann.tasks.show(story).history]
+    assert work.json("read", "dev", "--task", story)[-1]["id"] == said.id
+    assert [ann.reservations().reserve("a.py").task, ann.reservations().reserve("b.py", task=story).task] == [story] * 2
+    ann.tasks.abandon(story)
+    work.room("bob").tasks.claim(story)
+    assert ann.reservations().list() == []
+    work.write("app.py", "print('jitter')\n")
+    work.commit_all(f"Add jitter\n\nCloses-Task: {story}")
+    assert [entry.id for entry in work.project().why("app.py:1").decisions] == [said.id]

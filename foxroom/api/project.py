@@ -147,6 +147,7 @@ class Project(Repository):
         from foxroom.features.rooms.operations import create
 
         actor = identify(self._store, self._actor, name, self._home)
+        upkeep.look_for_room(self._store, name)
         upkeep.write(self._store, lambda session: create(session, name, actor, {"title": title, "topic": topic}))
         room = Room(self._store, name, self._actor, self._home)
         room._note_visit()

@@ -18,6 +18,7 @@ from foxroom.store.session import Session
 
 class Roster(RoomClient):
     def join(self, name: str | None, wishes: Wishes, *, person: bool) -> Joined:
+        upkeep.look_for_room(self._store, self._room)
         actor, by, session_id = self._who_joins(name, wishes.session)
         actor, wishes = actor._replace(person=actor.person or person), wishes._replace(session=session_id)
         joined = upkeep.write(self._store, lambda session: membership.join(session, self._room, actor, by, wishes))

@@ -240,9 +240,9 @@ class Talk(Sender):
 
 
 def _task_id(session: Session, room: Room, prefix: str) -> str:
-    from foxroom.features.tasks.queries import get_task
+    from foxroom.features.work.ready import get_work
 
-    return get_task(session, room, prefix).id
+    return get_work(session, room, prefix).id
 
 
 def read_filtered(
@@ -255,7 +255,8 @@ def read_filtered(
     thread: str | None,
 ) -> list[Event]:
     from foxroom.features.messages.filters import checked, read_only_these
-    from foxroom.features.tasks.queries import get_task, history
+    from foxroom.features.tasks.queries import history
+    from foxroom.features.work.ready import get_work
 
     return read_only_these(
         session,
@@ -265,5 +266,5 @@ def read_filtered(
         after=after,
         thread=thread,
         reader=member.id if member else "",
-        of_task=[] if only.task is None else history(session, get_task(session, room, only.task)),
+        of_task=[] if only.task is None else history(session, get_work(session, room, only.task)),
     )

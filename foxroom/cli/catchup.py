@@ -18,7 +18,7 @@ if TYPE_CHECKING:
 
 _SCREEN = (100, 24)  # columns and rows, where there is no terminal to ask
 _LONGEST_NAME, _MOST_TITLES = 60, 3
-_ASKS = {"reply": " asks", "ack": " wants an ack"}
+_ASKS = {"reply": " asks", "ack": " wants an ack", "lost_race": " lost a race"}
 
 
 @command("catchup", "catchup --since 12h")

@@ -32,6 +32,17 @@ def write(store: Store, operation: Callable[[Session], T]) -> T:
     return result
 
 
+def look_for_room(store: Store, name: str) -> None:
+    """Before making a room: with live sync, a colleague's may be on the sync branch alone."""
+    if store.run(lambda session: session.config.syncs_live and name not in session.timeline.rooms()):
+        from foxroom.exchange.sync import sync
+
+        try:
+            sync(store, push=False)
+        except FoxroomError as error:
+            store.warn(f"Could not ask the remote whether it has the room {name}: {error.message}")
+
+
 def after_storing(store: Store, what: str, chore: Callable[[], object]) -> None:
     """The events are stored. Failing now would make the user send them twice."""
     try:

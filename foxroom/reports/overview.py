@@ -4,6 +4,8 @@ from typing import NamedTuple
 
 from foxroom.features.entries import Entry
 from foxroom.features.messages import marks
+from foxroom.features.plans.model import STORY, UNFINISHED
+from foxroom.features.plans.replay import shelf_of
 from foxroom.features.rooms.enlisting import member_for
 from foxroom.features.rooms.identity import Actor
 from foxroom.features.rooms.model import Room
@@ -22,7 +24,7 @@ from foxroom.store.store import Store
 class RoomGlance(NamedTuple):
     id: str
     members: int
-    open_tasks: int
+    open_tasks: int  # with the unfinished stories
     unread: int | None  # None in a room that you are not in
     unread_capped: bool  # there are at least that many
 
@@ -57,4 +59,5 @@ def overview(store: Store, actor: Actor | None) -> Overview:
 def _glance(session: Session, room: Room, member: str | None) -> RoomGlance:
     tasks, unread = count_tasks(session, room), marks.count_unread(session, room.id, member) if member else None
     open_tasks = sum(tasks[status] for status in OPEN)
+    open_tasks += sum(session.states.count(room.id, shelf_of(STORY, state)) for state in UNFINISHED)
     return RoomGlance(room.id, len(members(session, room)), open_tasks, unread, (unread or 0) >= marks.MOST_COUNTED)

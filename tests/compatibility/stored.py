@@ -25,7 +25,7 @@ DIGESTS = FOLDER / "digests.txt"
 SYNC_BRANCH = "foxroom-sync"
 RETRIED = {"key": "first-try", "request": "send Deployed."}  # a write that its journal says was done once
 # Sentences for people may be reworded, and the rest depends on the machine.
-_NOT_RECORDED = ("command_hint", "hint", "fix", "root", "last_seen_at", "engagement", "summary", "cause")
+_NOT_RECORDED = ("command_hint", "hint", "fix", "root", "last_seen_at", "engagement", "summary", "cause", "needs_you")
 
 
 class Stored:

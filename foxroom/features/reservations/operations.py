@@ -13,7 +13,8 @@ from foxroom.features.reservations.queries import holdings, overlaps, reservatio
 from foxroom.features.rooms.model import PERSON, SYSTEM, Member, Room
 from foxroom.features.rooms.queries import coordinates
 from foxroom.features.tasks.model import IN_PROGRESS, OPEN
-from foxroom.features.tasks.queries import get_task, list_tasks
+from foxroom.features.work.acting import held_work
+from foxroom.features.work.ready import get_work
 from foxroom.store.session import Session
 
 _LONGEST_REASON, _SHORTEST_ID = 500, 4
@@ -143,9 +144,9 @@ def _release(session: Session, by: Member, reservation: Reservation, globs: list
 def _task_for(session: Session, room: Room, member: Member, named: str | None) -> str | None:
     """The one that is named, or else the only one that the member is working on."""
     if named is None:
-        owned = [task.id for task in list_tasks(session, room, [IN_PROGRESS], None) if same_name(task.owner, member.id)]
+        owned = [work.id for work in held_work(session, room, member.id) if work.status == IN_PROGRESS]
         return owned[0] if len(owned) == 1 else None
-    task = get_task(session, room, named)
+    task = get_work(session, room, named)
     if task.status not in OPEN:
         raise Refused("wrong_state", f"Task {task.id} is {task.status}.", "Name an open task, or leave out --task.")
     return task.id

@@ -3,12 +3,14 @@
 from collections.abc import Collection, Iterable, Iterator
 from typing import NamedTuple
 
+from foxroom.core.event import Event
+from foxroom.features.plans.model import MOVED
 from foxroom.features.reservations.globs import Holdings
 from foxroom.features.reservations.model import HELD, Reservation
 from foxroom.features.rooms.queries import get_room, membership
-from foxroom.features.tasks.links import task_entity
 from foxroom.features.tasks.model import ACTIONS, OPEN
-from foxroom.features.tasks.queries import find_task
+from foxroom.features.tasks.queries import entity_of_work
+from foxroom.features.work.ready import find_work
 from foxroom.store.session import Session
 
 _TASK_ENDS = [ACTIONS[action].type for action in ("complete", "cancel", "abandon", "reassign", "reclaim", "reopen")]
@@ -71,7 +73,11 @@ def _holds(session: Session, reservation: Reservation, made_clock: int) -> bool:
     holder = membership(session, room, reservation.holder)
     if room.closed or (holder and holder.left_clock > made_clock):
         return False
-    if (task := find_task(session, room.id, reservation.task or "")) is None:
+    if (task := find_work(session, room.id, reservation.task or "")) is None:
         return True
-    later = (event for event in session.timeline.of_entity(room.id, task_entity(task.id)) if event.clock > made_clock)
-    return task.status in OPEN and not any(event.type in _TASK_ENDS and not event.superseded for event in later)
+    later = (event for event in session.timeline.of_entity(room.id, entity_of_work(task)) if event.clock > made_clock)
+    return task.status in OPEN and not any(_ends_work(event) and not event.superseded for event in later)
+
+
+def _ends_work(event: Event) -> bool:
+    return event.type in _TASK_ENDS or (event.type == MOVED and event.text("status") not in OPEN)

@@ -30,10 +30,11 @@ def get_room(session: Session, name: str) -> Room:
     if is_id(name) and len(name) > 3 and (home := next((room for room in rooms if _holds(session, room, name)), None)):
         raise NotFound("unknown_room", f"{name} is an id, not a room.", f"Put the room before it: {home} {name}")
     create = f"foxroom create {name if is_room_name(name) else 'ROOM'}"
+    sync = "If a colleague has made it, run `foxroom sync`. " if session.config.syncs_live else ""
     raise NotFound(
         "unknown_room",
         f"There is no room {name!r}.",
-        f"{did_you_mean(name, rooms)}List the rooms with `foxroom ls`, or make one: {create}",
+        f"{did_you_mean(name, rooms)}{sync}List the rooms with `foxroom ls`, or make one: {create}",
     )
 
 

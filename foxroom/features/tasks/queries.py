@@ -93,12 +93,9 @@ def entity_of_work(work: Task) -> str:
 
 def history(session: Session, task: Task) -> list[Event]:
     """With the messages that were sent about it."""
-    key = task.room, entity_of_work(task)
-    return sorted(
-        event
-        for event in session.timeline.of_entity(*key) + session.timeline.linked_to(*key)
-        if event.type != "ack" and not _is_a_prompt(event)
-    )
+    own = session.timeline.of_entity(task.room, entity_of_work(task))
+    said = session.timeline.linked_to(task.room, task_entity(task.id))
+    return sorted(event for event in own + said if event.type != "ack" and not _is_a_prompt(event))
 
 
 def task_events(session: Session, task: Task) -> list[Event]:

@@ -148,6 +148,7 @@ def _implied_room(session: Session) -> str:
 
 
 def _make_room(store: Store, room: str, given: str | None) -> None:
+    upkeep.look_for_room(store, room)
     if room in store.run(lambda session: session.timeline.rooms()):
         return store.run(lambda session: require_open(get_room(session, room)))
     actor = identify(store, given, room)
