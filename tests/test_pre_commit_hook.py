@@ -128,7 +128,8 @@ def test_it_never_fails_a_commit(hooked, trouble):
     if trouble == "config":
         configure(hooked, "format", "99")
     else:
-        hooked.git("config", "foxroom.python", script(hooked.sandbox.root / "python", "echo crashed >&2; exit 70"))
+        crashing = '[ "$2" = -c ] && exit; echo crashed >&2; exit 70'  # it has Foxroom, and fails to run it
+        hooked.git("config", "foxroom.python", script(hooked.sandbox.root / "python", crashing))
     hooked.write("app.py", "changed\n")
     hooked.git("add", "app.py")
     said = hooked.run("git", "commit", "--quiet", "-m", "Work").stderr

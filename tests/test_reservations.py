@@ -280,4 +280,4 @@ def test_the_hook_warns_of_another_clones_files_and_never_blocks(work, other):
     warnings_of_commit(other, "-a")
     other.write("app.py", "2")
     other.git("config", "foxroom.python", "/bin/false")
-    assert warnings_of_commit(other, "-a") == []
+    assert other.run("git", "commit", "-qam", "Gone", env=other.sandbox.path_with("git")).stderr == ""

@@ -23,7 +23,8 @@ def uninstall(call: Call, dry_run: bool) -> None:
     It ends the agents that were started here and the loop, and takes out the hooks, the agents' settings and rules,
     git's settings and .git/foxroom. No event is lost. Read marks, bindings and tokens go.
     """
-    outlive_the_pane()
+    if not dry_run:
+        outlive_the_pane()
     call.show(call.project.uninstall(dry_run=dry_run), lambda done: _lines(done, dry_run))
 
 
