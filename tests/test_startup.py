@@ -70,3 +70,18 @@ def test_the_program_runs_from_a_zip_file_where_it_cannot_find_its_modules_direc
     shown = work.run("python", "-c", program, "read", "dev", env={"PYTHONPATH": archive}).stdout
     assert shown.startswith(archive)
     assert "created the room" in shown
+
+
+def test_bytecode_is_used_only_while_it_is_current(work, tmp_path):
+    shutil.copytree(SOURCE / "foxroom", tmp_path / "foxroom", ignore=shutil.ignore_patterns("__pycache__"))
+    source, copy = tmp_path / "foxroom/cli/messages.py", {"PYTHONPATH": str(tmp_path)}
+
+    def inbox():
+        return work.fox("inbox", "dev", "--as", "bob", env=copy).stdout
+
+    assert inbox() == inbox() == "Nothing needs you.\n"
+    source.write_text(source.read_text().replace("Nothing needs you.", "Upgraded."))
+    assert inbox() == "Upgraded.\n"
+    (bytecode,) = source.parent.glob("__pycache__/messages.*")
+    bytecode.write_bytes(b"\0\0\r\n" + bytecode.read_bytes()[4:16] + b"of another Python")
+    assert inbox() == "Upgraded.\n"

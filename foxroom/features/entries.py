@@ -109,7 +109,7 @@ def _describe(session: Session, event: Event) -> str:
 def _describe_work(event: Event) -> str | None:
     match event.type.partition(".")[0]:
         case "task":
-            from foxroom.features.tasks.events import describe
+            from foxroom.features.tasks.wording import describe
         case "epic" | "milestone" | "story" | "log":
             from foxroom.features.plans.wording import describe
         case "interview":

@@ -1,9 +1,9 @@
-"""What a task's events set, and how they read."""
+"""What a task's events set."""
 
 from foxroom.core.event import Event
 from foxroom.features import forms
 from foxroom.features.forms import Sets, Slot, is_stand_in, values_in
-from foxroom.features.tasks.links import ADDED, IMPORTED, IMPORTED_COMMENT, READY, task_id_of
+from foxroom.features.tasks.links import ADDED, IMPORTED
 from foxroom.features.tasks.model import ACTION_OF, ACTIONS, RELEASED, STATUSES
 
 SLOTS = {
@@ -39,27 +39,3 @@ def effects(event: Event) -> Sets:
         if sets.get("status") not in STATUSES:
             sets.pop("status", None)
     return {**values_in(event, SLOTS, SLOTS), **RELEASED, **sets} if is_creation(event) else sets
-
-
-def describe(event: Event) -> str | None:
-    verb = event.type.removeprefix("task.")
-    task = f'task {task_id_of(event)} "{event.text("title") or ""}"'
-    if event.type == READY:
-        return f"{task} is ready: it waits for nothing more"
-    if event.type not in (ADDED, IMPORTED, IMPORTED_COMMENT, *ACTION_OF):
-        return None
-    line = f"{'commented' if event.type == IMPORTED_COMMENT else verb} {task}"
-    if to := event.text("to"):
-        line += f" to {to}"
-    if old_id := event.text("old_id"):
-        line += f" from {event.text('source')} {old_id}"
-    if event.texts("changed") and not is_creation(event):
-        line += f" ({forms.changes_in(event, SLOTS)})"
-    if event.flag("by_hand"):
-        line += " in its file"
-    if event.flag("confirmed"):
-        line += ", confirmed by the remote"
-    if commit := event.text("commit"):
-        line += f' in commit {commit[:12]} "{event.text("subject") or ""}"'
-    said = "; ".join(filter(None, (event.text("reason"), event.text("notes"))))
-    return f"{line}: {said}" if said else line
