@@ -10,6 +10,7 @@ from collections.abc import Callable, Mapping, Sequence
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 from foxroom.core.event import Event
+from foxroom.core.records import QuickTuple
 from foxroom.store.index import Index
 from foxroom.store.redactions import Hides, hidden_fields, note_redactions, scrubbed
 from foxroom.store.timeline import COLUMNS, END, STAND_IN_COLUMNS, event_of
@@ -36,7 +37,7 @@ class Folded(NamedTuple):
     node: "Node | None" = None
 
 
-class Rules(NamedTuple):
+class Rules(QuickTuple):
     entity_of: Callable[[Event], str | None]
     fold: Callable[[str, list[Event]], Folded]  # given an entity's events in timeline order
     link_of: Callable[[Event], str | None]  # another entity that the event is about

@@ -12,6 +12,7 @@ from typing import NamedTuple
 from foxroom.core import ids
 from foxroom.core.errors import FoxroomError
 from foxroom.core.event import Event, parse
+from foxroom.core.records import QuickTuple
 
 _HEADER = b"foxroom-journal\t"
 _BATCH = 1 << 21  # bytes in memory at once
@@ -26,7 +27,7 @@ class Arrival(NamedTuple):
     writer: str  # the checkout that wrote it; empty if it came from elsewhere
 
 
-class Placement(NamedTuple):
+class Placement(QuickTuple):
     """A segment holds these events. With none, the segment has been given up."""
 
     room: str
@@ -35,7 +36,7 @@ class Placement(NamedTuple):
     digest: str | None = None  # of the whole file, if it was read to its end
 
 
-class Request(NamedTuple):
+class Request(QuickTuple):
     """What a caller who may retry has asked for. It is stored with its events, so a crash keeps both or neither."""
 
     key: str

@@ -4,6 +4,7 @@ from typing import NamedTuple
 
 from foxroom.core.event import Event
 from foxroom.core.names import as_member_name, same_name
+from foxroom.core.records import QuickTuple
 from foxroom.store.folding import Notice
 
 ROOM = "room"  # the entity; a member's is `member:<name>`
@@ -20,7 +21,7 @@ UNREAD, SEEN = "unread", "seen"
 _SECOND, _MINUTE, _HOUR = 1000, 60_000, 3_600_000
 
 
-class Room(NamedTuple):
+class Room(QuickTuple):
     id: str
     title: str = ""
     topic: str = ""
@@ -70,7 +71,7 @@ class Member(NamedTuple):
     session: str | None = None  # the id of an agent's session, whose first eight characters also name it
 
 
-class Membership(NamedTuple):
+class Membership(QuickTuple):
     member: Member
     present: bool
     left_clock: int  # what was asked of them before this is no longer owed

@@ -4,6 +4,7 @@ from collections.abc import Mapping
 from typing import NamedTuple
 
 from foxroom.core.names import same_name
+from foxroom.core.records import QuickTuple
 from foxroom.features.messages.model import NORMAL
 
 PENDING, IN_PROGRESS, BLOCKED, COMPLETED, CANCELED = "pending", "in_progress", "blocked", "completed", "canceled"
@@ -49,7 +50,7 @@ class Task(NamedTuple):
     provisional: bool = False
 
 
-class Action(NamedTuple):
+class Action(QuickTuple):
     type: str
     # owner and assignee depend on the task, so the fold checks them again. The others are authority, which only
     # the writer checks. Anyone may act if there is none.
@@ -78,7 +79,7 @@ ACTIONS = {
 ACTION_OF = {action.type: name for name, action in ACTIONS.items()}
 
 
-class Misfit(NamedTuple):
+class Misfit(QuickTuple):
     code: str
     why: str
 
