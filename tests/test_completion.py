@@ -3,6 +3,7 @@
 import shutil
 
 import pytest
+from planning import planned
 from support import message, wait_for
 
 SHELLS = {
@@ -39,6 +40,10 @@ def test_each_place_offers_what_belongs_there(sandbox, work, task):
         f"ack dev {entry[:8]}": [entry],
         "epic show dev ": [epic],
         "remind cancel dev ": [reminder],
+        "help task cl": ["claim"],
+        f"forward ops --from dev {entry[:8]}": [entry],
+        f"forward dev {entry[:8]}": [],
+        "forward ops --from dev --to ": ["cy"],
         "mode dev s": ["sequential"],
         "up claude co": ["codex"],
         "init --history s": ["sync-branch"],
@@ -73,3 +78,8 @@ def test_a_real_shell_completes_rooms_members_ids_and_paths(sandbox, work, task,
     }.items():
         sandbox.tmux("send-keys", "-t", pane.id, "C-u", typed, "Tab")
         wait_for(lambda whole=whole: whole in pane.screen, f"{shell} to complete {typed!r}")
+
+
+def test_task_commands_offer_stories_too(work):
+    story = work.room("lead").stories.add(planned(work).milestone, "Add jitter").id
+    assert offered(work, "task claim dev ") == [story]

@@ -106,3 +106,10 @@ def test_a_parent_forwards_what_its_private_child_reports(work, agents):
     assert [(entry.id, entry.markers) for entry in work.room("lead").inbox().entries] == [(passed["id"], ("RESULT",))]
     joining = work.room().read()[1].id
     assert work.json("forward", "dev", joining, "--from", "dev", expect=2)["error"] == "not_a_message"
+
+
+def test_a_forwarded_text_mentions_nobody(work):
+    said, ops = work.room("ann").send("@bob look at this"), work.project("ann").create_room("ops")
+    assert ops.forward(said.id, source="dev").mentions == ()
+    assert [member.id for member in ops.info().members] == ["ann"]
+    assert "--from ROOM" in work.json("forward", "ops", said.id, expect=2)["hint"]

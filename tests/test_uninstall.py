@@ -12,7 +12,7 @@ def outside_the_rooms(*checkouts):
     files = [file for one in checkouts for file in one.path.rglob("*") if file.is_file()]
     files = [file for file in files if not {".git", ".foxroom"} & set(file.parts)]
     git = checkouts[0].path / ".git"
-    files += [git / "config", *git.glob("info/*"), *git.glob("hooks*/*"), *git.glob("foxroom*")]
+    files += [git / "config", *git.glob("info/*"), *git.glob("hooks*/*"), *git.glob("foxroom*"), *git.glob("refs/fox*")]
     refs = checkouts[0].git("for-each-ref", "--format=%(refname)").split()
     return {str(file): file.is_file() and file.read_bytes() for file in files}, refs
 

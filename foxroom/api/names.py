@@ -5,10 +5,10 @@ from collections.abc import Iterator
 from foxroom.api.project import Project
 from foxroom.features.entries import entry_of
 from foxroom.features.interviews.queries import interviews
-from foxroom.features.plans.model import EPIC, MILESTONE, STORY
-from foxroom.features.plans.queries import plan_of
+from foxroom.features.plans.model import EPIC, MILESTONE, STORY, UNFINISHED
+from foxroom.features.plans.queries import plan_of, stories
 from foxroom.features.reminders.operations import list_reminders
-from foxroom.features.rooms.model import Room
+from foxroom.features.rooms.model import MAIL, Room
 from foxroom.features.rooms.queries import get_room, members
 from foxroom.features.tasks.links import task_entity
 from foxroom.features.tasks.model import OPEN
@@ -28,7 +28,7 @@ def names_of(project: Project, kind: str, room: str | None, start: str) -> list[
 
     def find(session: Session) -> list[Named]:
         known = session.timeline.rooms()
-        rooms = [get_room(session, name) for name in ([room] if room and room in known else known)]
+        rooms = [get_room(session, name) for name in ([room] if room and room in (*known, MAIL) else known)]
         return [named for one in rooms for named in _in_room(session, one, kind, start)]
 
     return project._store.run(find)
@@ -44,6 +44,7 @@ def _in_room(session: Session, room: Room, kind: str, start: str) -> Iterator[Na
         states = session.states.with_prefix(room.id, task_entity(start), _MOST) if start else []
         tasks = [task_of(session, state) for state in states] if start else list_tasks(session, room, OPEN, _MOST)
         yield from ((task.id, task.title) for task in tasks)
+        yield from ((story.id, story.title) for story in stories(session, room.id, UNFINISHED, (), _MOST))
     elif kind in (EPIC, MILESTONE, STORY):
         plans = map(plan_of, session.states.with_prefix(room.id, f"plan:{start}", _MOST_PLANS))
         yield from ((plan.id, plan.title) for plan in plans if plan.kind == kind)

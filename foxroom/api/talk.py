@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING
 
 from foxroom.api.client import RoomClient
 from foxroom.core import clock
-from foxroom.core.errors import BadInput, TimedOut
+from foxroom.core.errors import BadInput, NotFound, TimedOut
 from foxroom.core.secrets import refuse_secrets
 from foxroom.core.text import first_line
 from foxroom.features.entries import Entry, entry_of
@@ -47,6 +47,7 @@ class Sender(RoomClient):
         ack_required: bool = False,
         task: str | None,
         allow_secret: bool,
+        is_quoted: bool = False,
     ) -> Entry:
         def send(session: Session, room: Room, sender: Member) -> Entry:
             links = {"task": task and _task_id(session, room, task), "project": self._home and project_name(self._home)}
@@ -61,6 +62,7 @@ class Sender(RoomClient):
                 ack_required=ack_required,
                 more={**links, **more},
                 git_user=partial(git_user_of, self._store),
+                is_quoted=is_quoted,
             )
             return entry_of(session, event)
 
@@ -101,12 +103,16 @@ class Talk(Sender):
         """Sends a copy of a message of the room `source`, such as a child's report. Its subject says whose it is."""
 
         def find(session: Session) -> Entry:
-            return entry_of(session, get_event(session, get_room(session, source), id))
+            try:
+                return entry_of(session, get_event(session, get_room(session, source), id))
+            except NotFound as error:
+                error.hint += "\nFor a message of another room, add --from ROOM."
+                raise
 
         if (original := self._store.run(find)).type != "message":
             raise BadInput("not_a_message", f"{original.id} is no message.", f"Look it up: foxroom read {source}")
         subject = first_line(f"From {original.sender}" + f": {original.subject}" * bool(original.subject), 200)
-        return self.send(original.body, to=to, subject=subject)
+        return self._send(original.body, {"subject": subject}, to=to, task=None, allow_secret=False, is_quoted=True)
 
     def read(
         self,

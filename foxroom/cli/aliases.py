@@ -48,7 +48,12 @@ def option_name(word: str) -> str:
 
 # Words that are no command, and that look nothing like the one that is meant.
 MEANT = {
-    "foxroom": {"reply": "send --reply-to ID", "say": "send"},
+    "foxroom": {
+        "reply": "send --reply-to ID",
+        "say": "send",
+        "version": "--version",
+        **{word: f"task {word}" for word in ("claim", "complete", "assign", "block")},
+    },
     "story": {
         word: f"state ROOM ID {word}"
         for word in ("accept", "start", "review", "validate", "block", "waive", "done", "defer")

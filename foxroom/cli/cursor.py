@@ -63,7 +63,9 @@ class Cursor:
             elif isinstance(group := self._context.command, LazyGroup) and word not in aliases.PREFIXES:
                 with suppress(click.UsageError):
                     name, child, words = group.resolve_command(self._context, [word, *words])
-                    self._context = click.Context(child, self._context, name)
+                    if name != "help":  # whose words are those of the command that it explains
+                        self._context = click.Context(child, self._context, name)
+                    self._room = "mail" if name == "forward" else self._room  # unless --from names another
             elif not isinstance(self._context.command, LazyGroup):
                 self._arguments.append(word)
 
@@ -93,7 +95,7 @@ class Cursor:
         self._waiting = None
         if option.name == "workspace":
             self._call.workspace = word
-        elif "--room" in option.opts:
+        elif "--room" in option.opts or option.name == "source":
             self._room = word
 
     def _values(self, option: click.Option, typed: str) -> Iterator[Named]:
@@ -126,7 +128,9 @@ class Cursor:
         return iter(self._names(kind, typed) if kind and kind != _PATH else ())
 
     def _names(self, kind: str, typed: str) -> list[Named]:
-        room = None if kind == "room" else self._room or next(iter(self._arguments), None)
+        is_a_recipient = kind == "member" and self._context.command.name == "forward"
+        named = [*filter(None, [self._room] * (not is_a_recipient)), *self._arguments]
+        room = named[0] if named and kind != "room" else None
         try:
             return names_of(self._call.project, kind, room, typed)
         except FoxroomError:

@@ -45,6 +45,7 @@ def _lines(seen: Overview, options: str) -> Iterator[str]:
     yield from _some("Rooms", list(map(_room_line, seen.rooms)), f"foxroom ls{options}")
     if not seen.rooms:
         yield "No rooms yet. Make one with `foxroom create ROOM`, or with agents in it: foxroom up claude codex"
+        yield "To get those that a colleague has synced: foxroom sync"
     more = f"foxroom catchup --all{options}"
     yield from _some("For you", list(map(entry_in_brief, seen.for_you)), more)
     yield from _some("Your work", [f"  [{task.room}] {task_line(task)}" for task in seen.your_work], "foxroom board")

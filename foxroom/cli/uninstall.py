@@ -34,4 +34,4 @@ def _lines(done: list[Removal], dry_run: bool) -> Iterator[str]:
     if not done:
         yield "Nothing to remove."
     elif not dry_run:
-        yield "Your rooms stay in .foxroom, and on the remote. See `git status` for what to commit."
+        yield "Your rooms stay in .foxroom. See `git status` for what to commit."

@@ -2,6 +2,7 @@
 
 import os
 from collections.abc import Callable
+from contextlib import suppress
 from fnmatch import fnmatchcase
 from functools import lru_cache
 from typing import NamedTuple, TypeVar, cast
@@ -121,3 +122,5 @@ def own_refs(checkout: Checkout) -> list[str]:
 def delete_refs(checkout: Checkout, refs: list[str]) -> None:
     for ref in refs:
         git(checkout, "update-ref", "-d", ref)
+    with suppress(OSError):  # git leaves the empty folder
+        os.rmdir(f"{checkout.common_dir}/refs/foxroom")

@@ -36,9 +36,10 @@ def uninstall(store: Store, *, dry_run: bool) -> list[Removal]:
 
 def _steps(store: Store, dry_run: bool) -> Iterator[Removal]:
     had_state, started = os.path.isdir(store.folder), launches(store.local)
+    names = settings.own_settings(store.checkout)  # before the agents' files, which take one along
     yield from _stop(store, dry_run)
     yield from _clean_agents_files(store, dry_run)
-    yield from _clean_git(store, dry_run)
+    yield from _clean_git(store, names, dry_run)
     if had_state:
         yield from _remove_state(store, dry_run)
     elif not dry_run:
@@ -66,9 +67,9 @@ def _clean_agents_files(store: Store, dry_run: bool) -> Iterator[Removal]:
     return iter(found.values())
 
 
-def _clean_git(store: Store, dry_run: bool) -> Iterator[Removal]:
+def _clean_git(store: Store, names: list[str], dry_run: bool) -> Iterator[Removal]:
     checkout = store.checkout
-    names, refs = settings.own_settings(checkout), own_refs(checkout)
+    refs = own_refs(checkout)
     scripts = [str(script) for name in hooks.HOOKS if (script := hooks.installed(checkout, name))]
     if not dry_run:
         hooks.uninstall(checkout)

@@ -46,8 +46,9 @@ def send(
     ack_required: bool = False,
     more: Mapping[str, object],
     git_user: Callable[[], Actor | None],
+    is_quoted: bool = False,
 ) -> Event:
-    """`more` has further fields, such as the `headers`."""
+    """`more` has further fields, such as the `headers`. A text that `is_quoted` mentions nobody."""
     checked_text(text, "message", room.max_message_chars)
     now, takes_turns = clock.now_ms(), room.mode != OPEN_MODE or sender.muted
     parent = None if reply_to is None else get_event(session, room, reply_to)
@@ -57,7 +58,7 @@ def send(
         from foxroom.features.messages.floor import announce_turn, take_floor, warn_of_the_silent
 
         fields["role_at_send"] = take_floor(session, room, sender, now)
-    if "@" in text:
+    if "@" in text and not is_quoted:
         from foxroom.features.messages.mentions import resolve
 
         mentions = list(dict.fromkeys(mentions + resolve(session, room, sender, text, git_user())))

@@ -52,8 +52,9 @@ def implied_room(session: Session, id: str | None) -> str:
     if not rooms:
         raise NotFound("unknown_room", "There is no room yet.", "Make one: foxroom create ROOM")
     if id and not holding:
-        near = _near(partial(_events, session, None), id)
-        raise NotFound("unknown_id", f"No room has the id {id!r}.", f"{near}List the rooms: foxroom ls")
+        near = _near(partial(_events, session, None), id) or did_you_mean(id, rooms)
+        hint = f"{near}Look it up: foxroom task list ROOM, or foxroom read ROOM"
+        raise NotFound("unknown_id", f"Nothing in any room has the id {id!r}.", hint)
     raise BadInput("which_room", f"Which room: {', '.join(holding or rooms)}?", "Name it first, or set FOXROOM_ROOM.")
 
 
