@@ -94,7 +94,7 @@ def test_wait_ends_with_the_program_and_says_when_it_stands_at_a_dialog(sandbox,
     assert "waits at a dialog" in work.fox("agent", "wait", "session-0", "--timeout", "0", expect=4).stderr
     type_to(work, "scout", "1")
     make_exit(work, "scout")
-    assert work.json("agent", "wait", "scout")["state"] == "exited"
+    assert work.json("sessions", "wait-for", "scout")["state"] == "exited"
 
 
 def test_a_parent_forwards_what_its_private_child_reports(work, agents):
