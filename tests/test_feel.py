@@ -2,9 +2,11 @@
 
 import json
 import signal
+from unittest import mock
 
 import click
 import pytest
+from planning import planned
 from support import PATIENCE, message, wait_for
 
 from foxroom import NotFound
@@ -123,3 +125,10 @@ def test_the_cadence_prompt_is_enough_for_an_agent_with_no_memory(work, task):
         work.room("ann").send(text, to="bob", reply_expected=True)
         assert [entry["body"] for entry in json.loads(work.run("sh", "-c", f"{read} --json").stdout)] == [text]
         assert text in work.run("sh", "-c", inbox).stdout
+
+
+def test_the_id_of_a_story_is_not_searched_as_a_mistyped_tasks(work):
+    story = work.room("lead").stories.add(planned(work).milestone, "Add jitter").id
+    with mock.patch("foxroom.features.rooms.queries.meant_by") as search:
+        assert work.room("ann").tasks.claim(story).owner == "ann"
+    search.assert_not_called()

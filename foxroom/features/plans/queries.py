@@ -9,7 +9,7 @@ from foxroom.features.plans import model
 from foxroom.features.plans.model import EPIC, MILESTONE, STORY, Plan, Proposal, Question, plan_entity
 from foxroom.features.plans.replay import shelf_of
 from foxroom.features.rooms.model import Room
-from foxroom.features.rooms.queries import MOST_CANDIDATES, the_one
+from foxroom.features.rooms.queries import MOST_CANDIDATES, no_such_id, unambiguous
 from foxroom.features.tasks.model import COMPLETED, OPEN, facet
 from foxroom.store.session import Session
 from foxroom.store.states import Facets
@@ -40,14 +40,12 @@ def get_plan(session: Session, room: Room, kind: str, prefix: str) -> Plan:
         found = plans_with_prefix(session, room.id, start)
         return [(plan.id, plan) for plan in found if plan.kind == kind][:MOST_CANDIDATES]
 
-    listing = f"foxroom {kind} list {room.id}"
-    try:
-        return the_one(find, prefix, f"{kind} in {room.id}", listing)
-    except NotFound:
-        for other in plans_with_prefix(session, room.id, prefix):
-            why = f"{other.id} is no {kind}, but {_a(other.kind)}."
-            raise NotFound("unknown_id", why, f"Look it up: {listing}") from None
-        raise
+    what, listing = f"{kind} in {room.id}", f"foxroom {kind} list {room.id}"
+    if found := find(prefix):
+        return unambiguous(found, prefix, what)
+    for other in plans_with_prefix(session, room.id, prefix):
+        raise NotFound("unknown_id", f"{other.id} is no {kind}, but {_a(other.kind)}.", f"Look it up: {listing}")
+    raise no_such_id(find, prefix, what, listing)
 
 
 def get_current_plan(session: Session, room: Room, kind: str, prefix: str) -> Plan:

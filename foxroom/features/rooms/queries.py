@@ -136,8 +136,17 @@ def _events(session: Session, room: str | None, prefix: str) -> list[tuple[str, 
 
 def the_one(find: Finder[T], prefix: str, what: str, listing: str) -> T:
     """The thing whose id is, or alone starts with, the prefix."""
-    if not (candidates := find(prefix)):
-        raise NotFound("unknown_id", f"No {what} has the id {prefix!r}.", f"{_near(find, prefix)}Look it up: {listing}")
+    if candidates := find(prefix):
+        return unambiguous(candidates, prefix, what)
+    raise no_such_id(find, prefix, what, listing)
+
+
+def no_such_id(find: Finder[T], prefix: str, what: str, listing: str) -> NotFound:
+    """It looks for what was meant with hundreds of queries, so make it only for someone to read."""
+    return NotFound("unknown_id", f"No {what} has the id {prefix!r}.", f"{_near(find, prefix)}Look it up: {listing}")
+
+
+def unambiguous(candidates: Sequence[tuple[str, T]], prefix: str, what: str) -> T:
     if len(candidates) > 1 and candidates[0][0] != prefix:
         ids = ", ".join(id for id, _ in candidates)
         raise BadInput("ambiguous_id", f"More than one {what} starts with {prefix!r}: {ids}.", "Give more of the id.")

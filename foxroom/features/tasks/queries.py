@@ -1,6 +1,7 @@
 """Finding tasks."""
 
 from collections.abc import Callable, Mapping, Sequence
+from functools import partial
 from typing import Any
 
 from foxroom.core import clock
@@ -9,7 +10,7 @@ from foxroom.core.event import Event
 from foxroom.core.ids import is_id
 from foxroom.core.text import is_utf8
 from foxroom.features.rooms.model import SYSTEM, Room
-from foxroom.features.rooms.queries import MOST_CANDIDATES, get_room, the_one
+from foxroom.features.rooms.queries import MOST_CANDIDATES, get_room, no_such_id, unambiguous
 from foxroom.features.tasks.links import READY, task_entity
 from foxroom.features.tasks.model import IN_PROGRESS, OPEN, STATUSES, Task, facet
 from foxroom.store import layout, scan
@@ -39,14 +40,13 @@ def tasks_named(session: Session, room: str, name: str) -> list[tuple[str, Task]
 
 
 def get_task(session: Session, room: Room, prefix: str) -> Task:
-    listing = f"foxroom task list {room.id} --all"
-    try:
-        return the_one(lambda start: tasks_named(session, room.id, start), prefix, f"task in {room.id}", listing)
-    except NotFound:
-        for plan in session.states.with_prefix(room.id, f"plan:{prefix}", 1) if is_id(prefix) else ():
-            hint = f"See what can be done with that: foxroom {plan['kind']} --help"
-            raise NotFound("unknown_id", f"{plan['id']} is no task: its kind is {plan['kind']}.", hint) from None
-        raise
+    find, what = partial(tasks_named, session, room.id), f"task in {room.id}"
+    if found := find(prefix):
+        return unambiguous(found, prefix, what)
+    for plan in session.states.with_prefix(room.id, f"plan:{prefix}", 1) if is_id(prefix) else ():
+        hint = f"See what can be done with that: foxroom {plan['kind']} --help"
+        raise NotFound("unknown_id", f"{plan['id']} is no task: its kind is {plan['kind']}.", hint)
+    raise no_such_id(find, prefix, what, f"foxroom task list {room.id} --all")
 
 
 def get_current_task(session: Session, room: Room, prefix: str) -> Task:

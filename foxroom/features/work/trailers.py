@@ -9,7 +9,7 @@ from foxroom.features.plans.commits import finish_by_commit
 from foxroom.features.plans.model import STORY, as_task
 from foxroom.features.plans.queries import plans_with_prefix
 from foxroom.features.rooms.identity import Actor
-from foxroom.features.rooms.queries import the_one
+from foxroom.features.rooms.queries import the_one, unambiguous
 from foxroom.features.tasks.commits import (
     CLOSES,
     Closing,
@@ -63,7 +63,7 @@ def _named(session: Session, prefix: str) -> Task:
 def _named_if_any(session: Session, prefix: str) -> Task | None:
     """History may name many unknown ids, so none is searched for what was meant."""
     with suppress(BadInput):
-        return _named(session, prefix) if _candidates(session, prefix) else None
+        return unambiguous(found, prefix, "task") if (found := _candidates(session, prefix)) else None
     return None
 
 
