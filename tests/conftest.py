@@ -2,6 +2,7 @@ import pytest
 
 pytest.register_assert_rewrite("support")
 
+from crews import confined  # noqa: E402
 from support import processes_in, scratch_sandbox, wait_for  # noqa: E402
 
 
@@ -40,3 +41,10 @@ def scratch(sandbox):
     yield folder
     assert list(folder.iterdir()) == []
     wait_for(lambda: not processes_in(folder), "the example's processes to end")
+
+
+@pytest.fixture
+def stand_ins(sandbox):
+    """Agents are stand-ins, and every process of the sandbox is ended afterwards."""
+    with confined(sandbox):
+        yield

@@ -3,18 +3,14 @@
 import json
 
 import pytest
-from crews import confined, hears, hook, make_exit, program, states, type_to
+from crews import hears, hook, make_exit, program, states, type_to
 from panes import delivering
 from support import PATIENCE, wait_for
 
 from foxroom import NotFound, TimedOut
 from foxroom.core import clock
 
-
-@pytest.fixture(autouse=True)
-def _stand_ins(sandbox):
-    with confined(sandbox):
-        yield
+pytestmark = pytest.mark.usefixtures("stand_ins")
 
 
 @pytest.fixture

@@ -8,6 +8,7 @@ import click
 import pytest
 import stand_in_agent
 from crews import confined, folder_of, hears
+from manual import blocks, page
 from support import SOURCE, Checkout, wait_for
 
 import foxroom
@@ -16,16 +17,6 @@ from foxroom.cli.reference import reference
 from foxroom.features.tasks.model import ACTIONS
 
 PAGES = [SOURCE / "README.md", SOURCE / "CONTRIBUTING.md", *sorted((SOURCE / "docs").glob("*.md"))]
-
-
-def page(name):
-    return (SOURCE / name).read_text()
-
-
-def blocks(text, language):
-    found = re.findall(rf"(?ms)^```{language}\n(.*?)^```$", text)
-    assert found, f"there is no {language} block"
-    return found
 
 
 def prose(text):

@@ -6,7 +6,8 @@ import socket
 import pytest
 import stand_in_agent
 from crews import confined, program
-from support import SOURCE, message, wait_for
+from manual import blocks, page
+from support import message, wait_for
 
 from foxroom.core import clock
 
@@ -17,7 +18,7 @@ FOREGROUND = re.compile(r"foxroom (serve|agent run|loop --sync)|curl .* -N ")
 
 
 def blocks_of(name):
-    return re.findall(r"(?ms)^```sh\n(.*?)^```$", (SOURCE / f"docs/{name}.md").read_text())
+    return blocks(page(f"docs/{name}.md"), "sh")
 
 
 @pytest.mark.parametrize("name", ["mail", "finding", "reservations", "plans", "task-graph"])

@@ -6,7 +6,7 @@ from unittest import mock
 
 import pytest
 import scripted_agent
-from crews import confined, hears, make_exit, processes, program, starts, states
+from crews import hears, make_exit, processes, program, starts, states
 from panes import delivering
 from shifts import add_tasks, entries, epic_with_a_milestone, story
 from stand_in_agent import logged
@@ -18,10 +18,7 @@ TEAM = ("boss", "one", "two")
 UP = ("up", *(f"{name}=claude" for name in TEAM))
 
 
-@pytest.fixture(autouse=True)
-def _stand_ins(sandbox):
-    with confined(sandbox):
-        yield
+pytestmark = pytest.mark.usefixtures("stand_ins")
 
 
 def turns_taken(checkout):

@@ -2,18 +2,14 @@ import os
 import signal
 
 import pytest
-from crews import confined, folder_of, hears, hook, make_exit, processes, program, starts, states
+from crews import folder_of, hears, hook, make_exit, processes, program, starts, states
 from panes import delivering
 from support import Checkout, wait_for
 
 from foxroom import BadInput, FoxroomError, Refused
 from foxroom.features.rooms.agent_records import launch_of
 
-
-@pytest.fixture(autouse=True)
-def _stand_ins(sandbox):
-    with confined(sandbox):
-        yield
+pytestmark = pytest.mark.usefixtures("stand_ins")
 
 
 @pytest.fixture

@@ -2,7 +2,7 @@ import re
 import shutil
 
 import pytest
-from crews import confined, folder_of, hears, hook, make_exit, processes, program, starts, states
+from crews import folder_of, hears, hook, make_exit, processes, program, starts, states
 from support import wait_for
 
 from foxroom import FoxroomError, Refused
@@ -10,10 +10,7 @@ from foxroom import FoxroomError, Refused
 SKIP = "--dangerously-skip-permissions"
 
 
-@pytest.fixture(autouse=True)
-def _stand_ins(sandbox):
-    with confined(sandbox):
-        yield
+pytestmark = pytest.mark.usefixtures("stand_ins")
 
 
 def test_one_command_takes_a_repository_with_no_commit_to_a_team_and_another_ends_it(sandbox):

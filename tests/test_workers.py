@@ -3,7 +3,7 @@ import signal
 from concurrent.futures import ThreadPoolExecutor
 
 import pytest
-from crews import confined, processes, program
+from crews import processes, program
 from support import PATIENCE, wait_for
 
 from foxroom import Refused, TimedOut
@@ -12,10 +12,7 @@ SHOUT = ("tr", "a-z", "A-Z")
 TOKEN = "ghp_" + "a1" * 18
 
 
-@pytest.fixture(autouse=True)
-def _stand_ins(sandbox):
-    with confined(sandbox):
-        yield
+pytestmark = pytest.mark.usefixtures("stand_ins")
 
 
 @pytest.fixture

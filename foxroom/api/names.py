@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from foxroom.api.project import Project
 from foxroom.features.entries import entry_of
 from foxroom.features.interviews.queries import interviews
-from foxroom.features.plans.model import EPIC, MILESTONE, STORY, UNFINISHED
+from foxroom.features.plans.model import EPIC, MILESTONE, STORY, UNFINISHED, plan_entity
 from foxroom.features.plans.queries import plan_of, stories
 from foxroom.features.reminders.operations import list_reminders
 from foxroom.features.rooms.model import MAIL, Room
@@ -46,7 +46,7 @@ def _in_room(session: Session, room: Room, kind: str, start: str) -> Iterator[Na
         yield from ((task.id, task.title) for task in tasks)
         yield from ((story.id, story.title) for story in stories(session, room.id, UNFINISHED, (), _MOST))
     elif kind in (EPIC, MILESTONE, STORY):
-        plans = map(plan_of, session.states.with_prefix(room.id, f"plan:{start}", _MOST_PLANS))
+        plans = map(plan_of, session.states.with_prefix(room.id, plan_entity(start), _MOST_PLANS))
         yield from ((plan.id, plan.title) for plan in plans if plan.kind == kind)
     elif kind == "reminder":
         yield from ((one.id, one.body) for one in list_reminders(session, room, everything=False))

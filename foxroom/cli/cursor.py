@@ -52,7 +52,7 @@ class Cursor:
     def __init__(self, call: Call, root: click.Context, words: list[str]) -> None:
         self._call, self._context, self._arguments = call, root, list[str]()
         self._waiting: click.Option | None = None  # for its value
-        self._room: str | None = None
+        self._given: dict[str, str] = {}  # by the option's own name
         self.wants_a_path = False
         while words:
             word, *words = words
@@ -65,7 +65,6 @@ class Cursor:
                     name, child, words = group.resolve_command(self._context, [word, *words])
                     if name != "help":  # whose words are those of the command that it explains
                         self._context = click.Context(child, self._context, name)
-                    self._room = "mail" if name == "forward" else self._room  # unless --from names another
             elif not isinstance(self._context.command, LazyGroup):
                 self._arguments.append(word)
 
@@ -95,8 +94,7 @@ class Cursor:
         self._waiting = None
         if option.name == "workspace":
             self._call.workspace = word
-        elif "--room" in option.opts or option.name == "source":
-            self._room = word
+        self._given[option.name or ""] = word
 
     def _values(self, option: click.Option, typed: str) -> Iterator[Named]:
         if isinstance(option.type, click.Choice):
@@ -128,10 +126,15 @@ class Cursor:
         return iter(self._names(kind, typed) if kind and kind != _PATH else ())
 
     def _names(self, kind: str, typed: str) -> list[Named]:
-        is_a_recipient = kind == "member" and self._context.command.name == "forward"
-        named = [*filter(None, [self._room] * (not is_a_recipient)), *self._arguments]
-        room = named[0] if named and kind != "room" else None
         try:
-            return names_of(self._call.project, kind, room, typed)
+            return names_of(self._call.project, kind, None if kind == "room" else self._room_of(kind), typed)
         except FoxroomError:
             return []
+
+    def _room_of(self, kind: str) -> str | None:
+        """An entry comes from the command's source, if it has one. All else is of the room that it acts in."""
+        source = next((option for option in self._options() if option.name == "source"), None)
+        if source and kind == "entry":
+            return self._given.get("source", str(source.default))
+        flags = (option.name or "" for option in self._options() if "--room" in option.opts)
+        return next(filter(None, map(self._given.get, flags)), None) or next(iter(self._arguments), None)

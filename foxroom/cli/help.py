@@ -20,7 +20,7 @@ def show_help(call: Call, words: tuple[str, ...], everything: bool) -> None:
     while rest and isinstance(group := context.command, LazyGroup):
         name, child, rest = group.resolve_command(context, rest)
         context = click.Context(child, context, name)
-    listed = list(commands_below(context))
+    listed = list(commands_below(context)) if everything or call.json else []  # it loads each of them
     found = [{"id": one.command_path, "help": _summary(one.command), "example": example_of(one)} for one in listed]
     call.show(found, lambda _: _listing(context, listed) if everything else context.get_help())
 

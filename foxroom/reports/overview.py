@@ -4,8 +4,7 @@ from typing import NamedTuple
 
 from foxroom.features.entries import Entry
 from foxroom.features.messages import marks
-from foxroom.features.plans.model import STORY, UNFINISHED
-from foxroom.features.plans.replay import shelf_of
+from foxroom.features.plans.queries import count_unfinished_stories
 from foxroom.features.rooms.enlisting import member_for
 from foxroom.features.rooms.identity import Actor
 from foxroom.features.rooms.model import Room
@@ -58,6 +57,5 @@ def overview(store: Store, actor: Actor | None) -> Overview:
 
 def _glance(session: Session, room: Room, member: str | None) -> RoomGlance:
     tasks, unread = count_tasks(session, room), marks.count_unread(session, room.id, member) if member else None
-    open_tasks = sum(tasks[status] for status in OPEN)
-    open_tasks += sum(session.states.count(room.id, shelf_of(STORY, state)) for state in UNFINISHED)
+    open_tasks = sum(tasks[status] for status in OPEN) + sum(count_unfinished_stories(session, room).values())
     return RoomGlance(room.id, len(members(session, room)), open_tasks, unread, (unread or 0) >= marks.MOST_COUNTED)

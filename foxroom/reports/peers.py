@@ -3,10 +3,9 @@
 from typing import NamedTuple
 
 from foxroom.core.names import same_name
-from foxroom.features.rooms.agent_records import roomless_peers
-from foxroom.features.rooms.directory import Listing, directory
+from foxroom.features.rooms.directory import Listing, directory, roomless
 from foxroom.features.rooms.identity import Actor
-from foxroom.features.rooms.model import AGENT, PERSON, Member
+from foxroom.features.rooms.model import PERSON
 from foxroom.features.rooms.presence import presence_of
 from foxroom.features.rooms.queries import session_of
 from foxroom.store.session import Session
@@ -25,9 +24,8 @@ class Peer(NamedTuple):
 
 def peers(session: Session, git_user: Actor | None, now: int) -> list[Peer]:
     listed = directory(session)
-    roomless = [Member(name, AGENT) for name in roomless_peers(session.local)]
-    roomless += [Member(git_user.id, PERSON, name=git_user.name)] if git_user else []
-    listed += [Listing(one, []) for one in roomless if not any(same_name(member.id, one.id) for member, _ in listed)]
+    others = roomless(session, git_user)
+    listed += [Listing(one, []) for one in others if not any(same_name(member.id, one.id) for member, _ in listed)]
     return [
         Peer(
             member.id,

@@ -15,8 +15,7 @@ from foxroom.features.messages.floor import floor_of
 from foxroom.features.messages.guards import is_paused
 from foxroom.features.messages.model import INTERVIEW, LOST_RACE
 from foxroom.features.messages.needs import most_pressing, owed, owes_since
-from foxroom.features.plans.model import STORY, UNFINISHED
-from foxroom.features.plans.replay import shelf_of
+from foxroom.features.plans.queries import count_unfinished_stories
 from foxroom.features.reminders.model import Reminder
 from foxroom.features.reminders.operations import list_reminders
 from foxroom.features.reservations.model import Reservation
@@ -137,7 +136,7 @@ def status(store: Store, name: str, only: Collection[str], verbose: bool) -> Sta
             shift=shift_line(session, room, now),
             members=[member_status(session, room, member, bound.get(member.id.casefold()), now) for member in present],
             tasks=count_tasks(session, room),
-            stories={state: session.states.count(room.id, shelf_of(STORY, state)) for state in UNFINISHED},
+            stories=count_unfinished_stories(session, room),
             lanes=lanes,
             owed_counts={lane: _count_owed(session, room, owing, lane) for lane in debts},
             owed=debts_of(session, room, owing, debts, most),

@@ -38,8 +38,8 @@ def set_up(store: Store, cli: str, *, mcp: bool, remove: bool, dry_run: bool) ->
         raise BadInput("no_mcp" if mcp else "no_hooks", f"Foxroom cannot add its {kind} to {cli}.", step)
     if not remove:
         store.require_init()
-    if not (dry_run or store.is_writable()):
-        raise FoxroomError("read_only", "The git folder is read-only here.", "Run this outside the sandbox.")
+    if not dry_run:
+        store.require_writable()
     additions = list(known.values()) if remove and not mcp else [known[kind]]
     skipped: list[FileChange] = []
     if remove:

@@ -7,7 +7,6 @@ from typing import NamedTuple
 
 from foxroom.agents import AGENT_CLIS
 from foxroom.agents.additions import additions_for
-from foxroom.core.errors import FoxroomError
 from foxroom.exchange.history import save_homeless_events
 from foxroom.features.rooms.agent_records import launches
 from foxroom.git import hooks, settings
@@ -28,8 +27,8 @@ class Removal(NamedTuple):
 
 
 def uninstall(store: Store, *, dry_run: bool) -> list[Removal]:
-    if not (dry_run or store.is_writable()):
-        raise FoxroomError("read_only", "The git folder is read-only here.", "Run this outside the sandbox.")
+    if not dry_run:
+        store.require_writable()
     rehearsal = list(_steps(store, dry_run=True))  # a file that cannot be read stops it before anything is changed
     return rehearsal if dry_run else list(_steps(store, dry_run=False))
 

@@ -85,6 +85,10 @@ class Store:
         """In an agent's sandbox it may not be."""
         return os.access(self.folder if os.path.exists(self.folder) else self.checkout.common_dir, os.W_OK)
 
+    def require_writable(self) -> None:
+        if not self.is_writable():
+            raise FoxroomError("read_only", "The git folder is read-only here.", "Run this outside the sandbox.")
+
     def is_initialized(self) -> bool:
         return (
             self.has_journal()

@@ -5,10 +5,10 @@ import re
 from foxroom.core.errors import did_you_mean
 from foxroom.core.names import same_name
 from foxroom.features.messages.model import prose_of
-from foxroom.features.rooms.directory import directory, find_among
+from foxroom.features.rooms.directory import directory, find_among, roomless
 from foxroom.features.rooms.enlisting import add_member
 from foxroom.features.rooms.identity import Actor
-from foxroom.features.rooms.model import AGENT, EVERYONE, MAIL, PERSON, Member, Room
+from foxroom.features.rooms.model import EVERYONE, MAIL, PERSON, Member, Room
 from foxroom.features.rooms.queries import members, membership
 from foxroom.store.session import Session
 
@@ -66,10 +66,7 @@ def _first(session: Session, candidates: list[Member], readings: list[str]) -> M
 
 
 def _outsiders(session: Session, here: list[Member], git_user: Actor | None) -> list[Member]:
-    from foxroom.features.rooms.agent_records import roomless_peers
-
     known = [listing.member for listing in directory(session) if listing.rooms != [MAIL]]
-    known += [Member(name, AGENT) for name in roomless_peers(session.local)]
-    known += [Member(git_user.id, PERSON, name=git_user.name)] if git_user else []
+    known += roomless(session, git_user)
     by_id = {member.id.casefold(): member for member in reversed(known)}
     return [member for id, member in by_id.items() if not any(same_name(id, other.id) for other in here)]

@@ -87,6 +87,10 @@ def stories(
     return list(map(plan_of, session.states.on_shelves(room, shelves, limit, having)))
 
 
+def count_unfinished_stories(session: Session, room: Room) -> dict[str, int]:
+    return {state: session.states.count(room.id, shelf_of(STORY, state)) for state in model.UNFINISHED}
+
+
 def within(milestones: Iterable[Plan]) -> Facets:
     return [[facet(MILESTONE, milestone.id) for milestone in milestones]]
 

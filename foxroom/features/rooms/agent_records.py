@@ -74,11 +74,6 @@ def launch_of(local: LocalState, member: str) -> Launch | None:
     return next((launch for launch in launches(local) if launch.id.casefold() == member.casefold()), None)
 
 
-def roomless_peers(local: LocalState) -> list[str]:
-    """The agents that were started here in no room, and are nobody's private child."""
-    return [launch.id for launch in launches(local) if launch.is_an_agent and not (launch.room or launch.parent)]
-
-
 def keep_launch(local: LocalState, member: str, launch: Launch | None) -> None:
     kept = {**local.get(_LAUNCHES), member.casefold(): launch and launch._asdict()}
     local.put(_LAUNCHES, value={name: saved for name, saved in kept.items() if saved})

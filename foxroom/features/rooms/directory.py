@@ -3,7 +3,8 @@
 from typing import NamedTuple
 
 from foxroom.core.names import same_name
-from foxroom.features.rooms.model import MAIL, Member
+from foxroom.features.rooms.identity import Actor
+from foxroom.features.rooms.model import AGENT, MAIL, PERSON, Member
 from foxroom.features.rooms.queries import answers_to, get_room, members
 from foxroom.store.session import Session
 
@@ -22,6 +23,15 @@ def directory(session: Session) -> list[Listing]:
             if member.session and not known.member.session:
                 listed[member.id.casefold()] = known._replace(member=known.member._replace(session=member.session))
     return list(listed.values())
+
+
+def roomless(session: Session, git_user: Actor | None) -> list[Member]:
+    """Those who need no room to be mentioned: the git user, and agents started here as nobody's private child."""
+    from foxroom.features.rooms.agent_records import launches
+
+    peers = (one for one in launches(session.local) if one.is_an_agent and not (one.room or one.parent))
+    found = [Member(peer.id, AGENT) for peer in peers]
+    return [*found, Member(git_user.id, PERSON, name=git_user.name)] if git_user else found
 
 
 def find_among(session: Session, candidates: list[Member], name: str) -> Member | None:
