@@ -3,6 +3,7 @@
 from concurrent.futures import ThreadPoolExecutor
 
 import pytest
+from planning import planned
 from refusals import refused
 from remotes import configure, host_hook, offline, pushed, stall_next_push, through_daemon
 from support import wait_for
@@ -133,6 +134,21 @@ def test_the_room_and_then_the_config_set_the_default(sandbox, work, task, confi
         work.room("lead").patch(confirm_claims=room)
     assert work.room("ann").tasks.claim(task).owner == "ann"
     assert claims(sandbox) == [("ann", True)] * confirmed
+
+
+def test_starting_an_accepted_story_is_a_claim_that_the_remote_confirms(work, other):
+    work.room("lead").patch(confirm_claims=True)
+    milestone = planned(work).milestone
+    story, spare = (work.room("lead").stories.add(milestone, title).id for title in ("Cap", "Jitter"))
+    sync(work, other)
+    assert work.room("ann").stories.move(story, "in_progress").owner == "ann"
+    with refused("already_claimed"):
+        other.room("bob").stories.move(story, "in_progress")
+    with offline(work):
+        assert "--no-sync" in work.fox("story", "state", "dev", spare, "start", "--as", "ann", expect=1).stderr
+        assert work.json("story", "state", "dev", spare, "start", "--no-sync", "--as", "ann")["owner"] == "ann"
+        work.room("ann").stories.move(story, "in_review")
+        assert work.room("lead").stories.move(story, "in_progress").owner == "ann"  # sending it back is no claim
 
 
 def test_no_sync_claims_offline_whatever_the_default(sandbox, work, task):

@@ -1,5 +1,6 @@
 """Epics, milestones, stories and the delivery log."""
 
+import io
 import json
 import re
 
@@ -283,7 +284,7 @@ def test_following_the_next_actions_leads_from_the_start_to_the_close(work, lead
     epic = lead.epics.start("Retries").id
     lead.epics.ask(epic, "What is success?", kind="success")
     taken = []
-    while actions := work.json("epic", "next", "dev", epic):
+    while actions := work.json("epic", "next", "dev", epic, "--as", "lead"):
         assert list(actions[0]) == ["type", "priority", "target_id", "title", "reason", "command_hint"]
         work.run("sh", "-c", f"{actions[0]['command_hint']} --as lead")
         taken.append(actions[0]["type"])
@@ -291,6 +292,29 @@ def test_following_the_next_actions_leads_from_the_start_to_the_close(work, lead
         *("answer_question", "finalize_epic", "shape_epic", "start_milestone", "add_story"),
         *("claim_work", "finish_work", "review_milestone", "close_epic"),
     ]
+
+
+@pytest.mark.parametrize(
+    ("asker", "commands"),
+    [("lead", ["send", "task show", "task show"]), ("bob", ["task unblock", "task claim", "task complete"])],
+)
+def test_whoever_asks_what_is_next_may_run_the_commands_for_work(work, lead, plan, asker, commands):
+    blocked, begun, _ = (lead.stories.add(plan.milestone, title, owner="bob").id for title in "abc")
+    for id in (blocked, begun):
+        lead.acting_as("bob").tasks.claim(id)
+    lead.acting_as("bob").tasks.block(blocked, "No data")
+    hints = [one.command_hint for one in lead.acting_as(asker).epics.next() if one.type.endswith("_work")]
+    assert [hint.removeprefix("foxroom ").partition(" dev ")[0] for hint in hints] == commands
+    for hint in hints:
+        work.run("sh", "-c", f"{hint} --as {asker}")
+
+
+def test_blocked_work_that_no_member_owns_is_to_be_taken_back(work, lead, plan):
+    record = {"id": "bd-1", "title": "Later", "status": "deferred", "assignee": "stranger"}
+    task = lead.imports.beads(io.BytesIO(json.dumps(record).encode())).tasks[0].id
+    lead.tasks.edit(task, milestone=plan.milestone)
+    work.run("sh", "-c", f"{lead.epics.next()[0].command_hint} --as lead")
+    assert lead.tasks.show(task).task.status == "pending"
 
 
 def test_pulse_sorts_epics_into_lanes(work, lead, monkeypatch):
@@ -324,7 +348,7 @@ def test_resume_stays_under_4_kb_however_long_the_epic(work, lead, plan, word):
     for form in ([], ["--json"]):
         said = work.fox("epic", "resume", "dev", plan.epic, *form).stdout
         assert len(said.encode()) < 4000
-        assert all(part in said for part in ("Write the cap", "Last day", "foxroom task unblock dev s"))
+        assert all(part in said for part in ("Write the cap", "Last day", "foxroom task reclaim dev s"))
 
 
 def test_resume_of_a_short_epic_leaves_nothing_out(work, lead, plan):

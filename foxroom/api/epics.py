@@ -18,7 +18,7 @@ from foxroom.features.plans.queries import get_epic, milestones_of
 from foxroom.features.rooms.model import Member, Room
 from foxroom.reports.epic_next import EpicPulse, NextAction, next_actions, pulse
 from foxroom.reports.epic_resume import Resume, resume
-from foxroom.reports.epic_survey import survey_of
+from foxroom.reports.epic_survey import Survey, survey_of
 from foxroom.reports.mermaid import mermaid
 from foxroom.reports.plans import Epic, epic_of
 from foxroom.store.session import Session
@@ -111,11 +111,11 @@ class Epics(Planner):
 
     def resume(self, epic: str | None = None) -> Resume:
         """What an agent with no memory needs to carry on, in under 4 KB."""
-        return self._about(epic, lambda session, room, plan: resume(session, survey_of(session, room, plan)))
+        return self._surveyed(epic, resume)
 
     def next(self, epic: str | None = None) -> builtins.list[NextAction]:
         """What to do, the most pressing first, each with its command."""
-        return self._about(epic, lambda session, room, plan: next_actions(survey_of(session, room, plan)))
+        return self._surveyed(epic, lambda _, survey: next_actions(survey))
 
     def mermaid(self, epic: str | None = None) -> str:
         """The plan as a flowchart, in a Markdown fence."""
@@ -123,7 +123,12 @@ class Epics(Planner):
 
     def pulse(self) -> builtins.list[EpicPulse]:
         """The open epics by lane: blocked, intake, review, stale and ready."""
-        return self._read(lambda session, room: pulse(session, room, clock.now_ms()))
+        actor = self._actor_if_any()
+        return self._read(lambda session, room: pulse(session, room, actor, clock.now_ms()))
+
+    def _surveyed(self, epic: str | None, report: Callable[[Session, Survey], T]) -> T:
+        actor = self._actor_if_any()
+        return self._about(epic, lambda session, room, plan: report(session, survey_of(session, room, plan, actor)))
 
     def _about(self, epic: str | None, query: Callable[[Session, Room, Plan], T]) -> T:
         def run(session: Session, room: Room) -> T:

@@ -5,16 +5,20 @@ from collections.abc import Sequence
 from functools import partial
 
 from foxroom.api.planner import Planner
+from foxroom.api.tasks import Tasks
+from foxroom.core.names import same_name
 from foxroom.features.filing.files import update_files
 from foxroom.features.plans import editing, milestones, model, stories
 from foxroom.features.plans.model import MILESTONE, STORY, Plan
 from foxroom.features.plans.queries import epics, get_current_plan, get_epic, milestones_of
 from foxroom.features.plans.queries import stories as list_stories
+from foxroom.features.rooms.enlisting import member_for
 from foxroom.features.rooms.model import Member, Room
+from foxroom.features.rooms.queries import get_room
 from foxroom.features.tasks.checks import as_items, checked_texts
+from foxroom.features.tasks.claims import needs_remote
 from foxroom.features.tasks.model import IN_PROGRESS
 from foxroom.features.work.selection import Selection, facets_of
-from foxroom.git.refs import current_branch
 from foxroom.reports.plans import Milestone, Story, milestone_of, story_of
 from foxroom.store.session import Session
 
@@ -94,14 +98,18 @@ class Stories(Planner):
         update_files(self._store, [story := self._write(run)], create=True)
         return story
 
-    def move(self, id: str, state: str, *, notes: str | None = None) -> Story:
+    def move(self, id: str, state: str, *, notes: str | None = None, sync: bool | None = None) -> Story:
+        """To start an accepted story is to claim it, so `sync` is as for `Tasks.claim`."""
         status = stories.state_named(state)
-        branch = current_branch(self._store.checkout) if status == IN_PROGRESS else None
+        self._refuse_secrets(notes)
+        if status == IN_PROGRESS and (story := self._to_be_confirmed(id, sync)):
+            self._as(Tasks).allowing_secrets().claim(story, notes=notes, sync=True)
+            return self.show(story)
+        branch = self._store.checkout.branch() if status == IN_PROGRESS else None
 
         def move(session: Session, room: Room, member: Member, story: Plan) -> None:
             stories.move(session, room, member, story, status, checked_texts(room, {"notes": notes, "branch": branch}))
 
-        self._refuse_secrets(notes)
         return self._change(STORY, id, move, lambda _, story: story_of(story))
 
     def edit(
@@ -141,3 +149,15 @@ class Stories(Planner):
             return list(map(story_of, list_stories(session, room.id, wanted, having, limit)))
 
         return self._read(find)
+
+    def _to_be_confirmed(self, id: str, sync: bool | None) -> str | None:
+        """The whole id, if the remote has to confirm that you start it."""
+
+        def find(session: Session) -> str | None:
+            room = get_room(session, self._room)
+            story, me = get_current_plan(session, room, STORY, id), member_for(session, room, actor) or actor
+            is_a_claim = story.status == model.ACCEPTED and same_name(story.owner or me.id, me.id)
+            return story.id if is_a_claim and (needs_remote(session, room.id) if sync is None else sync) else None
+
+        actor = self._actor()
+        return self._store.run(find)

@@ -8,6 +8,7 @@ from foxroom.cli.call import Call, command, listed, room_and_id_arguments, secre
 from foxroom.cli.plan_arguments import room_and_any_id, room_and_words, texts_of, words_argument
 from foxroom.cli.plan_text import story_line
 from foxroom.cli.render import details
+from foxroom.cli.task_actions import SYNC
 from foxroom.cli.task_add import PRIORITY
 
 Words = tuple[str, ...]
@@ -35,16 +36,17 @@ def add(call: Call, words: Words, id: str | None, description: str | None, allow
 @command("state", 'story state dev c5hd in_review "The tests pass"')
 @words_argument("ROOM STORY STATE [NOTES]")
 @click.option("--notes", hidden=True)
+@SYNC
 @secret_option
-def state(call: Call, words: Words, id: str | None, notes: str | None, allow_secret: bool) -> None:
+def state(call: Call, words: Words, id: str | None, notes: str | None, sync: bool | None, allow_secret: bool) -> None:
     """Move a story to another state.
 
     Its usual way is proposed, accepted, in_progress, in_review, validated, done. It may also be blocked, deferred or
-    waived.
+    waived. --sync is for starting an accepted one.
     """
     room, (story, wanted), (said,) = room_and_words(call, words, id, 2)
     texts = texts_of(call, room, {"notes": notes or said})
-    call.show(trusting(room.stories, allow_secret).move(story, wanted, **texts), story_line)
+    call.show(trusting(room.stories, allow_secret).move(story, wanted, sync=sync, **texts), story_line)
 
 
 @command("edit", "story edit dev c5hd --owner ann")

@@ -5,15 +5,17 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from foxroom.core import clock, durations
+from foxroom.core.names import same_name
 from foxroom.core.text import first_line
 from foxroom.features.plans import model
 from foxroom.features.plans.log import latest_log
 from foxroom.features.plans.milestones import proposals_of
 from foxroom.features.plans.model import Plan
 from foxroom.features.plans.queries import Progress, epics, milestones_of
+from foxroom.features.rooms.identity import Actor
 from foxroom.features.rooms.model import Room
 from foxroom.features.tasks.links import task_id_of
-from foxroom.features.tasks.model import BLOCKED, IN_PROGRESS
+from foxroom.features.tasks.model import BLOCKED, IN_PROGRESS, Task
 from foxroom.features.work.ready import find_work
 from foxroom.reports.epic_survey import Survey, survey_of
 from foxroom.store.session import Session
@@ -83,11 +85,11 @@ def next_actions(survey: Survey) -> list[NextAction]:
     return sorted(actions, key=lambda action: action.priority)
 
 
-def pulse(session: Session, room: Room, now: int) -> list[EpicPulse]:
+def pulse(session: Session, room: Room, actor: Actor | None, now: int) -> list[EpicPulse]:
     """The open epics, by lane."""
     found = []
     for epic in epics(session, room):
-        actions = next_actions(survey := survey_of(session, room, epic))
+        actions = next_actions(survey := survey_of(session, room, epic, actor))
         first = min(actions, key=lambda action: LANES.index(_KINDS[action.type][1]))
         lane, reason = _KINDS[first.type][1], f"{first.title}: {first.reason}"
         if lane == READY and clock.is_overdue(last := _last_activity(session, survey), room.task_stale_after, now):
@@ -119,7 +121,7 @@ def _for_work(survey: Survey) -> Iterator[_Found]:
         yield "break_cycle", cycle.id, survey.epic.title, cycle.cause, cycle.fix.removeprefix("foxroom ")
     for one in survey.work[BLOCKED]:
         why = f"{one.owner or 'it'} is blocked: {one.blocked_reason or 'no reason was given'}"
-        yield "unblock_work", one.id, one.title, why, f"task unblock {room} {one.id}"
+        yield "unblock_work", one.id, one.title, why, _unblocking(survey, one)
     for one in survey.work[model.IN_REVIEW]:
         yield "validate_story", one.id, one.title, "it is in review", f"story state {room} {one.id} validated"
     for one in survey.work[model.PROPOSED]:
@@ -129,16 +131,25 @@ def _for_work(survey: Survey) -> Iterator[_Found]:
             why = f"{one.owner} has gone quiet"
             yield "reclaim_work", one.id, one.title, why, f"task reclaim {room} {one.id} --reason stale"
         else:
-            yield (
-                "finish_work",
-                one.id,
-                one.title,
-                f"{one.owner} is at it",
-                f"task complete {room} {one.id} --notes TEXT",
-            )
+            command = _if_theirs(survey, one, f"task complete {room} {one.id} --notes TEXT")
+            yield "finish_work", one.id, one.title, f"{one.owner} is at it", command
     for one in survey.ready:
         why = f"it is ready for {one.assignee or 'anyone'}"
-        yield "claim_work", one.id, one.title, why, f"task claim {room} {one.id}"
+        yield "claim_work", one.id, one.title, why, _if_theirs(survey, one, f"task claim {room} {one.id}")
+
+
+def _if_theirs(survey: Survey, work: Task, command: str) -> str:
+    """Anyone but its holder would be refused, and can only look."""
+    holder = work.owner or work.assignee
+    return command if holder is None or same_name(holder, survey.asker) else f"task show {work.room} {work.id}"
+
+
+def _unblocking(survey: Survey, work: Task) -> str:
+    if same_name(work.owner, survey.asker):
+        return f"task unblock {work.room} {work.id}"
+    if owner := next((name for name in survey.members if same_name(name, work.owner)), None):
+        return f"send {work.room} TEXT --to {owner} --task {work.id}"
+    return f"task reclaim {work.room} {work.id} --reason unblocked"  # as one that was imported so
 
 
 def _for_milestones(survey: Survey) -> Iterator[_Found]:

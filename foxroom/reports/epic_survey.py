@@ -6,7 +6,10 @@ from typing import NamedTuple
 from foxroom.features.plans import model
 from foxroom.features.plans.model import Plan, as_task
 from foxroom.features.plans.queries import Progress, counts_in, is_shelved, milestones_of, progress_in, stories, within
+from foxroom.features.rooms.enlisting import member_for
+from foxroom.features.rooms.identity import Actor
 from foxroom.features.rooms.model import Room
+from foxroom.features.rooms.queries import members
 from foxroom.features.tasks.model import BLOCKED, IN_PROGRESS, Task
 from foxroom.features.tasks.queries import dated, find_task, list_tasks
 from foxroom.features.work.cycles import Cycle, cycles_in
@@ -25,9 +28,11 @@ class Survey(NamedTuple):
     work: dict[str, list[Task]]  # tasks and stories, by status
     ready: list[Task]
     cycles: list[Cycle]
+    asker: str | None  # the member who is to run the commands
+    members: list[str]
 
 
-def survey_of(session: Session, room: Room, epic: Plan) -> Survey:
+def survey_of(session: Session, room: Room, epic: Plan, actor: Actor | None) -> Survey:
     parts = milestones_of(session, epic)
     having, ids = within(parts), {part.id for part in parts}
     milestones = [(part, progress_in([counts_in(session, part)])) for part in parts if not part.is_chores]
@@ -51,4 +56,6 @@ def survey_of(session: Session, room: Room, epic: Plan) -> Survey:
         work,
         list(islice(ready_work(session, room, None, Selection(epic=epic.id)), _MOST)),
         list(filter(is_its_own, cycles_in(session, room))),
+        (member_for(session, room, actor) or actor).id if actor else None,
+        [member.id for member in members(session, room)],
     )

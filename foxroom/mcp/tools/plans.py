@@ -146,8 +146,10 @@ def story_add(
 
 
 @_action
-def story_state(call: Call, story: str, state: Annotated[str, one_of(Stories.STATES)], notes: _Text = None) -> Story:
-    return call.trusting(call.room.stories).move(story, state, notes=notes)
+def story_state(
+    call: Call, story: str, state: Annotated[str, one_of(Stories.STATES)], notes: _Text = None, sync: bool | None = None
+) -> Story:
+    return call.trusting(call.room.stories).move(story, state, notes=notes, sync=sync)
 
 
 @_action
