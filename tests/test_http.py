@@ -5,6 +5,7 @@ from urllib.parse import quote
 
 import jsonschema
 import openapi_spec_validator
+from planning import planned
 from serving import DEV, running_server  # noqa: F401
 from support import message, wait_for
 
@@ -102,6 +103,12 @@ def test_paging_goes_on_when_the_last_item_seen_has_left_its_list(work, server):
         for page in server.pages(f"{DEV}/{listing}?limit=1"):
             seen += [server.post(f"{DEV}/{remove.format(id)}") for id in ids(page)]
         assert len(seen) == 3, listing
+
+
+def test_what_only_a_lead_may_do_to_a_story_is_forbidden_to_others(work, server):
+    story = work.room("lead").stories.add(planned(work).milestone, "Cap", owner="bob").id
+    answer = server.as_member("ann").post(f"{DEV}/tasks/{story}/reclaim", {"reason": "Mine"}, expect=403)
+    assert (answer["error"], "only a lead" in answer["message"]) == ("not_lead", True)
 
 
 def test_a_task_goes_through_its_actions(work, server):

@@ -466,3 +466,10 @@ def test_messages_and_reservations_belong_to_a_story_as_to_a_task(work):
     work.write("app.py", "print('jitter')\n")
     work.commit_all(f"Add jitter\n\nCloses-Task: {story}")
     assert [entry.id for entry in work.project().why("app.py:1").decisions] == [said.id]
+
+
+@pytest.mark.parametrize("limit", [0, -1])
+def test_no_list_takes_a_limit_below_one(lead, plan, limit):
+    for listing in (lead.tasks.list, lead.tasks.board, lead.stories.list, lead.log.show, lead.read, lead.inbox):
+        with refused("bad_limit", 2):
+            listing(limit=limit)

@@ -34,8 +34,13 @@ def test_all_that_was_added_goes_and_the_users_own_stays(sandbox):
             work.fox("setup", cli, "--mcp")
         installed = outside_the_rooms(work, tree)
         assert "Would be stopped: the loop" in work.fox("uninstall", "--dry-run").stdout
+        foretold = work.json("uninstall", "--dry-run")
         assert outside_the_rooms(work, tree) == installed != before
-        assert {"id": "the loop", "action": "stopped", "why": None} in work.json("uninstall")
+        done = work.json("uninstall")
+        assert {"id": "the loop", "action": "stopped", "why": None} in done
+        for told in (foretold, done):
+            hooks = {one["id"].rpartition("/hooks/")[2]: one["action"] for one in told if "/hooks/" in one["id"]}
+            assert hooks == {"post-commit": "cleaned", "pre-commit": "removed"}
     finally:
         if work.state_folder.exists():
             work.fox("loop", "stop")

@@ -6,13 +6,13 @@ from typing import NamedTuple
 from foxroom.api.client import RoomClient
 from foxroom.api.talk import DEFAULT_LIMIT, read_filtered
 from foxroom.core import clock
-from foxroom.core.errors import BadInput
+from foxroom.core.errors import BadInput, check_limit
 from foxroom.core.event import Event
 from foxroom.features.entries import Entry, entry_of
 from foxroom.features.messages import marks
 from foxroom.features.messages.filters import Filter
 from foxroom.features.messages.needs import all_needs
-from foxroom.features.messages.operations import check_limit, read
+from foxroom.features.messages.operations import read
 from foxroom.features.rooms.enlisting import member_for
 from foxroom.features.rooms.identity import Actor
 from foxroom.features.rooms.model import Member, Room

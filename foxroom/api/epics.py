@@ -7,8 +7,8 @@ from typing import TypeVar
 
 from foxroom.api.planner import Planner
 from foxroom.core import clock
+from foxroom.core.errors import check_limit
 from foxroom.features.filing.files import update_files
-from foxroom.features.messages.operations import check_limit
 from foxroom.features.plans import epics
 from foxroom.features.plans.editing import edit_epic
 from foxroom.features.plans.log import LISTS, LogEntry, latest_log

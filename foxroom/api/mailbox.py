@@ -7,6 +7,7 @@ from foxroom.agents import parent_agent
 from foxroom.api.talk import DEFAULT_LIMIT, Sender
 from foxroom.core import clock
 from foxroom.core.durations import Duration, to_ms
+from foxroom.core.errors import check_limit
 from foxroom.core.ids import is_id
 from foxroom.core.names import same_name
 from foxroom.core.text import checked_text
@@ -82,7 +83,7 @@ class Mailbox(MailSender):
 
         With `lease`, only unread mail that no worker of your name has leased, which is then yours for that long.
         """
-        messages.check_limit(limit)
+        check_limit(limit)
         lasts = None if lease is None else to_ms(lease, "lease")
 
         def look(session: Session, room: Room, member: Member) -> list[Entry]:

@@ -6,6 +6,7 @@ from functools import partial
 
 from foxroom.api.planner import Planner
 from foxroom.api.tasks import Tasks
+from foxroom.core.errors import check_limit
 from foxroom.core.names import same_name
 from foxroom.features.filing.files import update_files
 from foxroom.features.plans import editing, milestones, model, stories
@@ -148,6 +149,7 @@ class Stories(Planner):
             session.look_at([one.file for one in list_stories(session, room.id, wanted, having, limit)])
             return list(map(story_of, list_stories(session, room.id, wanted, having, limit)))
 
+        check_limit(limit)
         return self._read(find)
 
     def _to_be_confirmed(self, id: str, sync: bool | None) -> str | None:

@@ -7,6 +7,7 @@ from collections.abc import Callable, Sequence
 from typing import TYPE_CHECKING
 
 from foxroom.api.writer import Writer
+from foxroom.core.errors import check_limit
 from foxroom.features.tasks.model import OPEN, PENDING, STATUSES, Task
 from foxroom.features.tasks.queries import current, get_current_task, get_task, list_tasks
 
@@ -71,6 +72,7 @@ class Tasks(Writer):
 
         A `holder` owns them or is assigned them. `at` names a commit.
         """
+        check_limit(limit)
         wanted = (labels or (), priority, holder, parent, milestone, epic)
 
         def find(session: Session, room: Room) -> builtins.list[Task]:
@@ -157,6 +159,7 @@ class Tasks(Writer):
             current(session, room, builtins.list)
             return board(session, room, having, limit)
 
+        check_limit(limit)
         return self._read(find)
 
     def actions(self, id: str) -> builtins.list[str]:

@@ -76,7 +76,7 @@ def export(call: Call, room: str | None, format: str, html: bool, output: str, j
         target = call.project.room(room)
         lines = target.export("jsonl" if jsonl else "markdown" if format == "md" else format)
         if call.json:
-            lines = [to_json(to_data(list(target.subscribe(limit=None, follow=False))))]
+            lines = [to_json(to_data(list(target.entries())))]
     with nullcontext(sys.stdout) if output == "-" else _create(output) as file:
         file.writelines(f"{line}\n" for line in lines)
 

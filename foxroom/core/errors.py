@@ -54,3 +54,8 @@ def did_you_mean(wrong: str, known: Iterable[str], likeness: float = 0.5) -> str
 def use_one_of(choices: Collection[str], wrong: object) -> str:
     """The hint for a word that is none of the choices."""
     return f"{did_you_mean(str(wrong), choices)}Use one of: {', '.join(choices)}."
+
+
+def check_limit(limit: int | None) -> None:
+    if limit is not None and limit < 1:
+        raise BadInput("bad_limit", f"The limit cannot be {limit}.", "Give a limit of 1 or more.")

@@ -62,6 +62,12 @@ def installed(checkout: Checkout, name: str) -> Path | None:
     return next((place for place in _places(_hooks_folder(checkout), name) if _BLOCK.search(_content(place))), None)
 
 
+def is_only_ours(script: Path, name: str) -> bool:
+    """Whether uninstalling deletes it, with no other lines or hook to leave in its place."""
+    rest = _BLOCK.sub(b"", _content(script))
+    return _is_our_frame(rest, name) and _earlier_hook(script, name, rest) is None
+
+
 def _places(folder: Path, name: str) -> list[Path]:
     """Where our lines may be, the best place first. pre-commit rewrites its script, but runs a `.legacy` one."""
     hook, legacy = folder / name, folder / f"{name}.legacy"
@@ -131,12 +137,10 @@ def _uninstall(hook: Path, name: str) -> str:
     rest, blocks = _BLOCK.subn(b"", _content(hook))
     if not blocks:
         return "absent"
-    if rest.partition(_CHAIN)[0] != _BLOCK.sub(b"", _our_script(name)):
+    if not _is_our_frame(rest, name):
         hook.write_bytes(rest)
         return "restored"
-    places = (_set_aside_path(hook.parent, called) for called in (hook.name, name))
-    moved = next((place for place in places if place.exists() or place.is_symlink()), None)
-    if moved is None or _CHAIN not in rest:
+    if (moved := _earlier_hook(hook, name, rest)) is None:
         hook.unlink()
         return "removed"
     moved.replace(hook)
@@ -146,3 +150,14 @@ def _uninstall(hook: Path, name: str) -> str:
     if not any(moved.parent.iterdir()):
         moved.parent.rmdir()
     return "restored"
+
+
+def _is_our_frame(rest: bytes, name: str) -> bool:
+    """Of a script without our block."""
+    return rest.partition(_CHAIN)[0] == _BLOCK.sub(b"", _our_script(name))
+
+
+def _earlier_hook(hook: Path, name: str, rest: bytes) -> Path | None:
+    """The one that was set aside for this script."""
+    places = (_set_aside_path(hook.parent, called) for called in (hook.name, name) if _CHAIN in rest)
+    return next((place for place in places if place.exists() or place.is_symlink()), None)

@@ -2,11 +2,11 @@
 
 from typing import NamedTuple
 
+from foxroom.core.errors import check_limit
 from foxroom.core.event import Event
 from foxroom.features.entries import Entry, entry_of
 from foxroom.features.messages.marks import MOST_COUNTED, count_unread
 from foxroom.features.messages.needs import all_needs, is_missed_turn, most_pressing
-from foxroom.features.messages.operations import check_limit
 from foxroom.features.rooms.model import MAIL, Room
 from foxroom.store.session import Session
 

@@ -6,13 +6,12 @@ import sqlite3
 from contextlib import closing, nullcontext
 from functools import partial
 
-from foxroom.core.errors import BadInput, FoxroomError
+from foxroom.core.errors import BadInput, FoxroomError, check_limit
 from foxroom.core.event import Event
 from foxroom.core.text import is_utf8, to_json
 from foxroom.features.entries import Entry, entry_of
 from foxroom.features.filing.kinds import effects_of
 from foxroom.features.folds import HIDEABLE, HIDEABLE_LISTS
-from foxroom.features.messages.operations import check_limit
 from foxroom.features.rooms.model import SYSTEM
 from foxroom.features.rooms.queries import get_room
 from foxroom.features.tasks.links import IMPORTED, IMPORTED_COMMENT

@@ -69,12 +69,16 @@ def _clean_agents_files(store: Store, dry_run: bool) -> Iterator[Removal]:
 def _clean_git(store: Store, names: list[str], dry_run: bool) -> Iterator[Removal]:
     checkout = store.checkout
     refs = own_refs(checkout)
-    scripts = [str(script) for name in hooks.HOOKS if (script := hooks.installed(checkout, name))]
+    scripts = [
+        Removal(str(script), "removed" if hooks.is_only_ours(script, name) else "cleaned")
+        for name in hooks.HOOKS
+        if (script := hooks.installed(checkout, name))
+    ]
     if not dry_run:
         hooks.uninstall(checkout)
         settings.remove_own_settings(checkout)
         delete_refs(checkout, refs)
-    yield from (Removal(script, "cleaned" if os.path.lexists(script) else "removed") for script in scripts)
+    yield from scripts
     yield from (Removal(name, "removed") for name in [*(f"git config {name}" for name in names), *refs])
 
 

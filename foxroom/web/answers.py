@@ -9,7 +9,10 @@ from foxroom.core.errors import BadInput, FoxroomError, NotFound, Refused
 from foxroom.core.text import to_json
 
 # A refusal that turns on who asks, and not on the state of the room.
-_FORBIDDEN = ("not_coordinator", "not_owner", "not_yours", "read_only", "muted", "private_child", "private_pane")
+_FORBIDDEN = (
+    *("not_coordinator", "not_lead", "not_owner", "not_yours", "wrong_role"),
+    *("read_only", "muted", "private_child", "private_pane"),
+)
 _BY_CODE = {
     **dict.fromkeys(_FORBIDDEN, 403),
     "no_remote": 409,

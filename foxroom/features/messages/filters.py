@@ -4,7 +4,7 @@ from collections.abc import Iterable, Iterator
 from itertools import islice
 from typing import NamedTuple
 
-from foxroom.core.errors import BadInput, use_one_of
+from foxroom.core.errors import BadInput, check_limit, use_one_of
 from foxroom.core.event import Event
 from foxroom.core.names import same_name
 from foxroom.core.text import is_utf8
@@ -20,7 +20,7 @@ from foxroom.features.messages.model import (
     named_in,
     priority_of,
 )
-from foxroom.features.messages.operations import check_limit, headers, read
+from foxroom.features.messages.operations import headers, read
 from foxroom.features.rooms.model import EVERYONE, UNREAD, Room
 from foxroom.features.rooms.queries import find_member, get_event, get_member, membership
 from foxroom.store.session import Session

@@ -3,7 +3,7 @@
 from collections.abc import Callable, Mapping, Sequence
 
 from foxroom.core import clock
-from foxroom.core.errors import BadInput, NotFound, Refused, use_one_of
+from foxroom.core.errors import BadInput, NotFound, Refused, check_limit, use_one_of
 from foxroom.core.event import Event
 from foxroom.core.names import same_name
 from foxroom.core.text import checked_text
@@ -96,11 +96,6 @@ def read(session: Session, room: Room, *, limit: int | None, after: str | None, 
         # In order of arrival: a pulled message can be older than the last one shown.
         return session.timeline.arrived_after(room.id, after_seq, limit)
     return session.timeline.newest(room.id, limit)
-
-
-def check_limit(limit: int | None) -> None:
-    if limit is not None and limit < 1:
-        raise BadInput("bad_limit", f"The limit cannot be {limit}.", "Give a limit of 1 or more.")
 
 
 def acknowledge(session: Session, room: Room, member: Member, id: str) -> Event:
