@@ -7,10 +7,12 @@ from foxroom.features.plans.model import QUESTION_KINDS, STATUSES, STORY
 from foxroom.features.plans.model import UNFINISHED as UNFINISHED_STATES
 from foxroom.features.rooms.model import MODES, NOTIFY
 from foxroom.features.rooms.presence import ACTIVITIES
+from foxroom.features.tasks.model import ACTIONS
 from foxroom.features.tasks.model import STATUSES as TASK_STATUSES
 from foxroom.reports.stalls import LANES
 
 AGENTS = tuple(cli.name for cli in AGENT_CLIS)
+TASK_ACTIONS = tuple(ACTIONS)  # each is a method of `Tasks`
 STORY_STATES = STATUSES[STORY]
 MILESTONE_VERDICTS = ("pass", "block")
 
@@ -26,6 +28,7 @@ __all__ = [
     "NOTIFY",
     "QUESTION_KINDS",
     "STORY_STATES",
+    "TASK_ACTIONS",
     "TASK_STATUSES",
     "UNFINISHED_STATES",
 ]

@@ -5,12 +5,12 @@ from collections.abc import Iterator
 from foxroom.api.project import Project
 from foxroom.features.entries import entry_of
 from foxroom.features.interviews.queries import interviews
-from foxroom.features.plans.model import EPIC, MILESTONE, STORY, UNFINISHED, plan_entity
+from foxroom.features.plans.model import EPIC, MILESTONE, STORY, UNFINISHED
 from foxroom.features.plans.queries import plan_of, stories
 from foxroom.features.reminders.operations import list_reminders
 from foxroom.features.rooms.model import MAIL, Room
 from foxroom.features.rooms.queries import get_room, members
-from foxroom.features.tasks.links import task_entity
+from foxroom.features.tasks.links import plan_entity, task_entity
 from foxroom.features.tasks.model import OPEN
 from foxroom.features.tasks.queries import list_tasks, task_of
 from foxroom.store.session import Session

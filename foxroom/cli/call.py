@@ -23,6 +23,7 @@ if TYPE_CHECKING:
 T = TypeVar("T")
 W = TypeVar("W", bound="Writer")
 Function = Callable[..., None]
+Words = tuple[str, ...]
 Decorator = Callable[[Function], Function]
 
 _MOST_INPUT = 1 << 20  # bytes: far past any limit on a text, so an endless pipe is refused and not swallowed

@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING
 import click
 
 from foxroom.cli.call import Call, command
-from foxroom.cli.render import counted, moment
+from foxroom.cli.render import counted, headed, moment
 from foxroom.cli.shifts import headline, stall_text, story_lines
 from foxroom.core.text import first_line
 
@@ -72,8 +72,9 @@ def _height(lines: Sequence[str], columns: int) -> int:
 def entry_in_brief(entry: Entry) -> str:
     asks = next((_ASKS[need] for need in entry.needs if need in _ASKS), "")
     asks += " (to human)" if entry.room == "mail" and entry.to == "human" else ""
-    text = f"{entry.subject}: {entry.body}" if entry.type == "message" and entry.subject else entry.body
-    return f"  [{entry.room}] {entry.id} {first_line(entry.sender, _LONGEST_NAME)}{asks}: {first_line(text, 100)}"
+    return (
+        f"  [{entry.room}] {entry.id} {first_line(entry.sender, _LONGEST_NAME)}{asks}: {first_line(headed(entry), 100)}"
+    )
 
 
 def _branch(work: BranchWork, everything: bool) -> str:

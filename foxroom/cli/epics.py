@@ -9,7 +9,16 @@ from typing import TYPE_CHECKING, Any
 import click
 
 from foxroom.cli import plan_text
-from foxroom.cli.call import Call, command, labels_option, only_one, room_and_id_arguments, secret_option, trusting
+from foxroom.cli.call import (
+    Call,
+    Words,
+    command,
+    labels_option,
+    only_one,
+    room_and_id_arguments,
+    secret_option,
+    trusting,
+)
 from foxroom.cli.plan_arguments import room_and_any_id, room_and_words, texts_of, words_argument
 from foxroom.cli.plan_text import epic_line, question_text
 from foxroom.core.text import one_line
@@ -17,7 +26,6 @@ from foxroom.core.text import one_line
 if TYPE_CHECKING:
     from foxroom.api.exports import EpicPulse
 
-Words = tuple[str, ...]
 
 _GOAL = click.option("--goal", metavar="TEXT", help="What it is for.")
 _OWNER = click.option("--owner", metavar="NAME", help="Who answers for it.")

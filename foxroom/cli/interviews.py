@@ -7,15 +7,13 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
-from foxroom.cli.call import Call, command, secret_option, trusting
+from foxroom.cli.call import Call, Words, command, secret_option, trusting
 from foxroom.cli.plan_arguments import room_and_any_id, room_and_words, texts_of, words_argument
 from foxroom.cli.render import details, entry_text
 from foxroom.core.text import indented, one_line
 
 if TYPE_CHECKING:
     from foxroom.api.exports import Interview, Obligation
-
-Words = tuple[str, ...]
 
 
 @command("start", 'interview start dev Retries --spec "Retry on 5xx" --questioner ann --respondent bob')

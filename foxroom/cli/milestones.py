@@ -4,11 +4,9 @@ from typing import Any
 
 import click
 
-from foxroom.cli.call import Call, command, room_and_id_arguments, secret_option, trusting
+from foxroom.cli.call import Call, Words, command, room_and_id_arguments, secret_option, trusting
 from foxroom.cli.plan_arguments import room_and_any_id, room_and_words, texts_of, words_argument
 from foxroom.cli.plan_text import milestone_line, milestone_lines
-
-Words = tuple[str, ...]
 
 _GOAL = click.option("--goal", metavar="TEXT", help="What it is to bring about.")
 

@@ -33,7 +33,7 @@ def add(call: Call, room: str, name: str, text: str | None, **details: Any) -> N
     """
     target = call.project.room(room)
     call.show(target.reminders.add(name, call.text(target, text), **details), reminder_text)
-    if not ((loop := call.project.loop_status()).serves(room) and loop.duties):
+    if not call.project.loop_status().looks_after(room):
         call.note("It is repeated only while the loop runs: foxroom loop start")
 
 

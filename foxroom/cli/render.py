@@ -53,6 +53,11 @@ def entry_text(entry: Entry, *, for_a_log: bool = False) -> str:
     return f"{head}: {subject}{indented(entry.body)}"
 
 
+def headed(entry: Entry) -> str:
+    """Its text as it was written, after any subject."""
+    return f"{entry.subject}: {entry.body}" if entry.type == "message" and entry.subject else entry.body
+
+
 def sentence(entry: Entry) -> str:
     """What an action did."""
     return one_line(entry.body[:1].upper() + entry.body[1:])

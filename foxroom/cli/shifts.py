@@ -40,7 +40,7 @@ def start(call: Call, room: str | None, **terms: Any) -> None:
     """
     story = call.project.room(room).shifts.start(**terms)
     call.show(story, lambda _: headline(story))
-    if not ((loop := call.project.loop_status()).serves(story.room) and loop.duties):
+    if not call.project.loop_status().looks_after(story.room):
         call.note("Work is offered only while the loop runs: foxroom loop start")
 
 

@@ -9,7 +9,7 @@ import click
 
 from foxroom.cli.call import Call, command, listed
 from foxroom.cli.reminders import reminder_text
-from foxroom.cli.render import counted, moment, presence_text, reservation_text, section
+from foxroom.cli.render import counted, headed, moment, presence_text, reservation_text, section
 from foxroom.core.text import first_line, in_brief, one_line
 
 if TYPE_CHECKING:
@@ -52,7 +52,7 @@ def _lanes(status: Status, verbose: bool) -> Iterator[str]:
     for member, entry in status.owed:
         what = " and ".join(_OWED[need] for need in entry.needs)
         about = f" ({moment(entry.at)}, priority {entry.priority})" if verbose else ""
-        said = f"{entry.subject}: {entry.body}" if entry.type == "message" and entry.subject else entry.body
+        said = headed(entry)
         text = first_line(one_line(said) if verbose else said, width)
         yield f"  {member} owes {what} {entry.id} from {entry.sender}{about}: {text}"
     yield from section(

@@ -4,14 +4,12 @@ from typing import Any
 
 import click
 
-from foxroom.cli.call import Call, command, listed, room_and_id_arguments, secret_option, trusting
+from foxroom.cli.call import Call, Words, command, listed, room_and_id_arguments, secret_option, trusting
 from foxroom.cli.plan_arguments import room_and_any_id, room_and_words, texts_of, words_argument
 from foxroom.cli.plan_text import story_line
 from foxroom.cli.render import details
 from foxroom.cli.task_actions import SYNC
 from foxroom.cli.task_add import PRIORITY
-
-Words = tuple[str, ...]
 
 _OWNER = click.option("--owner", metavar="NAME", help="Who is to do it.")
 

@@ -4,7 +4,7 @@ from typing import Any
 
 import click
 
-from foxroom.cli.call import Call, Function, at_option, command, labels_option, limit_from, limit_option
+from foxroom.cli.call import Call, Function, at_option, command, labels_option, limit_from, limit_option, listed
 from foxroom.cli.render import task_line
 
 
@@ -32,9 +32,7 @@ def list_tasks(
     target = call.project.room(room)
     tasks, most = target.tasks, limit_from(limit, everything)
     usual = tasks.STATUSES if everything else tasks.OPEN
-    found = tasks.list(
-        statuses=status.replace(",", " ").split() if status else usual, limit=most and most + 1, **wanted
-    )
+    found = tasks.list(statuses=listed([status]) if status else usual, limit=most and most + 1, **wanted)
     is_narrowed = status or any(value for name, value in wanted.items() if name != "at")
     nothing = "No such tasks." if is_narrowed else "No tasks." if everything else "No open tasks."
     call.show(found[:most], lambda shown: map(task_line, shown) if shown else nothing)

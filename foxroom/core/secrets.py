@@ -31,13 +31,22 @@ _SIGNS = {
 
 def refuse_secrets(*texts: str | None) -> None:
     for text in filter(None, texts):
-        if "PRIVATE KEY" not in text and all(len(word) < _SHORTEST for word in text.split()):
-            continue
+        if found := _first_secret(text):
+            raise Refused(
+                "secret",
+                f"Line {found[0]} of the text seems to hold {found[1]}, so nothing was stored.",
+                "Rooms are kept for good: say where the secret is instead. If it is none, add --allow-secret.",
+            )
+
+
+def seems_secret(text: str) -> bool:
+    return _first_secret(text) is not None
+
+
+def _first_secret(text: str) -> tuple[int, str] | None:
+    """Its line, and what it seems to be."""
+    if "PRIVATE KEY" in text or any(len(word) >= _SHORTEST for word in text.split()):
         for what, sign in _SIGNS.items():
             if found := re.search(sign, text):
-                line = text.count("\n", 0, found.start()) + 1
-                raise Refused(
-                    "secret",
-                    f"Line {line} of the text seems to hold {what}, so nothing was stored.",
-                    "Rooms are kept for good: say where the secret is instead. If it is none, add --allow-secret.",
-                )
+                return text.count("\n", 0, found.start()) + 1, what
+    return None

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 
 from foxroom.core.event import Event
-from foxroom.features.tasks.links import IMPORTED, task_entity, task_id_of
+from foxroom.features.tasks.links import IMPORTED, plan_entity, task_entity, task_id_of
 from foxroom.git.stamps import refs_stamp
 from foxroom.store.session import Session
 
@@ -36,7 +36,9 @@ def follow_default_branch(session: Session, arrived: Sequence[Event] | None) -> 
 
 def _has_work(session: Session) -> bool:
     rooms = session.timeline.rooms()
-    return any(session.states.with_prefix(room, family, 1) for room in rooms for family in (task_entity(""), "plan:"))
+    return any(
+        session.states.with_prefix(room, family, 1) for room in rooms for family in (task_entity(""), plan_entity(""))
+    )
 
 
 def _changed_tasks(events: Sequence[Event]) -> list[str]:

@@ -23,7 +23,7 @@ def entity_of(event: Event) -> str | None:
         case "task" if "." in event.type:
             return tasks.entity_of(event)
         case "epic" | "milestone" | "story" as kind if "." in event.type:
-            return f"plan:{event.ref(kind) or event.id}"
+            return tasks.plan_entity(event.ref(kind) or event.id)
         case "log" if event.type == "log.appended":
             return f"log:{event.id}"
         case "interview" if "." in event.type:

@@ -165,10 +165,14 @@ def replace_members(session: Session, room: Room, coordinator: Member, wanted: S
 def _check(wishes: Wishes) -> None:
     if wishes.notify not in (None, *NOTIFY):
         raise BadInput("bad_notify", f"--notify cannot be {wishes.notify!r}.", use_one_of(NOTIFY, wishes.notify))
-    if (id := wishes.session) is not None and (len(id) < SHORTEST_SESSION or as_member_name(id) != id):
+    if (id := wishes.session) is not None and not _is_a_session(id):
         raise BadInput(
             "bad_session", f"{id!r} is no session id.", f"Give at least {SHORTEST_SESSION} of its characters."
         )
+
+
+def _is_a_session(id: str) -> bool:
+    return len(id) >= SHORTEST_SESSION and as_member_name(id) == id
 
 
 def _warn_of_an_address(session: Session, room: Room, member: Member) -> None:
@@ -183,8 +187,7 @@ def _from_a_sandbox(session: Session, actor: Actor, wishes: Wishes) -> Wishes:
         session.warn(f"No pane can be bound from a sandbox. Outside it, run: foxroom rebind ROOM {actor.id}")
     session.warn(f"Your name cannot be remembered here. Unless `foxroom whoami` knows it, add --as {actor.id}.")
     id = agent.id if (agent := parent_agent()) else None
-    is_usable = id and len(id) >= SHORTEST_SESSION and as_member_name(id) == id
-    return wishes._replace(pane=None, session=wishes.session or (id if is_usable else None))
+    return wishes._replace(pane=None, session=wishes.session or (id if id and _is_a_session(id) else None))
 
 
 def _is_an_invitation(actor: Actor, wishes: Wishes) -> bool:

@@ -33,10 +33,10 @@ def redact(session: Session, room: Room, member: Member, id: str) -> Event:
     target = get_event(session, room, id)
     if not same_name(target.sender, member.id) and member.kind != PERSON:
         require_coordinator(room, member, "redact what somebody else wrote, as may any person")
+    if earlier := session.timeline.remarks_on(target, REDACTION):
+        return earlier[0]
     entity = session.timeline.entity_of(target)
     related = session.timeline.of_entity(room.id, entity) if entity else []
-    if earlier := [event for event in related if event.type == REDACTION and event.ref("target") == target.id]:
-        return earlier[0]
     hidden = _copies(target, related)
     if not hidden[target.id]:
         raise Refused(

@@ -15,6 +15,7 @@ from foxroom.core.assets import asset_folder
 from foxroom.core.errors import Refused
 from foxroom.git.checkout import Checkout
 from foxroom.git.program import ask, git
+from foxroom.git.staging import is_tracked
 
 HOOKS = ("post-commit", "pre-commit")
 _BLOCK = re.compile(rb"^# >>> foxroom.*?^# <<< foxroom\n", re.MULTILINE | re.DOTALL)
@@ -80,7 +81,7 @@ def _hooks_folder(checkout: Checkout) -> Path:
 
 
 def _change(checkout: Checkout, name: str, hook: Path, action: str) -> HookChange:
-    tracked = ask(checkout, "ls-files", "--error-unmatch", "--", str(hook)) is not None
+    tracked = is_tracked(checkout, str(hook))
     return HookChange(
         name, str(hook), action, tracked, "husky" if hook.parent.name == "_" and hook.with_name("h").is_file() else None
     )

@@ -16,6 +16,10 @@ def untracked(checkout: Checkout, folder: str) -> list[str]:
     return git_paths(checkout, "ls-files", "--others", "--", f":(literal){folder}")
 
 
+def is_tracked(checkout: Checkout, path: str) -> bool:
+    return ask(checkout, "ls-files", "--error-unmatch", "--", path) is not None
+
+
 def is_ignored(checkout: Checkout, path: str) -> bool:
     return ask(checkout, "check-ignore", "--quiet", "--", path) is not None
 

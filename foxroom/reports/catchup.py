@@ -137,7 +137,7 @@ def _stalls(
     overdue = any(due_at(reminder, now) <= now for reminder in list_reminders(session, room, everything=False))
     undelivered = any(state.undelivered for state in states)
     duties = "reminders" if overdue else "the shift's offers" if running_shift(session, room.id, now) else None
-    if (undelivered and not loop.serves(room.id)) or (duties and not (loop.serves(room.id) and loop.duties)):
+    if (undelivered and not loop.serves(room.id)) or (duties and not loop.looks_after(room.id)):
         cause = f"{'messages' if undelivered else duties} wait, and no loop serves the room"
         yield Stall(room.id, room.id, "loop", None, None, cause, loop.how_to_start)
     yield from filter(None, (_held_up(room, state) for state in states))

@@ -21,6 +21,10 @@ class LoopStatus(NamedTuple):
     def serves(self, room: str) -> bool:
         return self.running and self.room in (None, room)
 
+    def looks_after(self, room: str) -> bool:
+        """It serves the room, and is no mere relay."""
+        return self.serves(room) and self.duties
+
     @property
     def how_to_start(self) -> str:
         """One that serves every room."""

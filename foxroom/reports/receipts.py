@@ -11,7 +11,7 @@ from foxroom.features.messages.marks import is_addressed, is_unread, unread_span
 from foxroom.features.messages.model import asked_by, entity_of, named_in, thread_of
 from foxroom.features.messages.resolving import RESOLVED
 from foxroom.features.rooms.model import SEEN, Room
-from foxroom.features.rooms.queries import get_event, members, membership
+from foxroom.features.rooms.queries import get_event, has_left, members, membership
 from foxroom.store.session import Session
 
 STORED, DELIVERED, READ, ANSWERED = _STATES = ("stored", "delivered", "read", "answered")
@@ -45,7 +45,7 @@ def receipt(session: Session, room: Room, id: str) -> Receipt:
         _recipient(session, message, name, by_sender[name.casefold()], owes_an_ack=name.casefold() in owing)
         for name in _audience(session, room, message)
     ]
-    awaited = [one for one in recipients if not _has_left(session, room, one.id)] or recipients
+    awaited = [one for one in recipients if not has_left(session, room, one.id)] or recipients
     state = min((recipient.state for recipient in awaited), key=_STATES.index, default=STORED)
     resolved = any(event.type == RESOLVED and event.ref("target") == message.id for event in later)
     return Receipt(message.id, room.id, state, resolved, recipients)
@@ -63,11 +63,6 @@ def _audience(session: Session, room: Room, message: Event) -> list[str]:
         known = filter(None, (membership(session, room, name) for name in others))
         named = [one.member.id for one in known if one.joined_clock < message.clock]
     return list({name.casefold(): name for name in (*named, *addressed)}.values())
-
-
-def _has_left(session: Session, room: Room, name: str) -> bool:
-    known = membership(session, room, name)
-    return known is not None and not known.present and known.left_clock >= 0
 
 
 def _recipient(session: Session, message: Event, name: str, theirs: list[Event], *, owes_an_ack: bool) -> Recipient:

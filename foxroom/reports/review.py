@@ -11,11 +11,11 @@ from foxroom.features.filing.kinds import entity_at
 from foxroom.features.folds import hides
 from foxroom.features.forms import id_in
 from foxroom.features.messages.model import DECISION, REPLY, thread_of
-from foxroom.features.plans.model import SLOTS, Plan, plan_entity
+from foxroom.features.plans.model import SLOTS, Plan
 from foxroom.features.plans.queries import find_plan
 from foxroom.features.revisions import events_in, files_at, scratch_session, take_in_files, take_in_trailers
 from foxroom.features.rooms.model import SYSTEM, Room
-from foxroom.features.tasks.links import READY
+from foxroom.features.tasks.links import READY, plan_entity
 from foxroom.features.tasks.model import Task
 from foxroom.features.tasks.queries import find_task
 from foxroom.features.work.ready import get_work

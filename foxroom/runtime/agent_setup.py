@@ -19,8 +19,9 @@ from foxroom.agents.settings_files import Unreadable
 from foxroom.core.errors import BadInput, FoxroomError
 from foxroom.git.checkout import MAIN, Checkout
 from foxroom.git.program import ask, git
+from foxroom.git.staging import is_tracked
 from foxroom.runtime import ignoring
-from foxroom.runtime.file_edits import Edit, FileChange, edit_of, holds, is_tracked, path_if_inside, path_in, write
+from foxroom.runtime.file_edits import Edit, FileChange, edit_of, holds, path_if_inside, path_in, write
 from foxroom.store.store import Store
 
 __all__ = ["FileChange", "follow_set_up", "set_up", "set_up_privately"]

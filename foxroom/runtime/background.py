@@ -1,9 +1,7 @@
 """Starting the loop in the background, and ending it."""
 
 import os
-import subprocess
 import sys
-import threading
 import time
 from collections.abc import Sequence
 from contextlib import suppress
@@ -11,39 +9,14 @@ from contextlib import suppress
 from foxroom.core import files
 from foxroom.core.errors import FoxroomError, Refused, TimedOut
 from foxroom.reports.loop_status import LOOP, LoopStatus, loop_status
+from foxroom.runtime.home import from_main_checkout
 from foxroom.store import layout
 from foxroom.store.store import Store
+from foxroom.terminals.processes import start_detached
 
 STOP = "stop"  # local state: the id of the loop that is asked to end
 _LONGEST_LOG = 1 << 20  # bytes; then it becomes the one older log that is kept
 _POLL, _STOP_PATIENCE = 0.02, 30.0  # seconds
-
-
-class Repository:
-    """Tells the repository that the loop started in from a new one at the same path."""
-
-    def __init__(self, store: Store) -> None:
-        self._folder = store.checkout.common_dir
-
-    def __enter__(self) -> "Repository":
-        self._descriptor = os.open(self._folder, os.O_RDONLY)  # held, so that no new folder can get its inode
-        return self
-
-    def __exit__(self, *_: object) -> None:
-        os.close(self._descriptor)
-
-    def exists(self) -> bool:
-        try:
-            same = os.path.samestat(os.fstat(self._descriptor), os.stat(self._folder))
-        except OSError:
-            return False
-        return same and os.path.exists(f"{self._folder}/HEAD")
-
-
-def from_main_checkout(store: Store) -> Store:
-    """Where there is one, so that the worktree in which the loop was started can be removed."""
-    home = next((checkout for checkout in store.checkouts() if checkout.git_dir == checkout.common_dir), None)
-    return store.through(home or store.checkout)
 
 
 def start(store: Store, room: str | None, sync: bool | None, sync_interval: float | None) -> LoopStatus:
@@ -105,15 +78,10 @@ def _spawn(store: Store, room: str | None, options: Sequence[str]) -> None:
     trim_log(store)
     with open(_log(store), "ab") as log:
         earlier = log.tell()
-        # In / and in a session of its own, so that it holds no worktree and no terminal's end takes it along.
-        child = subprocess.Popen(
-            command, cwd="/", stdin=subprocess.DEVNULL, stdout=log, stderr=log, start_new_session=True
-        )
-    while child.poll() is None and loop_status(store).pid != child.pid:
+        child = start_detached(command, log)
+    while child.returncode is None and loop_status(store).pid != child.pid:
         time.sleep(_POLL)
-    if child.returncode is None:
-        threading.Thread(target=child.wait, daemon=True).start()  # a caller that lives on must not keep a zombie
-    elif not loop_status(store).running:
+    if child.returncode is not None and not loop_status(store).running:
         said = (files.read(_log(store)) or b"")[earlier:].decode(errors="replace").strip().removeprefix("error: ")
         raise FoxroomError("loop_failed", f"The loop did not start: {said[-1000:]}", f"Its log is {_log(store)}.")
 

@@ -10,7 +10,6 @@ from foxroom.agents.settings_files import Unreadable
 from foxroom.core import files
 from foxroom.core.errors import BadInput
 from foxroom.git.checkout import Checkout
-from foxroom.git.program import ask
 
 
 class FileChange(NamedTuple):
@@ -57,10 +56,6 @@ def path_if_inside(checkout: Checkout, name: str) -> str | None:
         if path.startswith(f"{checkout.root}/") and "/.git/" not in f"{path.removeprefix(checkout.root)}/"
         else None
     )
-
-
-def is_tracked(checkout: Checkout, path: str) -> bool:
-    return ask(checkout, "ls-files", "--error-unmatch", "--", path) is not None
 
 
 def holds(checkout: Checkout, name: str, is_in: Callable[[str], bool]) -> bool:

@@ -10,7 +10,8 @@ from collections.abc import Iterator, Sequence
 from foxroom.agents.additions import Addition
 from foxroom.core.errors import BadInput
 from foxroom.git.checkout import Checkout
-from foxroom.runtime.file_edits import Edit, edit_of, holds, is_tracked, path_if_inside, path_in, read, write
+from foxroom.git.staging import is_tracked
+from foxroom.runtime.file_edits import Edit, edit_of, holds, path_if_inside, path_in, read, write
 from foxroom.store.store import Store
 
 _EXCLUDE_NOTE = "# Foxroom's hooks, for each checkout alone\n"

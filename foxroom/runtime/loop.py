@@ -15,16 +15,16 @@ from foxroom.exchange.sync import Synced, remote_for
 from foxroom.features import outbox
 from foxroom.features.entries import Entry
 from foxroom.features.rooms.bindings import Binding, routes
-from foxroom.features.rooms.model import MAIL
-from foxroom.features.rooms.queries import get_room, membership
+from foxroom.features.rooms.queries import get_room
 from foxroom.git.settings import Settings
 from foxroom.reports.loop_status import LOOP, loop_status
 from foxroom.runtime import background
-from foxroom.runtime.delivery.courier import Trace, trace_if_no_target, urgent_first
+from foxroom.runtime.delivery.courier import Trace, is_present, trace_if_no_target, urgent_first
 from foxroom.runtime.delivery.dispatch import Dispatcher
 from foxroom.runtime.duties.rounds import do_duties, served_rooms
 from foxroom.runtime.duties.shift_duty import signs_of_idleness
 from foxroom.runtime.duties.timekeeper import Timekeeper
+from foxroom.runtime.home import Home, from_main_checkout
 from foxroom.runtime.syncing import POLL, Syncer
 from foxroom.runtime.watcher import SLOW_POLL, Watcher
 from foxroom.store import layout
@@ -46,13 +46,13 @@ class Loop:
     def __init__(
         self, store: Store, room: str | None, sync: bool | None, sync_interval: float | None, duties: bool
     ) -> None:
-        self._store = background.from_main_checkout(store)
+        self._store = from_main_checkout(store)
         self._room, self._duties = room, duties
         self._sync, self._sync_interval = sync, sync_interval or POLL
         self._syncs = False
         self._last_seen: object = None
         self._idleness: object = None
-        self._watcher, self._repository = Watcher(self._store), background.Repository(self._store)
+        self._watcher, self._repository = Watcher(self._store), Home(self._store)
         self._lock = FileLock(f"{store.folder}/{layout.LOOP_LOCK}")
         self._id, self._stopping = random_id(), False
         self._traced: dict[str, int] = {}
@@ -150,9 +150,7 @@ class Loop:
         seen = session.ledger.journal.end, routes(session.local)
         has_news, self._last_seen = self._last_seen != seen, seen
         rooms, now = served_rooms(session, self._room), clock.now_ms()
-        bound = [
-            binding for binding in routes(session.local) if binding.room in rooms and _is_present(session, binding)
-        ]
+        bound = [binding for binding in routes(session.local) if binding.room in rooms and is_present(session, binding)]
         waiting: dict[Binding, outbox.Due] = {}
         pause = SLOW_POLL
         for binding in bound:
@@ -176,8 +174,3 @@ class Loop:
         if str(error) != self._last_problem:
             self._last_problem = str(error)
             self._store.warn(self._last_problem)
-
-
-def _is_present(session: Session, binding: Binding) -> bool:
-    known = membership(session, get_room(session, binding.room), binding.member)
-    return binding.room == MAIL or (known is not None and known.present)

@@ -22,7 +22,7 @@ from foxroom.features.rooms.model import MAIL
 from foxroom.features.rooms.queries import get_room
 from foxroom.features.work_queue import Job
 from foxroom.runtime import worker_output
-from foxroom.runtime.background import Repository
+from foxroom.runtime.home import Home
 from foxroom.runtime.launch.handover import environment_for_an_agent
 from foxroom.runtime.watcher import SLOW_POLL, Watcher
 from foxroom.store.session import Session
@@ -50,7 +50,7 @@ class Worker:
     def __init__(self, store: Store, name: str, command: Sequence[str], adapter: Adapter | None, terms: Terms) -> None:
         self._store, self._name, self._command, self._adapter, self._terms = store, name, command, adapter, terms
         self._environment = environment_for_an_agent() | {"FOXROOM_ACTOR": name, "FOXROOM_NO_HOOKS": "1"}
-        self._watcher, self._repository = Watcher(store, events_only=True), Repository(store)
+        self._watcher, self._repository = Watcher(store, events_only=True), Home(store)
         self._holder, self._stopping = own_identity(), False
         root, here = store.checkout.root, os.getcwd()
         self._folder = here if adapter is None and f"{here}/".startswith(f"{root}/") else root

@@ -6,8 +6,7 @@ import shutil
 from contextlib import suppress
 from typing import IO
 
-from foxroom.core.errors import Refused
-from foxroom.core.secrets import refuse_secrets
+from foxroom.core.secrets import seems_secret
 from foxroom.store.store import Store
 
 _ANSWERS = "answers"  # in the state folder
@@ -21,7 +20,7 @@ def as_answer(store: Store, request: str, output: IO[bytes], most: int) -> str:
     is_whole = not output.read(1)
     if (text := _decoded(start, is_whole)) is None:
         return f"The answer is not text. {_keep(store, request, output)}"
-    if _is_secret(text):
+    if seems_secret(text):
         return f"The answer seems to hold a key or token. {_keep(store, request, output)}"
     if is_whole and len(text := text.rstrip("\r\n")) <= most:
         return text if text.strip() else "(no output)"
@@ -33,7 +32,7 @@ def as_complaint(store: Store, request: str, errors: IO[bytes]) -> str:
     """The end of what a failed command said."""
     errors.seek(max(0, errors.seek(0, os.SEEK_END) - _PAST_THE_CUT))
     text = errors.read().decode(errors="replace").strip()
-    if _is_secret(text):
+    if seems_secret(text):
         return f"Its errors seem to hold a key or token. {_keep(store, request, errors)}"
     return text[-_LONGEST_ERROR:]
 
@@ -42,14 +41,6 @@ def _decoded(data: bytes, is_whole: bool) -> str | None:
     """A stray byte of another encoding does not make a text binary."""
     text = codecs.getincrementaldecoder("utf-8")("replace").decode(data, is_whole)
     return None if "\0" in text or text.count("\ufffd") * 4 > len(text) else text
-
-
-def _is_secret(text: str) -> bool:
-    try:
-        refuse_secrets(text)
-    except Refused:
-        return True
-    return False
 
 
 def _keep(store: Store, request: str, content: IO[bytes]) -> str:

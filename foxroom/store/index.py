@@ -84,11 +84,8 @@ class Index:
     @classmethod
     def in_memory_copy(cls, path: str) -> "Index":
         """For a read-only git folder: it can be brought up to date, and is then thrown away."""
-        from urllib.parse import quote
-
         index = cls(None)
-        with suppress(sqlite3.Error), closing(sqlite3.connect(f"file:{quote(path)}?mode=ro", uri=True)) as stored:
-            stored.backup(index._db)
+        copy_if_readable(path, index._db)
         return index
 
     def prepare(self, *, durably: bool = True) -> None:
@@ -160,6 +157,13 @@ class Index:
 
     def close(self) -> None:
         self._db.close()
+
+
+def copy_if_readable(path: str, into: sqlite3.Connection) -> None:
+    from urllib.parse import quote
+
+    with suppress(sqlite3.Error), closing(sqlite3.connect(f"file:{quote(path)}?mode=ro", uri=True)) as stored:
+        stored.backup(into)
 
 
 def load(stored: str) -> Any:

@@ -4,9 +4,7 @@ import re
 import sqlite3
 import unicodedata
 from collections.abc import Callable, Iterable, Sequence
-from contextlib import closing, suppress
 from functools import cache
-from urllib.parse import quote
 
 from foxroom.core.ids import derived_id
 from foxroom.store import index, layout
@@ -32,8 +30,7 @@ class SearchIndex:
             index.delete(path)
         self._db = sqlite3.connect(":memory:" if read_only else path, isolation_level=None)
         if read_only and not afresh:
-            with suppress(sqlite3.Error), closing(sqlite3.connect(f"file:{quote(path)}?mode=ro", uri=True)) as stored:
-                stored.backup(self._db)
+            index.copy_if_readable(path, self._db)
 
     def position(self, source: str, end: int) -> int:
         """The last that it has. Raises `StaleIndex` if it was filled from another `source`, or from past its `end`."""

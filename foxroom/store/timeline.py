@@ -1,9 +1,11 @@
 """The indexed events."""
 
 from collections.abc import Iterable
+from itertools import count
 from typing import Any
 
 from foxroom.core.event import CLOCK_LIMIT, DamagedLine, Event, parse
+from foxroom.core.ids import derived_id
 from foxroom.store.index import Index, StaleIndex
 
 COLUMNS = "line, room, seq, superseded"
@@ -61,8 +63,8 @@ class Timeline:
         where = "room = ? AND type = ? AND clock > ? AND sender = ? ORDER BY clock DESC LIMIT ?"
         lines = f"SELECT line FROM events INDEXED BY events_by_type WHERE {where}"
         sql = f"SELECT count(*), max(instr(line, ?)) FROM ({lines})"
-        ((count, place),) = self._index.rows(sql, text, room, type, after_clock, sender, limit)
-        return count, bool(place)
+        ((found, place),) = self._index.rows(sql, text, room, type, after_clock, sender, limit)
+        return found, bool(place)
 
     def senders(self, room: str, type: str, besides: str, limit: int) -> list[tuple[int, str]]:
         """The clock and sender of the newest events of a type, newest first."""
@@ -119,14 +121,22 @@ class Timeline:
         entity: str | None = self._index.value("SELECT entity FROM events WHERE seq = ?", event.seq)
         return entity
 
+    def remarks_on(self, target: Event, type: str) -> list[Event]:
+        """The events of a type that name it as their `target`."""
+        related = self.of_entity(target.room, entity) if (entity := self.entity_of(target)) else []
+        return [event for event in related if event.type == type and event.ref("target") == target.id]
+
+    def first_unused(self, room: str, *cause: str) -> tuple[int, str]:
+        """The lowest number from 1 whose id, derived with the cause, no event has; and that id."""
+        numbered = ((number, derived_id(*cause, str(number))) for number in count(1))
+        return next((number, id) for number, id in numbered if self.get(room, id) is None)
+
     def at_positions(self, seqs: Iterable[int]) -> list[Event]:
         return sorted(map(event_of, self._index.among(f"SELECT {COLUMNS} FROM events WHERE seq IN (…)", seqs)))
 
     def count_in(self, room: str, seqs: Iterable[int]) -> int:
-        return sum(
-            count
-            for (count,) in self._index.among("SELECT count(*) FROM events WHERE +room = ? AND seq IN (…)", seqs, room)
-        )
+        counts = self._index.among("SELECT count(*) FROM events WHERE +room = ? AND seq IN (…)", seqs, room)
+        return sum(number for (number,) in counts)
 
     def get(self, room: str, id: str) -> Event | None:
         return next(iter(self._select("id = ? AND room = ?", id, room)), None)

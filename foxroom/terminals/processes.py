@@ -3,9 +3,10 @@
 import os
 import re
 import subprocess
+import threading
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
-from typing import NamedTuple
+from typing import IO, NamedTuple
 
 _SHELL = re.compile(
     r"-?(r?bash|[acdkmyz]?sh|[dy]ash|[lmo]ksh|tcsh|fish|nu|xonsh|elvish|pwsh|osh|ysh|ion|busybox)[\d.-]*"
@@ -64,8 +65,23 @@ def find_process(pid: int) -> Process | None:
 
 
 def is_running(identity: str) -> bool:
+    return process_called(identity) is not None
+
+
+def process_called(identity: str) -> Process | None:
+    """None if its id has since gone to another."""
     pid = identity.partition("@")[0]
-    return pid.isdecimal() and (process := find_process(int(pid))) is not None and process.identity == identity
+    process = find_process(int(pid)) if pid.isdecimal() else None
+    return process if process and process.identity == identity else None
+
+
+def start_detached(command: Sequence[str], output: IO[bytes] | int = subprocess.DEVNULL) -> "subprocess.Popen[bytes]":
+    """In / and in a session of its own, so that it holds no worktree and no terminal's end takes it along."""
+    child = subprocess.Popen(
+        command, cwd="/", stdin=subprocess.DEVNULL, stdout=output, stderr=output, start_new_session=True
+    )
+    threading.Thread(target=child.wait, daemon=True).start()  # a caller that lives on must not keep a zombie
+    return child
 
 
 def own_identity() -> str:

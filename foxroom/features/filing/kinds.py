@@ -5,7 +5,7 @@ from collections.abc import Iterable
 from foxroom.core.event import Event
 from foxroom.features.forms import Form, Sets, id_in
 from foxroom.features.tasks.form import TASK_FORM
-from foxroom.features.tasks.links import task_entity
+from foxroom.features.tasks.links import plan_entity, task_entity
 from foxroom.store import layout
 
 
@@ -18,11 +18,7 @@ def _form_named(kind: str) -> Form | None:
 
 
 def entity_at(path: str) -> str:
-    if layout.locate(path)[1] == "tasks":
-        return task_entity(id_in(path))
-    from foxroom.features.plans.model import plan_entity
-
-    return plan_entity(id_in(path))
+    return (task_entity if layout.locate(path)[1] == "tasks" else plan_entity)(id_in(path))
 
 
 def form_of(events: Iterable[Event]) -> Form | None:

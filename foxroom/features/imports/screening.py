@@ -2,8 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 
-from foxroom.core.errors import Refused
-from foxroom.core.secrets import refuse_secrets
+from foxroom.core.secrets import seems_secret
 from foxroom.core.text import to_json
 from foxroom.features.forms import LONGEST_TITLE
 from foxroom.features.imports.records import Comment, Problem, Record
@@ -36,7 +35,7 @@ def fitted(record: Record, problems: list[Problem]) -> Record:
 
 def secrets_in(record: Record) -> set[str]:
     """Those of its texts that seem to hold one."""
-    return {text for text in _texts(record) if _seems_secret(text)}
+    return {text for text in _texts(record) if seems_secret(text)}
 
 
 def without_secrets(record: Record, values: Values, said: Values, secrets: set[str], problems: list[Problem]) -> Values:
@@ -78,14 +77,6 @@ def _texts(record: Record) -> Iterator[str]:
 
 def _items(value: str | Sequence[str] | None) -> Sequence[str]:
     return [value] if isinstance(value, str) else value or ()
-
-
-def _seems_secret(text: str) -> bool:
-    try:
-        refuse_secrets(text)
-    except Refused:
-        return True
-    return False
 
 
 def _pieces(text: str, most: int) -> list[str]:

@@ -31,7 +31,15 @@ from foxroom.features.rooms.model import (
     Room,
     is_muted,
 )
-from foxroom.features.rooms.queries import coordinates, get_member, get_room, is_person, members, require_coordinator
+from foxroom.features.rooms.queries import (
+    coordinates,
+    get_member,
+    get_room,
+    is_person,
+    members,
+    oversees,
+    require_coordinator,
+)
 from foxroom.store.session import Session
 
 _MOST_REPLAYED = 500
@@ -65,7 +73,7 @@ def floor_of(session: Session, room: Room, now: int) -> Floor:
 def turn_for(session: Session, room: Room, member: Member, now: int) -> Turn:
     floor = floor_of(session, room, now)
     muted = is_muted(room, member)
-    allowed = member.kind == PERSON or coordinates(room, member) or floor.allows(member.id)
+    allowed = oversees(room, member) or floor.allows(member.id)
     return Turn(
         id=room.id,
         mode=floor.mode,
@@ -148,7 +156,7 @@ def set_mode(session: Session, room: Room, by: Member, mode: str, lead: str | No
 def set_muted(session: Session, room: Room, by: Member, name: str, muted: bool) -> Member:
     require_coordinator(room, by, "mute and unmute")
     member = get_member(session, room, name)
-    if muted and (member.kind == PERSON or coordinates(room, member)):
+    if muted and oversees(room, member):
         hint = f"Remove them instead: foxroom kick {room.id} {member.id}" if member != by else "Name an agent."
         raise Refused("always_speaks", f"People and the coordinator may always speak, and so may {member.id}.", hint)
     if muted:

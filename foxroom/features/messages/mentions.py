@@ -9,7 +9,7 @@ from foxroom.features.rooms.directory import directory, find_among, roomless
 from foxroom.features.rooms.enlisting import add_member
 from foxroom.features.rooms.identity import Actor
 from foxroom.features.rooms.model import EVERYONE, MAIL, PERSON, Member, Room
-from foxroom.features.rooms.queries import members, membership
+from foxroom.features.rooms.queries import has_left, members
 from foxroom.store.session import Session
 
 # Not within an address or a path, and not the scope of a package (@types/node).
@@ -56,7 +56,7 @@ def resolve(session: Session, room: Room, sender: Member, text: str, git_user: A
 
 def _why_nobody(session: Session, room: Room, here: list[Member], word: str) -> str:
     """Empty unless the word seems to be meant as a name."""
-    if (known := membership(session, room, word)) and known.left_clock >= 0:
+    if has_left(session, room, word):
         return f"They have left {room.id}."
     return did_you_mean(word, (member.id for member in here), _ALIKE).rstrip()
 

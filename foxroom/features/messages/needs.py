@@ -6,7 +6,7 @@ from collections.abc import Iterable
 from foxroom.core import clock
 from foxroom.core.event import Event
 from foxroom.features.messages.marks import addressed_in, is_addressed, unread_spans
-from foxroom.features.messages.model import OWED
+from foxroom.features.messages.model import CLAIMED, OWED
 from foxroom.features.rooms.model import UNREAD, Room
 from foxroom.features.rooms.queries import get_room, membership
 from foxroom.store.session import Session
@@ -24,6 +24,11 @@ def owed(
         for place in session.states.noticed(room.id, member, reason, after_clock=since, oldest=oldest, limit=most):
             needs[place].append(reason)
     return needs
+
+
+def heartbeats(session: Session, room: Room, member: str) -> list[Event]:
+    """The last one of each task or story that the member is working on."""
+    return session.timeline.at_positions(seq for _, seq in session.states.noticed(room.id, member, CLAIMED, limit=-1))
 
 
 def owes_since(session: Session, room: Room, member: str) -> int:

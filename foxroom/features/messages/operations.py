@@ -11,7 +11,7 @@ from foxroom.features.messages.marks import mark_read
 from foxroom.features.messages.model import KINDS, NORMAL, REPLY, TO_ALL, asked_by, thread_entity, thread_of
 from foxroom.features.rooms.identity import Actor
 from foxroom.features.rooms.model import EVERYONE, MAIL, OPEN_MODE, PERSON, SYSTEM, Member, Room
-from foxroom.features.rooms.queries import find_member, get_event, get_member, members, membership
+from foxroom.features.rooms.queries import find_member, get_event, get_member, has_left, members
 from foxroom.store.session import Session
 from foxroom.store.states import PRIORITIES
 
@@ -101,11 +101,10 @@ def read(session: Session, room: Room, *, limit: int | None, after: str | None, 
 def acknowledge(session: Session, room: Room, member: Member, id: str) -> Event:
     target = get_event(session, room, id)
     mark_read(session, room.id, member.id, [target.seq])
-    entity = session.timeline.entity_of(target)
-    for earlier in session.timeline.of_entity(room.id, entity) if entity else ():
-        if earlier.type == "ack" and earlier.ref("target") == target.id and same_name(earlier.sender, member.id):
+    for earlier in session.timeline.remarks_on(target, "ack"):
+        if same_name(earlier.sender, member.id):
             return earlier
-    return session.add(room.id, member.id, "ack", {"target": target.id, "about": entity})
+    return session.add(room.id, member.id, "ack", {"target": target.id, "about": session.timeline.entity_of(target)})
 
 
 def root_of(event: Event) -> str:
@@ -169,7 +168,7 @@ def _asked(
     if partner := [name for partner in partners for name in others if same_name(name, partner)][:1]:
         return partner
     for name in filter(None, partners if parent and parent.type == "message" else ()):
-        if (known := membership(session, room, name)) and not known.present and known.left_clock >= 0:
+        if has_left(session, room, name):
             hint = "Ask someone else with --to NAME, or everyone with --to @all."
             raise Refused("has_left", f"{name} has left {room.id}, and cannot answer.", hint)
     return others

@@ -51,9 +51,8 @@ def _check(room: Room, by: Member, mode: str) -> None:
 
 
 def _resolve(session: Session, by: Member, target: Event, mode: str) -> Event:
+    if earlier := session.timeline.remarks_on(target, RESOLVED):
+        return earlier[0]
     entity = session.timeline.entity_of(target)
-    for earlier in session.timeline.of_entity(target.room, entity) if entity else ():
-        if earlier.type == RESOLVED and earlier.ref("target") == target.id:
-            return earlier
     fields = {"body": f"resolved {target.id} as {mode}", "mode": mode, "target": target.id, "about": entity}
     return session.add(target.room, by.id, RESOLVED, fields)

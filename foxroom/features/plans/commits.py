@@ -4,7 +4,8 @@ from itertools import pairwise
 
 from foxroom.core.event import Event
 from foxroom.core.ids import derived_id
-from foxroom.features.plans.model import DELIVERED, DONE, MOVED, STORY, UNFINISHED, plan_entity
+from foxroom.features.plans.model import DELIVERED, DONE, MOVED, STORY, UNFINISHED
+from foxroom.features.tasks.links import plan_entity
 from foxroom.features.tasks.model import Task
 from foxroom.features.tasks.replay import second_of
 from foxroom.git.log import Commit

@@ -142,10 +142,6 @@ class Plan(NamedTuple):
         return INTAKE if self.open_questions else READY_TO_FINALIZE
 
 
-def plan_entity(id: str) -> str:
-    return f"plan:{id}"
-
-
 def kind_of(event: Event) -> str:
     return event.type.partition(".")[0]
 

@@ -6,10 +6,11 @@ from typing import Any, NamedTuple
 from foxroom.core.errors import BadInput, NotFound
 from foxroom.core.ids import is_id
 from foxroom.features.plans import model
-from foxroom.features.plans.model import EPIC, MILESTONE, STORY, Plan, Proposal, Question, plan_entity
+from foxroom.features.plans.model import EPIC, MILESTONE, STORY, Plan, Proposal, Question
 from foxroom.features.plans.replay import shelf_of
 from foxroom.features.rooms.model import Room
 from foxroom.features.rooms.queries import MOST_CANDIDATES, no_such_id, unambiguous
+from foxroom.features.tasks.links import plan_entity
 from foxroom.features.tasks.model import COMPLETED, OPEN, facet
 from foxroom.store.session import Session
 from foxroom.store.states import Facets

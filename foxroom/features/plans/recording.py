@@ -6,10 +6,11 @@ from foxroom.core import ids
 from foxroom.core.errors import BadInput, Refused
 from foxroom.core.names import same_name
 from foxroom.features.forms import after_stand_ins
-from foxroom.features.plans.model import CLOSED, CREATED, DEFERRED, EPIC, MOVED, SLOTS, UNSTARTED, Plan, plan_entity
+from foxroom.features.plans.model import CLOSED, CREATED, DEFERRED, EPIC, MOVED, SLOTS, UNSTARTED, Plan
 from foxroom.features.plans.queries import find_plan, get_plan, stories, within
-from foxroom.features.rooms.model import PERSON, Member, Room
-from foxroom.features.rooms.queries import ask_the_coordinator, coordinates
+from foxroom.features.rooms.model import Member, Room
+from foxroom.features.rooms.queries import ask_the_coordinator, oversees
+from foxroom.features.tasks.links import plan_entity
 from foxroom.store.session import Session
 
 
@@ -59,7 +60,7 @@ def defer_unstarted(session: Session, by: Member, milestones: list[Plan], why: s
 def leads(session: Session, room: Room, member: Member, plan: Plan) -> bool:
     epic = find_plan(session, room.id, plan.epic)
     names: Iterable[str | None] = (epic.owner, epic.author) if epic else ()
-    return coordinates(room, member) or member.kind == PERSON or any(same_name(name, member.id) for name in names)
+    return oversees(room, member) or any(same_name(name, member.id) for name in names)
 
 
 def require_lead(session: Session, room: Room, member: Member, plan: Plan, to_do: str) -> None:

@@ -1,7 +1,5 @@
 """Listing, canceling and firing reminders."""
 
-from itertools import count
-
 from foxroom.core import clock, durations
 from foxroom.core.errors import BadInput, Refused
 from foxroom.core.ids import derived_id, is_id
@@ -11,8 +9,8 @@ from foxroom.features.messages.model import ACK, thread_entity
 from foxroom.features.plans.model import DEFERRED, ENDED
 from foxroom.features.plans.queries import find_plan
 from foxroom.features.reminders.model import ACTIVE, CANCELED, CANCELED_EVENT, FIRED, RUNNING, STOPPED, Reminder
-from foxroom.features.rooms.model import PERSON, SYSTEM, Member, Room
-from foxroom.features.rooms.queries import MOST_CANDIDATES, coordinates, membership, the_one
+from foxroom.features.rooms.model import SYSTEM, Member, Room
+from foxroom.features.rooms.queries import MOST_CANDIDATES, membership, oversees, the_one
 from foxroom.features.rooms.settings import SETTINGS
 from foxroom.features.tasks.model import OPEN
 from foxroom.features.tasks.queries import find_task
@@ -50,7 +48,7 @@ def list_reminders(session: Session, room: Room, *, everything: bool) -> list[Re
 def cancel(session: Session, room: Room, by: Member, id: str) -> Reminder:
     reminder = get_reminder(session, room, id)
     is_party = same_name(by.id, reminder.sender) or same_name(by.id, reminder.to)
-    if not (is_party or by.kind == PERSON or coordinates(room, by)):
+    if not (is_party or oversees(room, by)):
         raise Refused(
             "not_yours",
             f"Reminder {reminder.id} is from {reminder.sender} to {reminder.to}.",
@@ -106,8 +104,7 @@ def _has_just_fired(session: Session, reminder: Reminder, now: int) -> bool:
 
 def _fire(session: Session, reminder: Reminder) -> None:
     """Its id comes from its number, so two machines' loops make one firing."""
-    ids = ((number, derived_id(FIRED, reminder.id, str(number))) for number in count(1))
-    number, id = next((number, id) for number, id in ids if session.timeline.get(reminder.room, id) is None)
+    number, id = session.timeline.first_unused(reminder.room, FIRED, reminder.id)
     body = f"reminder {number} of {reminder.max_iterations} from {reminder.sender} to {reminder.to}"
     fields = {"to": reminder.to, "body": body, "iteration": number, **_links(reminder), "thread": reminder.id}
     if (request := session.timeline.get(reminder.room, reminder.id)) and request.flag("ack_required"):

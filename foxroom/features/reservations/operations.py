@@ -10,8 +10,8 @@ from foxroom.core.text import checked_text, in_brief
 from foxroom.features.reservations.globs import MOST_GLOBS
 from foxroom.features.reservations.model import MADE, OVERLAPPED, RELEASED, Reservation
 from foxroom.features.reservations.queries import holdings, overlaps, reservations
-from foxroom.features.rooms.model import PERSON, SYSTEM, Member, Room
-from foxroom.features.rooms.queries import coordinates
+from foxroom.features.rooms.model import SYSTEM, Member, Room
+from foxroom.features.rooms.queries import oversees
 from foxroom.features.tasks.model import IN_PROGRESS, OPEN
 from foxroom.features.work.acting import held_work
 from foxroom.features.work.ready import get_work
@@ -124,7 +124,7 @@ def _bare(glob: str) -> str:
 
 
 def _require_standing(room: Room, member: Member, reservation: Reservation) -> None:
-    if not (same_name(reservation.holder, member.id) or member.kind == PERSON or coordinates(room, member)):
+    if not (same_name(reservation.holder, member.id) or oversees(room, member)):
         raise Refused(
             "not_yours",
             f"{reservation.holder} holds {in_brief(reservation.globs)}.",

@@ -10,7 +10,14 @@ from foxroom.features.rooms.bindings import BACKENDS, TMUX, ZELLIJ, Binding, all
 from foxroom.store.local import LocalState
 from foxroom.terminals import zellij
 from foxroom.terminals.here import ENDPOINT_VARIABLE, current_pane
-from foxroom.terminals.processes import Process, ancestors, find_process, foreground, is_running, terminal_of
+from foxroom.terminals.processes import (
+    Process,
+    ancestors,
+    foreground,
+    is_running,
+    process_called,
+    terminal_of,
+)
 from foxroom.terminals.terminal import Terminal
 from foxroom.terminals.tmux import Pane, Tmux, TmuxTerminal
 from foxroom.terminals.wrapped import WrappedTerminal
@@ -30,8 +37,7 @@ def binding_to(
     local: LocalState, room: str, target: str | None, type_into: bool, backend: str | None, session: str | None
 ) -> Binding:
     """A binding to a pane, or to this one, that does not yet name its member."""
-    if backend not in (None, *BACKENDS):
-        raise BadInput("bad_backend", f"There is no backend {backend!r}.", use_one_of(BACKENDS, backend))
+    check_backend(backend)
     if target is not None:
         found = through_its_wrapper(local, named_pane(target, backend, session))
     elif (here := binding_here(local)) is None:
@@ -41,6 +47,11 @@ def binding_to(
         found = here
     typed_into = process_to_type_into(look_at(found).program, found.pane_id) if type_into else None
     return found._replace(room=room, member="", type_into=typed_into)
+
+
+def check_backend(backend: str | None) -> None:
+    if backend not in (None, *BACKENDS):
+        raise BadInput("bad_backend", f"There is no backend {backend!r}.", use_one_of(BACKENDS, backend))
 
 
 def binding_here(local: LocalState) -> Binding | None:
@@ -81,7 +92,7 @@ def backend_of(pane_id: str) -> str | None:
 
 
 def of_zellij_pane(pane: zellij.ZellijPane) -> Binding:
-    return Binding("", "", False, "", f"{pane.session}@{pane.process}", pane.session, pane.id, pane.pid, None, ZELLIJ)
+    return _unnamed(ZELLIJ, pane, server=f"{pane.session}@{pane.process}")
 
 
 def pane_showing_this() -> Binding | None:
@@ -92,7 +103,7 @@ def pane_showing_this() -> Binding | None:
 
 
 def of_tmux_pane(pane: Pane) -> Binding:
-    return Binding("", "", False, pane.socket, pane.server, pane.session, pane.id, pane.pid, None, TMUX)
+    return _unnamed(TMUX, pane, server=pane.server)._replace(socket=pane.socket)
 
 
 def through_its_wrapper(local: LocalState, pane: Binding) -> Binding:
@@ -103,10 +114,10 @@ def through_its_wrapper(local: LocalState, pane: Binding) -> Binding:
 def look_at(binding: Binding) -> Sighting:
     """By way of its wrapper's socket if it has one, and else of its pane."""
     failure, is_stuck = None, False
-    if binding.endpoint and is_running(binding.wrapper):
+    if binding.endpoint and (wrapper := process_called(binding.wrapper)):
         viewer = cache(lambda: _outer(binding).terminal if binding.backend == TMUX else None)
         try:
-            if (wrapper := find_process(int(binding.wrapper.partition("@")[0]))) and wrapper.is_stopped:
+            if wrapper.is_stopped:
                 raise TimeoutError("the wrapper is suspended")
             wrapped = WrappedTerminal(binding.endpoint, viewer)
             return Sighting(OK, None, wrapped, foreground(wrapped.pid, wrapped.tty))
@@ -141,6 +152,10 @@ def process_to_type_into(program: Process | None, pane_id: str) -> str:
             "--type-into. Without --type-into, a shell is shown its messages.",
         )
     return ",".join(identities)
+
+
+def _unnamed(backend: str, pane: Pane | zellij.ZellijPane, server: str) -> Binding:
+    return Binding("", "", server=server, session=pane.session, pane_id=pane.id, pane_pid=pane.pid, backend=backend)
 
 
 def _outer(binding: Binding) -> Sighting:

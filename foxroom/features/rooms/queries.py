@@ -75,6 +75,11 @@ def membership(session: Session, room: Room, name: str) -> Membership | None:
     return Membership(**{**state, "member": Member(**state["member"])}) if state else None
 
 
+def has_left(session: Session, room: Room, name: str) -> bool:
+    known = membership(session, room, name)
+    return known is not None and not known.present and known.left_clock >= 0
+
+
 def find_member(session: Session, room: Room, name: str) -> Member | None:
     if (found := membership(session, room, name)) and found.present:
         return found.member
@@ -163,6 +168,11 @@ def _near(find: Finder[T], mistyped: str) -> str:
 
 def coordinates(room: Room, member: Member) -> bool:
     return same_name(room.coordinator, member.id)
+
+
+def oversees(room: Room, member: Member) -> bool:
+    """A person counts beside the coordinator, so that a dead agent never locks a room."""
+    return member.kind == PERSON or coordinates(room, member)
 
 
 def require_coordinator(room: Room, member: Member, to_do: str) -> None:

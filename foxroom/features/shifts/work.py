@@ -5,7 +5,8 @@ from functools import cached_property
 from itertools import islice
 
 from foxroom.core.event import Event
-from foxroom.features.messages.model import ASSIGNED, CLAIMED
+from foxroom.features.messages.model import ASSIGNED
+from foxroom.features.messages.needs import heartbeats
 from foxroom.features.plans import model as plans
 from foxroom.features.plans.queries import find_plan, get_epic, milestones_of, stories, within
 from foxroom.features.plans.recording import require_open_epic
@@ -57,7 +58,7 @@ class Ready:
 
 
 def under_way(session: Session, room: Room, member: str) -> list[Task]:
-    beats = session.timeline.at_positions(seq for _, seq in session.states.noticed(room.id, member, CLAIMED, limit=-1))
+    beats = heartbeats(session, room, member)
     return [task for beat in beats if (task := find_work(session, room.id, task_id_of(beat) or ""))]
 
 

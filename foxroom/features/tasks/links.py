@@ -1,4 +1,4 @@
-"""Which task an event is about. Every command asks, so this is apart from the model, which is slower to load."""
+"""Which task or story an event is about. Every command asks, so this is apart from the slower models."""
 
 from foxroom.core.event import Event
 
@@ -8,6 +8,10 @@ IMPORTED, IMPORTED_COMMENT = "task.imported", "task.imported_comment"
 
 def task_entity(id: str) -> str:
     return f"task:{id}"
+
+
+def plan_entity(id: str) -> str:
+    return f"plan:{id}"
 
 
 def task_id_of(event: Event) -> str | None:

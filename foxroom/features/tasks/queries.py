@@ -11,7 +11,7 @@ from foxroom.core.ids import is_id
 from foxroom.core.text import is_utf8
 from foxroom.features.rooms.model import SYSTEM, Room
 from foxroom.features.rooms.queries import MOST_CANDIDATES, get_room, no_such_id, unambiguous
-from foxroom.features.tasks.links import READY, task_entity
+from foxroom.features.tasks.links import READY, plan_entity, task_entity
 from foxroom.features.tasks.model import IN_PROGRESS, OPEN, STATUSES, Task, facet
 from foxroom.store import layout, scan
 from foxroom.store.session import Session
@@ -43,7 +43,7 @@ def get_task(session: Session, room: Room, prefix: str) -> Task:
     find, what = partial(tasks_named, session, room.id), f"task in {room.id}"
     if found := find(prefix):
         return unambiguous(found, prefix, what)
-    for plan in session.states.with_prefix(room.id, f"plan:{prefix}", 1) if is_id(prefix) else ():
+    for plan in session.states.with_prefix(room.id, plan_entity(prefix), 1) if is_id(prefix) else ():
         hint = f"See what can be done with that: foxroom {plan['kind']} --help"
         raise NotFound("unknown_id", f"{plan['id']} is no task: its kind is {plan['kind']}.", hint)
     raise no_such_id(find, prefix, what, f"foxroom task list {room.id} --all")
@@ -88,7 +88,7 @@ def count_tasks(session: Session, room: Room) -> dict[str, int]:
 
 
 def entity_of_work(work: Task) -> str:
-    return task_entity(work.id) if work.type == "task" else f"plan:{work.id}"
+    return task_entity(work.id) if work.type == "task" else plan_entity(work.id)
 
 
 def history(session: Session, task: Task) -> list[Event]:

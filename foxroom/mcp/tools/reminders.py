@@ -34,7 +34,7 @@ def add(
         milestone=milestone,
         allow_secret=call.allow_secret,
     )
-    if not ((loop := call.project.loop_status()).serves(reminder.room) and loop.duties):
+    if not call.project.loop_status().looks_after(reminder.room):
         call.connection.warn("It is repeated only while the loop runs: foxroom loop start")
     return reminder
 

@@ -50,7 +50,7 @@ def trace_if_no_target(session: Session, event: Event, bound_members: list[str])
 
 
 def parcel_for(session: Session, binding: Binding, *, turn_ends: bool = False, wakes: bool = True) -> Parcel | None:
-    if binding not in routes(session.local) or not _is_present(session, binding):
+    if binding not in routes(session.local) or not is_present(session, binding):
         return None
     local, member, now = session.local, binding.member, clock.now_ms()
     letters, queue = _due_letters(session, binding.room, member, turn_ends, wakes)
@@ -90,7 +90,7 @@ def urgent_first(session: Session, due: dict[Binding, outbox.Due]) -> dict[Bindi
     }
 
 
-def _is_present(session: Session, binding: Binding) -> bool:
+def is_present(session: Session, binding: Binding) -> bool:
     """A member who was removed on another machine is still bound on this one."""
     if binding.room == MAIL:
         return True

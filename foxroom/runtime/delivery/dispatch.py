@@ -8,6 +8,7 @@ from typing import NamedTuple
 
 from foxroom.core.errors import FoxroomError
 from foxroom.features.rooms.bindings import Binding
+from foxroom.features.rooms.panes import DEAD
 from foxroom.features.shifts import budget
 from foxroom.runtime.delivery.courier import Trace, parcel_for, record
 from foxroom.runtime.delivery.panes import deliver
@@ -72,7 +73,7 @@ class Dispatcher:
                         trace = self._record(parcel, attempt := deliver(parcel))
                     finally:
                         budget.clear_set_aside(self._store.local, binding.member)
-                    delay = None if attempt.outcome == DELIVERED else _DEAD_RETRY if attempt.health == "dead" else delay
+                    delay = None if attempt.outcome == DELIVERED else _DEAD_RETRY if attempt.health == DEAD else delay
                     if trace:
                         self._on_trace(trace)
         except FoxroomError as error:

@@ -13,6 +13,7 @@ from foxroom.features.messages.marks import MOST_COUNTED
 from foxroom.features.messages.model import ACK, ASSIGNED, CLAIMED, INTERVIEW, KINDS, LOST_RACE, NORMAL, REPLY, URGENT
 from foxroom.features.rooms.model import SYSTEM
 from foxroom.features.settling import ESCALATION
+from foxroom.features.tasks.links import plan_entity
 
 # No agent takes this for a command (!, /, #). Should a program end and leave a line for its shell to read, the
 # lone ) makes the whole line a syntax error there.
@@ -106,7 +107,7 @@ def _steps(entry: Entry, acting: str) -> list[str]:
     # A nudge or a firing stands for its request, which an answer to it alone would leave unread.
     target = entry.fields.get("target") if entry.sender == SYSTEM else None
     request = target if isinstance(target, str) and is_id(target) else entry.id
-    if REPLY in owed and (entry.type == "epic.asked" or str(entry.fields.get("about")).startswith("plan:")):
+    if REPLY in owed and (entry.type == "epic.asked" or str(entry.fields.get("about")).startswith(plan_entity(""))):
         return [f'Answer: foxroom epic answer {room} {request} {acting} "TEXT"']
     steps = [f"Take it: foxroom task claim {room} {entry.task} {acting}"] if ASSIGNED in owed else []
     if ACK in owed:

@@ -4,6 +4,7 @@ from foxroom.agents import agent_running
 from foxroom.agents.adapter import adapter_for
 from foxroom.core.errors import FoxroomError, without_hint
 from foxroom.features.rooms.panes import DEAD, UNKNOWN, Sighting, look_at
+from foxroom.features.rooms.presence import IDLE
 from foxroom.runtime.delivery import keyboard, letters
 from foxroom.runtime.delivery.parcels import DELIVERED, FAILED, PARTIAL, SKIPPED, Attempt, Parcel
 from foxroom.runtime.delivery.waking import by_its_own_way
@@ -44,7 +45,7 @@ def _to_pane(parcel: Parcel, sighting: Sighting) -> Attempt:
 def _wake(parcel: Parcel, terminal: Terminal, program: Process, cli: str) -> Attempt:
     adapter = adapter_for(cli)
     text, delivered = parcel.for_an_agent(adapter.at_sign)
-    if parcel.activity not in (None, "idle") and parcel.silent_for < keyboard.SCREEN_LAG:
+    if parcel.activity not in (None, IDLE) and parcel.silent_for < keyboard.SCREEN_LAG:
         return Attempt(SKIPPED, f"{cli} is working")
     if why := keyboard.why_not_submit(terminal, program, adapter):
         return Attempt(SKIPPED, why)

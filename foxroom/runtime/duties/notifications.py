@@ -9,7 +9,7 @@ from foxroom.core.names import same_name
 from foxroom.core.text import first_line, one_line
 from foxroom.features import outbox
 from foxroom.features.entries import Entry, entry_of
-from foxroom.features.messages.marks import addressed_in, is_unread, unread_spans
+from foxroom.features.messages.marks import MOST_COUNTED, addressed_in, is_unread, unread_spans
 from foxroom.features.messages.model import ASSIGNED
 from foxroom.features.messages.needs import owed
 from foxroom.features.rooms.bindings import all_bindings
@@ -22,7 +22,6 @@ from foxroom.terminals import desktop
 from foxroom.terminals.tmux import Tmux
 
 _MOST_AT_ONCE = 3  # more come as one count
-_MOST_COUNTED = 100
 
 
 class Notification(NamedTuple):
@@ -57,8 +56,8 @@ def show(notification: Notification) -> None:
 def _news(session: Session, room: str, person: Member) -> list[Entry]:
     told = session.bookmark("notified", room, person.id).get("up_to", -1)
     spans = [(max(first, told + 1), last) for first, last in unread_spans(session, room, person.id) if last > told]
-    assigned = owed(session, get_room(session, room), person.id, [ASSIGNED], _MOST_COUNTED)
-    seqs = {seq for _, seq in addressed_in(session, room, person.id, spans, _MOST_COUNTED)}
+    assigned = owed(session, get_room(session, room), person.id, [ASSIGNED], MOST_COUNTED)
+    seqs = {seq for _, seq in addressed_in(session, room, person.id, spans, MOST_COUNTED)}
     if events := session.timeline.at_positions(seqs | {seq for _, seq in assigned if is_unread(spans, seq)}):
         session.set_bookmark("notified", room, person.id, value={"up_to": session.timeline.last_arrival(room)})
     return [entry_of(session, event) for event in events if outbox.how_it_goes(session, event, person)]

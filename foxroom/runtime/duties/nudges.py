@@ -5,7 +5,6 @@ machines' loops say each thing once.
 """
 
 from collections.abc import Iterator, Sequence
-from itertools import count
 from typing import NamedTuple
 
 from foxroom.core import clock, durations
@@ -13,7 +12,7 @@ from foxroom.core.event import Event
 from foxroom.core.ids import derived_id
 from foxroom.features.messages.guards import is_paused
 from foxroom.features.messages.model import ACK, ASSIGNED, CHASED, CLAIMED, INTERVIEW, REPLY
-from foxroom.features.messages.needs import owes_since
+from foxroom.features.messages.needs import heartbeats, owes_since
 from foxroom.features.messages.operations import root_of
 from foxroom.features.plans.model import ACCEPTED, MOVED
 from foxroom.features.plans.queries import find_plan
@@ -111,8 +110,7 @@ def _say(
 ) -> None:
     task = task_id_of(cause) if reason in (ASSIGNED, CLAIMED) else None
     # The first free number: another machine's second nudge may have arrived without its first.
-    ids = ((n, derived_id(prompt.type, cause.id, member.id.casefold(), str(n))) for n in count(1))
-    number, id = next((n, id) for n, id in ids if session.timeline.get(room.id, id) is None)
+    number, id = session.timeline.first_unused(room.id, prompt.type, cause.id, member.id.casefold())
     start = {NUDGE: f"nudge {number}", ESCALATION: "escalation", FOLLOWUP: "how is it going"}[prompt.type]
     fields = {
         "to": (room.coordinator or cause.sender) if prompt.type == ESCALATION else member.id,
@@ -127,10 +125,7 @@ def _say(
 
 
 def _release_if_quiet(session: Session, room: Room, owner: Member, now: int) -> Iterator[int]:
-    beats = session.timeline.at_positions(
-        seq for _, seq in session.states.noticed(room.id, owner.id, CLAIMED, limit=-1)
-    )
-    for beat in beats:
+    for beat in heartbeats(session, room, owner.id):
         due = max(beat.ms, last_seen(session, owner.id) or 0) + room.release_claims_after
         id, task = derived_id("stale claim", beat.id), find_work(session, room.id, task_id_of(beat) or "")
         if due > now:

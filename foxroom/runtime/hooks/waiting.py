@@ -11,8 +11,8 @@ from foxroom.features.messages.idle_watches import note_activity
 from foxroom.features.rooms import presence
 from foxroom.features.rooms.agent_records import agent_record, set_waiter, waiter_of
 from foxroom.features.rooms.bindings import routes_to
-from foxroom.runtime.background import Repository
 from foxroom.runtime.delivery.parcels import DELIVERING, LONGEST_BATCH
+from foxroom.runtime.home import Home
 from foxroom.runtime.hooks import callers, handfuls
 from foxroom.runtime.watcher import SLOW_POLL, Watcher
 from foxroom.store.session import Session
@@ -31,7 +31,7 @@ def wait(store: Store, adapter: Adapter, payload: Mapping[str, Any], say: Callab
         return False
     member, me, changed = found[0], own_identity(), set[str]()
     set_waiter(store.local, member, me)
-    with Repository(store) as repository, Watcher(store, events_only=True, of_presence=True) as watcher:
+    with Home(store) as repository, Watcher(store, events_only=True, of_presence=True) as watcher:
         while repository.exists() and is_running(caller.process.identity) and waiter_of(store.local, member) == me:
             is_due, pause = store.run(lambda session: _look(session, member, caller.session), suspects=changed)
             if is_due and _deliver(store, adapter, member, say):

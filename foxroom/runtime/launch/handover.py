@@ -25,7 +25,7 @@ from foxroom.features.rooms.agent_records import (
     launch_of,
     was_stopped,
 )
-from foxroom.runtime.background import Repository, from_main_checkout
+from foxroom.runtime.home import Home, from_main_checkout
 from foxroom.runtime.launch import wrapping
 from foxroom.store.session import Session
 from foxroom.store.store import Store
@@ -113,13 +113,13 @@ def _run(store: Store, handover: Handover) -> int:
     os.chdir(handover.folder)
     terminal = {name: os.environ[name] for name in _OF_THE_TERMINAL if name in os.environ and launch.backend}
     environment = {"TERM": "xterm-256color", **handover.environment, **terminal, "PWD": handover.folder}
-    with Repository(store) as repository:
+    with Home(store) as repository:
         threading.Thread(target=_end_with, args=(repository,), daemon=True).start()
         how = {"type_into": launch.type_into, "headless": launch.backend is None}
         return wrapping.serve(store, launch.id, launch.room, handover.command, environment, handover.endpoint, **how)
 
 
-def _end_with(repository: Repository) -> None:
+def _end_with(repository: Home) -> None:
     """No command could find the agent any more. The second look lets an `rm -r` finish before anything is written."""
     misses = 0
     while misses < 2:

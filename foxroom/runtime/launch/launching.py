@@ -2,8 +2,6 @@
 
 import os
 import shlex
-import subprocess
-import threading
 import time
 from collections.abc import Iterator, Sequence
 from contextlib import ExitStack, contextmanager, suppress
@@ -44,7 +42,7 @@ from foxroom.store import layout
 from foxroom.store.session import Session
 from foxroom.store.store import Store
 from foxroom.terminals import zellij
-from foxroom.terminals.processes import find_process, is_running
+from foxroom.terminals.processes import find_process, is_running, start_detached
 from foxroom.terminals.tmux import Tmux, TmuxFailed
 from foxroom.terminals.wrapped import new_endpoint
 
@@ -163,9 +161,7 @@ def _open(store: Store, one: Start, undo: ExitStack) -> str:
     elif launch.backend == ZELLIJ:
         zellij.create(launch.session or "", launch.id, command)
     else:
-        quiet = subprocess.DEVNULL
-        child = subprocess.Popen(command, cwd="/", stdin=quiet, stdout=quiet, stderr=quiet, start_new_session=True)
-        threading.Thread(target=child.wait, daemon=True).start()  # a caller that lives on must not keep a zombie
+        start_detached(command)
     return launch.endpoint
 
 

@@ -8,12 +8,13 @@ from itertools import count
 
 from foxroom.agents import AGENT_CLIS, agent_running
 from foxroom.agents.adapter import adapter_for
-from foxroom.core.errors import BadInput, NotFound, use_one_of
+from foxroom.core.errors import BadInput, NotFound
 from foxroom.core.ids import random_id
 from foxroom.core.names import as_member_name, checked_member_name
 from foxroom.features.rooms.agent_records import Launch, launches
-from foxroom.features.rooms.bindings import BACKENDS, TMUX, ZELLIJ
+from foxroom.features.rooms.bindings import TMUX, ZELLIJ
 from foxroom.features.rooms.identity import CLONE, git_user_of, project_name
+from foxroom.features.rooms.panes import check_backend
 from foxroom.git import worktrees
 from foxroom.runtime.launch.wrapping import require_program
 from foxroom.store.session import Session
@@ -67,8 +68,7 @@ def require_skippable(cli: str | None) -> None:
 
 def backend_for(given: str | None) -> str:
     """By default, the one that this runs in, else tmux."""
-    if given not in (None, *BACKENDS):
-        raise BadInput("bad_backend", f"There is no backend {given!r}.", use_one_of(BACKENDS, given))
+    check_backend(given)
     return given or (ZELLIJ if (here := current_pane()) and not here.socket else TMUX)
 
 

@@ -21,7 +21,7 @@ from foxroom.features.rooms.queries import find_member, get_member, get_room
 from foxroom.features.shifts import budget
 from foxroom.reports.agents import agents, get_agent, is_alive
 from foxroom.runtime.agent_command import Start
-from foxroom.runtime.background import from_main_checkout
+from foxroom.runtime.home import from_main_checkout
 from foxroom.runtime.launch import launching, planning, stopping, wrapping
 from foxroom.store.session import Session
 from foxroom.store.store import Store

@@ -15,13 +15,13 @@ from foxroom.features.rooms.agent_records import Launch, keep_launch, launch_of,
 from foxroom.features.rooms.presence import ACTIVITY, IDLE
 from foxroom.git import worktrees
 from foxroom.reports.agents import is_alive
-from foxroom.runtime.background import from_main_checkout
+from foxroom.runtime.home import from_main_checkout
 from foxroom.store import layout
 from foxroom.store.local import LocalState
 from foxroom.store.segments import SegmentWriter
 from foxroom.store.session import Session
 from foxroom.store.store import Store
-from foxroom.terminals.processes import is_running
+from foxroom.terminals.processes import is_running, process_called
 
 _PATIENCE, _POLL = 20.0, 0.02  # seconds
 
@@ -43,15 +43,14 @@ def stop(store: Store, names: Sequence[str]) -> None:
     names = [name for name in names if is_wrapped(store.local, name) or not is_alive(store.local, name)]
     # Noted first, so that the loop takes it for no accident.
     wrappers = store.run(lambda session: [wrapper for name in names for wrapper in _note_stop(session, name)])
-    for wrapper in filter(is_running, wrappers):  # by id and start time, so never another program
+    for wrapper in filter(None, map(process_called, wrappers)):  # by id and start time, so never another program
         with suppress(ProcessLookupError):
-            os.kill(pid := int(wrapper.partition("@")[0]), signal.SIGHUP)
-            os.kill(pid, signal.SIGCONT)
+            os.kill(wrapper.pid, signal.SIGHUP)
+            os.kill(wrapper.pid, signal.SIGCONT)
     deadline = time.monotonic() + _PATIENCE
-    while running := list(filter(is_running, wrappers)):
+    while stuck := next(filter(None, map(process_called, wrappers)), None):
         if time.monotonic() > deadline:
-            stuck = running[0].partition("@")[0]
-            raise TimedOut("timeout", f"Process {stuck} does not end.", f"Run: kill -9 {stuck}")
+            raise TimedOut("timeout", f"Process {stuck.pid} does not end.", f"Run: kill -9 {stuck.pid}")
         time.sleep(_POLL)
     for name in names:
         store.run(partial(_note_end, name=name))

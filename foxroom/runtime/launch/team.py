@@ -58,7 +58,7 @@ def up(
         room = checked_room_name(room) if room else store.run(_implied_room)
         if not wanted and not _of_the_room(store, room):
             raise _no_agents()
-        if (loop := loop_status(store)).running and not (loop.serves(room) and loop.duties):
+        if (loop := loop_status(store)).running and not loop.looks_after(room):
             raise background.already_running(loop)
         crew, starter = _crew(store, wanted, room), try_to_identify(store, actor, room)
         terms = terms and _checked_shift(store, room, actor, terms, crew)

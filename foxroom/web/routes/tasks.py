@@ -3,14 +3,13 @@
 import inspect
 from typing import Any
 
+from foxroom.api.choices import TASK_ACTIONS
 from foxroom.api.exports import Column, Entry, Task, TaskHistory, Tasks
 from foxroom.core.errors import BadInput, NotFound, use_one_of
 from foxroom.web.paging import LIMIT, Limit, Page, first_of
 from foxroom.web.routes.common import allowing, of_type
 from foxroom.web.table import ROOM, Call, route
 
-_WORK = ("claim", "touch", "block", "unblock", "complete", "abandon", "edit", "comment")
-ACTIONS = (*_WORK, "assign", "reassign", "reclaim", "cancel", "reopen")  # each is a method of `Tasks`
 _PRIORITY: dict[str, Any] = {"priority": int | str}
 _LISTS = ("labels", "depends_on", "criteria")
 _DETAILS = dict.fromkeys(("description", "parent", "milestone"), str) | dict.fromkeys(_LISTS, list[str]) | _PRIORITY
@@ -80,8 +79,8 @@ def list_actions(call: Call, id: str) -> list[str]:
 @route("POST", f"{ROOM}/tasks/{{id}}/{{action}}", more=_ARGUMENTS, again=_task_now)
 def act_on_task(call: Call, id: str, action: str, allow_secret: bool = False, **given: Any) -> Task:
     """Do what `foxroom task ACTION` does. The body has that command's options."""
-    if action not in ACTIONS:
-        hint = use_one_of(ACTIONS, action)
+    if action not in TASK_ACTIONS:
+        hint = use_one_of(TASK_ACTIONS, action)
         raise NotFound("unknown_action", f"There is no action {action!r}.", hint)
     if action == "comment" and "text" not in given and "notes" in given:
         given["text"] = given.pop("notes")
