@@ -1,9 +1,18 @@
+import signal
+
 import pytest
 
 pytest.register_assert_rewrite("support")
 
 from crews import confined  # noqa: E402
 from support import processes_in, scratch_sandbox, wait_for  # noqa: E402
+
+
+def pytest_sessionstart():
+    """Under nohup or a script's &, children would inherit deafness to these. They do not inherit a handler."""
+    for number in (signal.SIGHUP, signal.SIGINT, signal.SIGQUIT):
+        if signal.getsignal(number) == signal.SIG_IGN:
+            signal.signal(number, lambda *_: None)
 
 
 @pytest.fixture

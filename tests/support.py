@@ -178,6 +178,10 @@ class Background(subprocess.Popen):
     def output(self):
         return self.log.read_text()
 
+    def wait(self, timeout=None):
+        """One that never ends must fail its test, and not hang the run."""
+        return super().wait(4 * PATIENCE if timeout is None else timeout)
+
 
 class Pane:
     def __init__(self, sandbox, id):

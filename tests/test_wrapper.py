@@ -88,6 +88,21 @@ def test_the_socket_is_private_and_goes_with_the_program(work, wrappers, number)
     wait_for(lambda: not os.path.exists(binding.endpoint) and not find_process(binding.inner_pid), "both to go")
 
 
+def test_under_nohup_it_outlives_a_hangup_and_still_ends_on_request(work, wrappers):
+    deaf = ["sh", "-c", f"trap '' HUP; exec {shlex.join([*AS_BOB, 'sleep', '600'])}"]
+    process = subprocess.Popen(deaf, cwd=work.path, env=work.sandbox.environment, stdin=subprocess.DEVNULL)
+    try:
+        binding = wrappers.bound()
+        process.send_signal(signal.SIGHUP)
+        work.fox("mux", "read", "bob", "--as", "ann")
+        assert process.poll() is None
+        assert work.json("agent", "stop", "bob")["state"] == "stopped"
+        assert process.wait(PATIENCE) == -signal.SIGTERM
+        assert not find_process(binding.inner_pid)
+    finally:
+        process.terminate()
+
+
 def test_keys_size_and_ctrl_c_pass_and_the_terminal_is_left_as_it_was(work, wrappers):
     pane = shell_in(work)
     script = (

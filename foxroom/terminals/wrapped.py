@@ -2,6 +2,7 @@
 
 import json
 import os
+import signal
 import socket
 import stat
 import tempfile
@@ -16,6 +17,7 @@ from foxroom.core.screen import Screen, from_ansi
 from foxroom.terminals.processes import find_process
 from foxroom.terminals.terminal import Terminal, last_lines
 
+END = signal.SIGURG  # asks a wrapper to end its program, where nohup has made it deaf to SIGHUP
 _PATIENCE = 3.0  # seconds
 _TYPING = "someone is typing there"
 _LONGEST_FOLDER = 80  # a socket's whole path may have about a hundred bytes
@@ -23,6 +25,13 @@ _LONGEST_FOLDER = 80  # a socket's whole path may have about a hundred bytes
 
 def new_endpoint() -> str:
     return f"{private_folder()}/{random_id()}.sock"
+
+
+def ask_to_end(wrapper_pid: int) -> None:
+    """Also one that is suspended, or has yet to catch any signal."""
+    with suppress(ProcessLookupError):
+        for number in (signal.SIGHUP, END, signal.SIGCONT):
+            os.kill(wrapper_pid, number)
 
 
 def make_private(folder: str) -> None:

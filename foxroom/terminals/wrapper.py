@@ -18,10 +18,11 @@ from foxroom.terminals.console import IN, Console, as_data, end_of_file, reads_l
 from foxroom.terminals.emulator import Emulator
 from foxroom.terminals.leader import Program
 from foxroom.terminals.terminal import as_application_key
-from foxroom.terminals.wrapped import make_private
+from foxroom.terminals.wrapped import END, make_private
 
 _TO_THE_GROUP = (signal.SIGINT, signal.SIGQUIT, signal.SIGTSTP)  # as a terminal sends them
 _TO_THE_PROGRAM = (signal.SIGTERM, signal.SIGUSR1, signal.SIGUSR2, signal.SIGALRM)
+_ENDING = {signal.SIGHUP, signal.SIGINT, signal.SIGTERM, END}
 _CHUNK, _LONGEST_REQUEST, _MOST_LEFT = 1 << 16, 1 << 20, 1 << 20
 _STILL_TYPING = 0.5  # seconds; what the user has just typed may not be on the screen yet
 _HOLD = 2.0  # seconds for which the user's keys wait between a paste and its Enter
@@ -144,7 +145,7 @@ class Wrapper:
             readable, writable, _ = select.select([signals], [self._console.output], [])
             if writable:
                 self._pass_output()
-            elif readable and {signal.SIGHUP, signal.SIGINT, signal.SIGTERM}.intersection(os.read(signals, _CHUNK)):
+            elif readable and _ENDING.intersection(os.read(signals, _CHUNK)):
                 return
 
     def _take_input(self) -> None:
@@ -219,7 +220,7 @@ class Wrapper:
             os.set_blocking(end, False)
             stack.callback(os.close, end)
         stack.callback(signal.set_wakeup_fd, signal.set_wakeup_fd(writing, warn_on_full_buffer=False))
-        for number in (*_TO_THE_GROUP, *_TO_THE_PROGRAM, signal.SIGHUP, signal.SIGWINCH, signal.SIGCONT):
+        for number in (*_TO_THE_GROUP, *_TO_THE_PROGRAM, signal.SIGHUP, signal.SIGWINCH, signal.SIGCONT, END):
             if signal.getsignal(number) != signal.SIG_IGN or self._console.headless:  # else as under nohup
                 stack.callback(signal.signal, number, signal.signal(number, lambda *_: None))
         return reading
@@ -232,8 +233,8 @@ class Wrapper:
                 self._console.go_raw()
                 self._resize()
                 self._mend_socket()
-            elif number == signal.SIGHUP:
-                self._hang_up()
+            elif number in (signal.SIGHUP, END):
+                self._hang_up(signal.SIGTERM if signal.getsignal(signal.SIGHUP) == signal.SIG_IGN else signal.SIGHUP)
             elif number in _TO_THE_GROUP:
                 self._signal_group(number)
             elif number in _TO_THE_PROGRAM:

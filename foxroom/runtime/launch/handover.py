@@ -6,7 +6,6 @@ It goes in a private file: arguments can be seen by all, and a multiplexer's ser
 import json
 import os
 import shutil
-import signal
 import sys
 import sysconfig
 import threading
@@ -31,6 +30,7 @@ from foxroom.store.session import Session
 from foxroom.store.store import Store
 from foxroom.terminals.here import ENDPOINT_VARIABLE
 from foxroom.terminals.processes import own_identity
+from foxroom.terminals.wrapped import ask_to_end
 
 _LOOK_EVERY = 1.0  # seconds
 # These describe a terminal, so a new program takes them from its own.
@@ -125,7 +125,7 @@ def _end_with(repository: Home) -> None:
     while misses < 2:
         time.sleep(_LOOK_EVERY)
         misses = 0 if repository.exists() else misses + 1
-    os.kill(os.getpid(), signal.SIGHUP)
+    ask_to_end(os.getpid())
 
 
 def _give_up_session(session: Session, name: str) -> None:

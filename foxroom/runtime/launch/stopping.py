@@ -1,10 +1,7 @@
 """Ending an agent that runs under a wrapper, and removing its worktree."""
 
-import os
-import signal
 import time
 from collections.abc import Sequence
-from contextlib import suppress
 from functools import partial
 
 from foxroom.core.errors import Refused, TimedOut
@@ -22,6 +19,7 @@ from foxroom.store.segments import SegmentWriter
 from foxroom.store.session import Session
 from foxroom.store.store import Store
 from foxroom.terminals.processes import is_running, process_called
+from foxroom.terminals.wrapped import ask_to_end
 
 _PATIENCE, _POLL = 20.0, 0.02  # seconds
 
@@ -44,9 +42,7 @@ def stop(store: Store, names: Sequence[str]) -> None:
     # Noted first, so that the loop takes it for no accident.
     wrappers = store.run(lambda session: [wrapper for name in names for wrapper in _note_stop(session, name)])
     for wrapper in filter(None, map(process_called, wrappers)):  # by id and start time, so never another program
-        with suppress(ProcessLookupError):
-            os.kill(wrapper.pid, signal.SIGHUP)
-            os.kill(wrapper.pid, signal.SIGCONT)
+        ask_to_end(wrapper.pid)
     deadline = time.monotonic() + _PATIENCE
     while stuck := next(filter(None, map(process_called, wrappers)), None):
         if time.monotonic() > deadline:
