@@ -95,7 +95,7 @@ def labels_of(event: Event) -> list[Notice]:
 
 
 def _may_have_a_bracket(event: Event) -> bool:
-    return b"[" in event.line or b"\\u" in event.line
+    return event.line.find(b"[") >= 0 or event.line.find(b"\\u") >= 0  # `in` first tries to read bytes as a number
 
 
 def mentioned_in(message: Event) -> list[str]:
