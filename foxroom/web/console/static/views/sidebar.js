@@ -37,7 +37,7 @@ export function sidebar(rooms) {
         h(
           "span.member-name",
           null,
-          h("bdi.sender", { title: me.id }, me.name ?? me.id),
+          h("bdi.sender", { title: me.id }, me.id),
           me.read_only && h("span.muted", null, "read-only"),
         ),
       ]
