@@ -5,7 +5,6 @@ from collections.abc import Sequence
 from functools import partial
 
 from foxroom.api.planner import Planner
-from foxroom.api.tasks import Tasks
 from foxroom.core.errors import check_limit
 from foxroom.core.names import same_name
 from foxroom.features.filing.files import update_files
@@ -13,7 +12,7 @@ from foxroom.features.plans import editing, milestones, model, stories
 from foxroom.features.plans.model import MILESTONE, STORY, Plan
 from foxroom.features.plans.queries import epics, get_current_plan, get_epic, milestones_of
 from foxroom.features.plans.queries import stories as list_stories
-from foxroom.features.rooms.enlisting import member_for
+from foxroom.features.rooms.enlisting import name_in
 from foxroom.features.rooms.model import Member, Room
 from foxroom.features.rooms.queries import get_room
 from foxroom.features.tasks.checks import as_items, checked_texts
@@ -104,6 +103,8 @@ class Stories(Planner):
         status = stories.state_named(state)
         self._refuse_secrets(notes)
         if status == IN_PROGRESS and (story := self._to_be_confirmed(id, sync)):
+            from foxroom.api.tasks import Tasks
+
             self._as(Tasks).allowing_secrets().claim(story, notes=notes, sync=True)
             return self.show(story)
         branch = self._store.checkout.branch() if status == IN_PROGRESS else None
@@ -157,8 +158,8 @@ class Stories(Planner):
 
         def find(session: Session) -> str | None:
             room = get_room(session, self._room)
-            story, me = get_current_plan(session, room, STORY, id), member_for(session, room, actor) or actor
-            is_a_claim = story.status == model.ACCEPTED and same_name(story.owner or me.id, me.id)
+            story, me = get_current_plan(session, room, STORY, id), name_in(session, room, actor)
+            is_a_claim = story.status == model.ACCEPTED and same_name(story.owner or me, me)
             return story.id if is_a_claim and (needs_remote(session, room.id) if sync is None else sync) else None
 
         actor = self._actor()

@@ -101,7 +101,7 @@ class Repository:
     def staged_for_others(self) -> list[ReservedFile]:
         """The staged files that someone else has reserved. The pre-commit hook calls this."""
         from foxroom.features.reservations.queries import reservations, reserved_by_others
-        from foxroom.features.rooms.enlisting import member_for
+        from foxroom.features.rooms.enlisting import name_in
         from foxroom.git.staging import staged_paths
 
         if not (held := self._store.run(lambda session: reservations(session, clock.now_ms()))):
@@ -110,7 +110,7 @@ class Repository:
 
         def names(session: Session) -> list[str]:
             rooms = (get_room(session, name) for name in {reservation.room for reservation in held})
-            return [(member_for(session, room, actor) or actor).id for room in rooms] if actor else []
+            return [name_in(session, room, actor) for room in rooms] if actor else []
 
         return list(reserved_by_others(held, self._store.run(names), staged_paths(self._store.checkout)))
 

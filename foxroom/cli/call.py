@@ -169,6 +169,11 @@ def only_one(context: click.Context, option: click.Parameter, values: Sequence[s
     return values[0] if values else None
 
 
+def sync_option(function: Function) -> Function:
+    help = "Have the remote confirm it, so that it cannot lose a race later."
+    return click.option("--sync/--no-sync", default=None, help=help)(function)
+
+
 def secret_option(function: Function) -> Function:
     return click.option("--allow-secret", is_flag=True, help="Store the text even if it looks like a key or token.")(
         function

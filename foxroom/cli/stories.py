@@ -4,11 +4,10 @@ from typing import Any
 
 import click
 
-from foxroom.cli.call import Call, Words, command, listed, room_and_id_arguments, secret_option, trusting
+from foxroom.cli.call import Call, Words, command, listed, room_and_id_arguments, secret_option, sync_option, trusting
 from foxroom.cli.plan_arguments import room_and_any_id, room_and_words, texts_of, words_argument
 from foxroom.cli.plan_text import story_line
 from foxroom.cli.render import details
-from foxroom.cli.task_actions import SYNC
 from foxroom.cli.task_add import PRIORITY
 
 _OWNER = click.option("--owner", metavar="NAME", help="Who is to do it.")
@@ -34,7 +33,7 @@ def add(call: Call, words: Words, id: str | None, description: str | None, allow
 @command("state", 'story state dev c5hd in_review "The tests pass"')
 @words_argument("ROOM STORY STATE [NOTES]")
 @click.option("--notes", hidden=True)
-@SYNC
+@sync_option
 @secret_option
 def state(call: Call, words: Words, id: str | None, notes: str | None, sync: bool | None, allow_secret: bool) -> None:
     """Move a story to another state.

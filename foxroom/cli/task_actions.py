@@ -13,6 +13,7 @@ from foxroom.cli.call import (
     only_one,
     room_and_id_arguments,
     secret_option,
+    sync_option,
     trusting,
 )
 from foxroom.cli.plan_arguments import texts_of
@@ -30,9 +31,6 @@ _TO = click.option(
 _NOTES = click.option("--notes", metavar="TEXT", help="Notes for the history.")
 _REASON = click.option("--reason", metavar="TEXT", help="Why.")
 _NEEDED_REASON = click.option("--reason", metavar="TEXT", required=True, help="Why.")
-SYNC = click.option(
-    "--sync/--no-sync", default=None, help="Have the remote confirm it, so that it cannot lose a race later."
-)
 _NEW_TITLE = click.option("--title", metavar="TEXT", help="A new title.")
 
 
@@ -83,7 +81,7 @@ def _action(name: str, help: str, *options: Decorator, example: str = "") -> cli
     return command(name, f"task {name} dev 7k2q {example}".strip())(act)
 
 
-claim = _action("claim", "Take a pending task, before you work on it.", SYNC, _NOTES)
+claim = _action("claim", "Take a pending task, before you work on it.", sync_option, _NOTES)
 touch = _action("touch", "Show that you are still on your task.", _NOTES)
 block = _action("block", "Say that your task cannot go on.", _NEEDED_REASON, _NOTES, example='--reason "No test data"')
 unblock = _action("unblock", "Go on with your blocked task.", _NOTES)

@@ -6,10 +6,9 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
-from foxroom.cli.call import Call, command
+from foxroom.cli.call import Call, command, sync_option
 from foxroom.cli.plan_arguments import room_and_any_id, words_argument
 from foxroom.cli.render import task_line
-from foxroom.cli.task_actions import SYNC
 from foxroom.cli.task_list import selection_options
 from foxroom.cli.task_show import brief_lines
 
@@ -23,7 +22,7 @@ _DEEPEST = 20  # levels that are indented
 @click.argument("room", required=False)
 @click.option("--claim", is_flag=True, help="Take it too. No two who ask get the same.")
 @selection_options
-@SYNC
+@sync_option
 def next_task(call: Call, room: str | None, **how: Any) -> None:
     """Show the best ready task or accepted story.
 

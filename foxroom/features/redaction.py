@@ -22,6 +22,7 @@ from foxroom.store import responses, search_index
 from foxroom.store.redactions import REDACTION
 from foxroom.store.session import Session
 from foxroom.store.store import Store
+from foxroom.store.timeline import remarks_among
 
 
 class Redacted(NamedTuple):
@@ -33,10 +34,10 @@ def redact(session: Session, room: Room, member: Member, id: str) -> Event:
     target = get_event(session, room, id)
     if not same_name(target.sender, member.id) and member.kind != PERSON:
         require_coordinator(room, member, "redact what somebody else wrote, as may any person")
-    if earlier := session.timeline.remarks_on(target, REDACTION):
-        return earlier[0]
     entity = session.timeline.entity_of(target)
     related = session.timeline.of_entity(room.id, entity) if entity else []
+    if earlier := remarks_among(related, target, REDACTION):
+        return earlier[0]
     hidden = _copies(target, related)
     if not hidden[target.id]:
         raise Refused(

@@ -6,7 +6,7 @@ from typing import NamedTuple
 from foxroom.features.plans import model
 from foxroom.features.plans.model import Plan, as_task
 from foxroom.features.plans.queries import Progress, counts_in, is_shelved, milestones_of, progress_in, stories, within
-from foxroom.features.rooms.enlisting import member_for
+from foxroom.features.rooms.enlisting import name_in
 from foxroom.features.rooms.identity import Actor
 from foxroom.features.rooms.model import Room
 from foxroom.features.rooms.queries import members
@@ -56,6 +56,6 @@ def survey_of(session: Session, room: Room, epic: Plan, actor: Actor | None) -> 
         work,
         list(islice(ready_work(session, room, None, Selection(epic=epic.id)), _MOST)),
         list(filter(is_its_own, cycles_in(session, room))),
-        (member_for(session, room, actor) or actor).id if actor else None,
+        name_in(session, room, actor) if actor else None,
         [member.id for member in members(session, room)],
     )

@@ -13,6 +13,7 @@ from foxroom.features.messages.resolving import RESOLVED
 from foxroom.features.rooms.model import SEEN, Room
 from foxroom.features.rooms.queries import get_event, has_left, members, membership
 from foxroom.store.session import Session
+from foxroom.store.timeline import remarks_among
 
 STORED, DELIVERED, READ, ANSWERED = _STATES = ("stored", "delivered", "read", "answered")
 
@@ -47,7 +48,7 @@ def receipt(session: Session, room: Room, id: str) -> Receipt:
     ]
     awaited = [one for one in recipients if not has_left(session, room, one.id)] or recipients
     state = min((recipient.state for recipient in awaited), key=_STATES.index, default=STORED)
-    resolved = any(event.type == RESOLVED and event.ref("target") == message.id for event in later)
+    resolved = bool(remarks_among(later, message, RESOLVED))
     return Receipt(message.id, room.id, state, resolved, recipients)
 
 
@@ -66,7 +67,7 @@ def _audience(session: Session, room: Room, message: Event) -> list[str]:
 
 
 def _recipient(session: Session, message: Event, name: str, theirs: list[Event], *, owes_an_ack: bool) -> Recipient:
-    acks = [event for event in theirs if event.type == "ack" and event.ref("target") == message.id]
+    acks = remarks_among(theirs, message, "ack")
     if answers := [event for event in theirs if event.type == "message" and not owes_an_ack] + acks:
         return Recipient(name, ANSWERED, answers[0].id)
     if not is_unread(unread_spans(session, message.room, name), message.seq):

@@ -24,6 +24,11 @@ def event_of(row: Any) -> Event:
     return event._replace(superseded=superseded) if superseded else event
 
 
+def remarks_among(events: Iterable[Event], target: Event, type: str) -> list[Event]:
+    """Those of a type that name it as their `target`."""
+    return [event for event in events if event.type == type and event.ref("target") == target.id]
+
+
 class Timeline:
     def __init__(self, index: Index) -> None:
         self._index = index
@@ -122,9 +127,8 @@ class Timeline:
         return entity
 
     def remarks_on(self, target: Event, type: str) -> list[Event]:
-        """The events of a type that name it as their `target`."""
         related = self.of_entity(target.room, entity) if (entity := self.entity_of(target)) else []
-        return [event for event in related if event.type == type and event.ref("target") == target.id]
+        return remarks_among(related, target, type)
 
     def first_unused(self, room: str, *cause: str) -> tuple[int, str]:
         """The lowest number from 1 whose id, derived with the cause, no event has; and that id."""

@@ -21,6 +21,11 @@ def member_for(session: Session, room: Room, actor: Actor) -> Member | None:
     return by_name if by_name and by_name.kind == PERSON and by_name.name is None else None
 
 
+def name_in(session: Session, room: Room, actor: Actor) -> str:
+    """What the room calls them, or will once they join."""
+    return (member_for(session, room, actor) or actor).id
+
+
 def reader(session: Session, room: Room, actor: Actor) -> Member:
     """A mistyped name must not pass for an empty inbox. The git user's cannot be mistyped, and mail takes any."""
     member = member_for(session, room, actor)
