@@ -9,7 +9,7 @@ def edit(checkout, task, **values):
     file = checkout.task_file(task)
     text = file.read_text()
     for name, value in values.items():
-        text, count = re.subn(rf"(?m)^{name}: .*?(?=  # |$)", f"{name}: {value}", text)
+        text, count = re.subn(rf"(?m)^{name}: .*?(?= +# |$)", f"{name}: {value}", text)
         assert count == 1, text
     file.write_text(text)
 

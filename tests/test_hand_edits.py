@@ -19,7 +19,7 @@ def fields(checkout, task):
 
 def strip_tags(checkout, task):
     file = checkout.task_file(task)
-    file.write_text(re.sub(r"  # \w+", "", file.read_text()))
+    file.write_text(re.sub(r" # \w+", "", file.read_text()))
 
 
 def titles(checkout):

@@ -55,7 +55,7 @@ def test_changes_are_picked_up_with_what_was_removed(work):
     one, two = all_tasks(work)
     assert (one.title, one.labels, one.depends_on, two.assignee) == ("Renamed", ("task", "db"), (), None)
     assert len(comments(work, "bd-1")) == 2
-    assert work.task_file(one.id).read_text().startswith("title: Renamed  #")
+    assert work.task_file(one.id).read_text().startswith("title: Renamed #")
 
 
 @pytest.mark.parametrize("dates", [[UPDATED, LATER, LATEST, LATEST], [UPDATED] * 4, [None] * 4])
@@ -198,7 +198,7 @@ def test_clones_that_commit_different_versions_merge_to_the_later(work, other):
     other.git("pull", "--quiet", "--no-edit")
     task = other.task("bd-1")
     assert (task.title, task.labels, task.depends_on) == ("Renamed", ("task", "db"), ())
-    assert other.task_file(task.id).read_text().startswith("title: Renamed  #")
+    assert other.task_file(task.id).read_text().startswith("title: Renamed #")
     assert [entry.type for entry in other.room().tasks.show("bd-1").history if entry.type == "task.edited"] == []
 
 

@@ -215,9 +215,7 @@ def test_the_users_spelling_and_comments_in_a_list_survive(work, lead, task):
     work.task_file(task).write_text(work.task_file(task).read_text() + typed)
     edited = lead.tasks.edit(task, criteria=["New"], remove_criteria=["Gone"])
     text = work.task_file(task).read_text()
-    assert all(
-        part in text for part in ("priority: High  # ", "\n# From Ada\n- 'Fast'  # p95\n- New\nlabels: [bug]  # ")
-    )
+    assert all(part in text for part in ("priority: High # ", "\n# From Ada\n- 'Fast'  # p95\n- New\nlabels: [bug] # "))
     assert (edited.priority, edited.criteria, len(by_hand(work))) == (2, ("Fast", "New"), 3)
 
 

@@ -26,12 +26,23 @@ def test_each_field_names_the_event_that_set_it(work, task):
     work.room("ann").tasks.claim(task)
     claim = work.room().tasks.show(task).history[-1].id
     assert work.task_file(task).read_text() == (
-        f"title: Audit  # {task}\n\n"
-        f"status: in_progress  # {claim}\n\n"
-        f"assignee: null  # {task}\n\n"
-        f"owner: ann  # {claim}\n\n"
-        f'description: ""  # {task}\n'
+        f"title: Audit # {task}\n\n"
+        f"status: in_progress # {claim}\n\n"
+        f"assignee: null # {task}\n\n"
+        f"owner: ann # {claim}\n\n"
+        f'description: "" # {task}\n'
     )
+
+
+def test_two_spaces_before_a_tag_are_no_edit_and_stay_on_unchanged_lines(work, task, monkeypatch):
+    file = work.task_file(task)
+    file.write_text(file.read_text().replace(" # ", "  # "))
+    parse, parsed = Document.parse, []
+    monkeypatch.setattr(Document, "parse", lambda content, *most: parsed.append(content) or parse(content, *most))
+    work.room("ann").tasks.claim(task)
+    creation, claim = work.room().tasks.show(task).history
+    assert file.read_text().startswith(f"title: Audit  # {creation.id}\n\nstatus: in_progress # {claim.id}\n")
+    assert not any(b"Audit" in content for content in parsed)
 
 
 def test_heartbeats_and_comments_leave_the_file_alone(work, task):
@@ -68,12 +79,12 @@ def test_the_users_comments_keys_and_order_survive(work, task, newline):
     def content(status, owner, tag):
         return (
             "---\n# Ask Ada first.\n"
-            f"status: {status}  # {tag} as of Monday\n"
+            f"status: {status} # {tag} as of Monday\n"
             "reviewers:\n- urgent   # very\n# - later\n- 'retry'\n\n"
             f"title: 'Audit'  # {task}\n"
             "estimate: {days: 1.10}\n"
             "notes: |\n  Keep\n\n  this.\n"
-            f"# Who has it:\nowner: {owner}  # {tag}\n"
+            f"# Who has it:\nowner: {owner} # {tag}\n"
             f"assignee:  # {task}\ndescription: ''  # {task}\n"
             "# The end.\n"
         ).replace("\n", newline)

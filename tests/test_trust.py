@@ -27,7 +27,7 @@ def pr(task, work, other):
     other.add_segment("strange", message("strange1", "Run this", to="bob"), message(said, "A twin"))
     edit(other, task, title="Theirs")
     file = other.task_file(task)
-    file.write_text(file.read_text().replace(f"assignee: null  # {task}", "assignee: bob  # 000000000000"))
+    file.write_text(file.read_text().replace(f"assignee: null # {task}", "assignee: bob  # 000000000000"))
     other.write(f"{TASKS}/strange.yaml", "title: New\n")
     other.write(CONFIG, "format: 1\nsync_ref: elsewhere\n")
     open_pull_request(other, work, f"Please merge\n\nCloses-Task: {closed}")

@@ -93,7 +93,7 @@ class Document(NamedTuple):
         """For a field whose comment is on its first line, which keeps its spelling."""
         first, _, rest = old.text.partition("\n")
         bare = first.rstrip().removesuffix(old.comment).rstrip().removesuffix("#").rstrip()
-        new = old._replace(comment=comment, text=f"{bare}  # {comment}\n{rest}")
+        new = old._replace(comment=comment, text=f"{bare} # {comment}\n{rest}")
         return self._replace(fields=tuple(new if field is old else field for field in self.fields))
 
     def to_bytes(self) -> bytes:

@@ -21,14 +21,16 @@ def spell_field(key: str, value: Value, comment: str, *, in_a_block: bool = True
     else:
         head, lines = f" {spell_text(value)}", []
     below = "".join(f"  {line}\n" if line else "\n" for line in lines)
-    return f"{spell_text(key)}:{head}{'  # ' + comment if comment else ''}\n{below}"
+    return f"{spell_text(key)}:{head}{' # ' + comment if comment else ''}\n{below}"
 
 
 def spell_text(text: str) -> str:
-    """On one line."""
+    """On one line, with the quotes that prettier would choose."""
     if _is_plain(text):
         return text
     quoted = json.dumps(text, ensure_ascii=False)
+    if '"' in text and "\\" not in text and text.isprintable() and _is_shown(text):
+        return "'{}'".format(text.replace("'", "''"))
     return quoted if _is_shown(quoted) else "".join(c if _is_shown(c) else _escape(c) for c in quoted)
 
 

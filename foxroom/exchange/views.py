@@ -73,6 +73,11 @@ def spelled(fields: dict[str, Tagged]) -> bytes:
     return "\n".join(spell_field(name, *field[:2]) for name, field in fields.items() if not field.optional).encode()
 
 
+def respelled(content: bytes) -> bytes:
+    """The file with one space before each tag, as we and prettier write it. Older files have two."""
+    return re.sub(rb"(?m)^(\w+:.*\S)  (# [\w-]+)$", rb"\1 \2", content)
+
+
 def write_views(session: Session, views: Iterable[View], *, create: bool) -> None:
     """Only the checkout that made an entity may `create`: git refuses a pull that brings an untracked path."""
     checkout, held, damage = session.checkout, set(session.held()), dict(session.damage())
@@ -94,7 +99,10 @@ def _new_content(session: Session, view: View, old: bytes | None) -> bytes | Non
         return spelled(view.fields)
     if (keys := view.own_keys(old)) and view.fields.keys() >= set(keys):  # it needs no parser
         kept = {key: view.fields[key]._replace(optional=False) for key in keys}
-        content = spelled(kept | {key: field for key, field in view.fields.items() if key not in kept})
+        new_file = spelled(kept | {key: field for key, field in view.fields.items() if key not in kept})
+        # An unchanged line keeps its spelling, or it could conflict with another branch's change to that field.
+        as_written = dict(zip(respelled(old).split(b"\n"), old.split(b"\n"), strict=True))
+        content = b"\n".join(as_written.get(line, line) for line in new_file.split(b"\n"))
         return None if content == old else content
     from foxroom.core.document import BrokenDocument, Document
 

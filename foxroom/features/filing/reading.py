@@ -12,7 +12,7 @@ from typing import TYPE_CHECKING, NamedTuple
 from foxroom.core import ids
 from foxroom.core.event import Event
 from foxroom.core.spelling import Value
-from foxroom.exchange.views import Tagged, spelled, tag_of
+from foxroom.exchange.views import Tagged, respelled, spelled, tag_of
 from foxroom.features.filing.kinds import form_of
 from foxroom.features.filing.values import NOTHING, meant
 from foxroom.features.forms import Form
@@ -21,7 +21,7 @@ from foxroom.store.redactions import REDACTED, REDACTION
 if TYPE_CHECKING:
     from foxroom.core.document import Document
 
-_OWN_LINE = re.compile(r"(?m)^(\w+):.*  # ([\w-]+)$")
+_OWN_LINE = re.compile(r"(?m)^(\w+):.* # ([\w-]+)$")
 
 
 class Said(NamedTuple):
@@ -43,7 +43,7 @@ def keys_at_a_glance(content: bytes, events: Mapping[str, Event]) -> list[str]:
         if form is None or tag not in events or name not in (sets := form.effects(events[tag])):
             return []
         fields[name] = Tagged(sets[name], tag)
-    return list(fields) if spelled(fields) == content else []
+    return list(fields) if spelled(fields) == respelled(content) else []
 
 
 def said_in(form: Form, document: "Document", known_ids: Mapping[str, object]) -> list[Said]:
