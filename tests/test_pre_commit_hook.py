@@ -55,6 +55,34 @@ def test_a_plain_commit_gets_one_segment_and_fresh_task_files(work):
     assert work.git("status", "--porcelain") == " M app.py\n"
 
 
+def test_a_task_command_leaves_tracked_files_to_the_hook(hooked):
+    old = hooked.room("lead").tasks.add("Audit").id
+    commit(hooked)
+    new = hooked.room("lead").tasks.add("Review").id
+    for id in (old, new):
+        hooked.room("ann").tasks.claim(id)
+    assert (hooked.tracked_changes(), "owner: ann" in hooked.task_file(new).read_text()) == ([], True)
+    commit(hooked, text="more")
+    assert ("owner: ann" in hooked.task_file(old).read_text(), is_clean(hooked)) == (True, True)
+
+
+@pytest.mark.parametrize(
+    "change",
+    [
+        "chmod -x .git/hooks/pre-commit",
+        "echo '#!/bin/sh' > .git/hooks/pre-commit",
+        "git config core.hooksPath /dev/null",
+        "git config foxroom.preCommit false",
+    ],
+)
+def test_a_task_command_rewrites_the_file_where_the_hook_would_not_run(hooked, change):
+    task = hooked.room("lead").tasks.add("Audit").id
+    commit(hooked)
+    hooked.run("sh", "-c", change)
+    hooked.room("ann").tasks.claim(task)
+    assert "owner: ann" in hooked.task_file(task).read_text()
+
+
 @pytest.mark.parametrize("options", [["-a"], ["--include", "app.py"]])
 def test_a_commit_that_stages_as_it_goes(hooked, options):
     for text in ("one", "two"):

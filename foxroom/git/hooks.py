@@ -5,8 +5,10 @@ tell which hook they are, and our block runs however the script ends. Anything e
 to a folder beside the hooks, and our script runs it afterwards.
 """
 
+import os
 import re
 import shlex
+import shutil
 import sys
 from pathlib import Path
 from typing import NamedTuple
@@ -61,6 +63,16 @@ def uninstall(checkout: Checkout) -> list[HookChange]:
 def installed(checkout: Checkout, name: str) -> Path | None:
     """The script that has our lines, if git would get to it."""
     return next((place for place in _places(_hooks_folder(checkout), name) if _BLOCK.search(_content(place))), None)
+
+
+def adds_rooms_to_commits(checkout: Checkout) -> bool:
+    """Whether the next `git commit` in this checkout would really run our pre-commit hook, and find Foxroom."""
+    if ask(checkout, "config", "--bool", "foxroom.preCommit") != "true":
+        return False
+    script = installed(checkout, "pre-commit")
+    if script is None or not all(os.access(one, os.X_OK) for one in (script, script.with_name("pre-commit"))):
+        return False
+    return bool(shutil.which(ask(checkout, "config", "foxroom.python") or "foxroom") or shutil.which("foxroom"))
 
 
 def is_only_ours(script: Path, name: str) -> bool:

@@ -20,6 +20,11 @@ def is_tracked(checkout: Checkout, path: str) -> bool:
     return ask(checkout, "ls-files", "--error-unmatch", "--", path) is not None
 
 
+def tracked_among(checkout: Checkout, paths: Sequence[str]) -> set[str]:
+    named = [os.path.commonpath(paths)] if len(paths) > _MANY_PATHS else paths
+    return set(git_paths(checkout, "ls-files", "--", *(f":(literal){path}" for path in named))).intersection(paths)
+
+
 def is_ignored(checkout: Checkout, path: str) -> bool:
     return ask(checkout, "check-ignore", "--quiet", "--", path) is not None
 

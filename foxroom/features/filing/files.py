@@ -5,6 +5,7 @@ from contextlib import suppress
 from functools import partial
 from typing import TYPE_CHECKING, Protocol
 
+from foxroom.core import files
 from foxroom.core.event import Event
 from foxroom.exchange.upkeep import after_storing
 from foxroom.exchange.views import Tagged, View, ViewRules, write_views
@@ -13,6 +14,7 @@ from foxroom.features.filing.reading import Said, is_accounted_for, is_hidden, k
 from foxroom.features.filing.values import Unreadable
 from foxroom.features.forms import PRIORITY, PRIORITY_WORDS, Form, Played, id_in
 from foxroom.features.tasks.events import is_creation
+from foxroom.git.checkout import Checkout
 from foxroom.store.redactions import REDACTION
 from foxroom.store.session import Session
 from foxroom.store.store import Store
@@ -31,14 +33,32 @@ class Filed(Protocol):
 
 def update_files(store: Store, records: Sequence[Filed], *, create: bool = False, always: bool = False) -> None:
     """After the user's own command, whose events are stored by now."""
+    paths = [record.file for record in records]
 
-    def update(session: Session) -> None:
+    def update(session: Session, left_alone: set[str]) -> None:
         if always or (session.writes_files and (create or session.config.task_files == "immediate")):
-            views = (view_of(session, record.room, entity_at(record.file)) for record in records)
+            views = (
+                view_of(session, record.room, entity_at(record.file))
+                for record in records
+                if record.file not in left_alone
+            )
             write_views(session, filter(None, views), create=create)
 
+    def write() -> None:
+        left_alone = set() if always else left_to_the_hook(store.checkout, paths)
+        store.run(lambda session: update(session, left_alone))
+
     if records:
-        after_storing(store, f"write {records[0].file}", lambda: store.run(update))
+        after_storing(store, f"write {paths[0]}", write)
+
+
+def left_to_the_hook(checkout: Checkout, paths: Sequence[str]) -> set[str]:
+    """The tracked files, if our pre-commit hook will refresh them. Changed now, they could stop a pull or a switch."""
+    if not paths or b"precommit" not in (files.read(f"{checkout.common_dir}/config") or b"").lower():
+        return set()  # most clones have no such hook, and need not start git to learn that
+    from foxroom.git import hooks, staging
+
+    return staging.tracked_among(checkout, paths) if hooks.adds_rooms_to_commits(checkout) else set()
 
 
 def record_of(session: Session, room: str, entity: str) -> Filed | None:

@@ -9,7 +9,7 @@ from foxroom.exchange.elsewhere import existing_elsewhere
 from foxroom.exchange.history import with_history
 from foxroom.exchange.upkeep import after_storing
 from foxroom.exchange.views import View, write_views
-from foxroom.features.filing.files import VIEW_RULES
+from foxroom.features.filing.files import VIEW_RULES, left_to_the_hook
 from foxroom.features.tasks.links import task_entity
 from foxroom.features.tasks.queries import find_task
 from foxroom.store.session import Session
@@ -20,6 +20,7 @@ _LONGEST_HOLD = 0.2  # seconds of rewriting files, after which others get the lo
 
 def write_files(store: Store, room: str, tasks: Collection[str], changed: Collection[str]) -> int:
     """Returns how many it wrote. It also makes those that an interrupted import left out."""
+    outdated: dict[str, str] = {}  # each task's file
     stale: deque[str] = deque()
     missing: list[str] = []
     written: list[View] = []
@@ -28,7 +29,7 @@ def write_files(store: Store, room: str, tasks: Collection[str], changed: Collec
         if session.writes_files and session.config.task_files == "immediate":
             files = {task.id: task.file for id in tasks if (task := find_task(session, room, id))}
             missing[:] = [id for id, file in files.items() if not os.path.lexists(f"{session.checkout.root}/{file}")]
-            stale.extend(sorted(files.keys() - missing & set(changed)))
+            outdated.update((id, files[id]) for id in sorted(files.keys() - missing & set(changed)))
 
     def create(session: Session) -> None:
         views = [view for id in missing if (view := _view(session, room, id)) and _is_ours(session, room, view)]
@@ -45,6 +46,8 @@ def write_files(store: Store, room: str, tasks: Collection[str], changed: Collec
 
     def write() -> None:
         store.run(look)
+        left_alone = left_to_the_hook(store.checkout, list(outdated.values()))
+        stale.extend(id for id, file in outdated.items() if file not in left_alone)
         if missing:
             with_history(store, create)
         while stale:
