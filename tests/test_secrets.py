@@ -94,7 +94,7 @@ def test_no_message_or_task_text_can_hold_one(work):
         lambda: tasks.block(id, TOKEN),
         lambda: tasks.cancel(id, reason=TOKEN),
         lambda: tasks.complete(id, notes=TOKEN),
-        lambda: tasks.claim(id, notes=TOKEN, sync=True),
+        lambda: tasks.touch(id, notes=TOKEN),
     ):
         with refused("secret"):
             write()

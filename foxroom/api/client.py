@@ -1,7 +1,7 @@
 """What the API's classes share: a store, and who is acting on it."""
 
 from collections.abc import Callable
-from typing import TypeVar
+from typing import Self, TypeVar
 
 from foxroom.exchange import upkeep
 from foxroom.features.rooms.enlisting import admit, reader
@@ -16,12 +16,24 @@ Client = TypeVar("Client", bound="RoomClient")
 
 
 class RoomClient:
+    _secrets_allowed = False
+
     def __init__(self, store: Store, room: str, actor: str | None, home: Store | None = None) -> None:
         """`home` is the repository that the actor works in, if it is another."""
         self._store, self._room, self._given_actor, self._home = store, room, actor, home
 
     def _as(self, kind: type[Client], actor: str | None = None) -> Client:
-        return kind(self._store, self._room, actor or self._given_actor, self._home)
+        client = kind(self._store, self._room, actor or self._given_actor, self._home)
+        client._secrets_allowed = self._secrets_allowed
+        return client
+
+    def _allowing(self, allow_secret: bool) -> Self:
+        """This client, or with `allow_secret` a copy whose writes skip the secret screen."""
+        if not allow_secret:
+            return self
+        client = self._as(type(self))
+        client._secrets_allowed = True
+        return client
 
     def _actor(self) -> Actor:
         return identify(self._store, self._given_actor, self._room, self._home)
@@ -56,6 +68,7 @@ class RoomClient:
         actor = self._actor()
 
         def run(session: Session) -> T:
+            session.allows_secrets = self._secrets_allowed
             member = admit(session, get_room(session, self._room), actor, even_if_closed=even_if_closed)
             return operation(session, get_room(session, self._room), member)
 

@@ -37,25 +37,21 @@ class Epics(Planner):
         def run(session: Session, room: Room, member: Member) -> Epic:
             return epic_of(session, epics.start(session, room, member, title, goal, owner, scopes))
 
-        self._refuse_secrets(title, goal, *scopes)
         epic = self._write(run)
         update_files(self._store, [epic, *epic.milestones], create=True)
         return epic
 
     def ask(self, epic: str, text: str, *, kind: str = "product", to: str | None = None) -> Question:
         """`kind` is product, technical, constraint or success. By default it goes to the epic's owner."""
-        self._refuse_secrets(text)
         return self._write(
             lambda session, room, by: epics.ask(session, room, by, get_epic(session, room, epic), text, kind, to)
         )
 
     def answer(self, question: str, text: str) -> Question:
-        self._refuse_secrets(text)
         return self._write(lambda session, room, by: epics.answer(session, room, by, question, text))
 
     def finalize(self, epic: str, brief: str) -> Epic:
         """Ends the intake, once every question has an answer."""
-        self._refuse_secrets(brief)
         return self._change(EPIC, epic, partial(epics.finalize, brief=brief), epic_of)
 
     def shape(self, epic: str) -> builtins.list[Proposal]:
@@ -78,7 +74,6 @@ class Epics(Planner):
         scopes: Sequence[str] = (),
         remove_scopes: Sequence[str] = (),
     ) -> Epic:
-        self._refuse_secrets(title, goal, brief, *scopes)
         texts = {"title": title, "goal": goal, "brief": brief}
         return self._change(
             EPIC, epic, partial(edit_epic, texts=texts, owner=owner, added=scopes, removed=remove_scopes), epic_of
@@ -86,7 +81,6 @@ class Epics(Planner):
 
     def close(self, epic: str, *, notes: str | None = None, force: bool = False) -> Epic:
         """Once every milestone has passed, or by `force`."""
-        self._refuse_secrets(notes)
         return self._change(EPIC, epic, partial(epics.close, notes=notes, force=force), epic_of)
 
     def reopen(self, epic: str) -> Epic:
@@ -157,7 +151,6 @@ class DeliveryLog(Planner):
             lists = dict(zip(LISTS, (completed, in_flight, blockers, next), strict=True))
             return epics.append_log(session, room, member, get_epic(session, room, epic), title, lists, notes)
 
-        self._refuse_secrets(title, notes, *completed, *in_flight, *blockers, *next)
         return self._write(run)
 
     def show(self, epic: str | None = None, *, limit: int | None = None) -> list[LogEntry]:

@@ -25,22 +25,18 @@ class Interviews(Writer):
     ) -> Interview:
         """A role that is not given is the submitter's, who by default is you."""
         roles = {"submitter": submitter, "questioner": questioner, "respondent": respondent, "verifier": verifier}
-        self._refuse_secrets(topic, spec)
         return self._write(lambda session, room, by: operations.start(session, room, by, topic, spec, roles))
 
     def ask(self, id: str, text: str) -> Entry:
-        self._refuse_secrets(text)
         return self._write(lambda session, room, by: entry_of(session, operations.ask(session, room, by, id, text)))
 
     def answer(self, question: str, text: str) -> Entry:
-        self._refuse_secrets(text)
         return self._write(
             lambda session, room, by: entry_of(session, operations.answer(session, room, by, question, text))
         )
 
     def verify(self, answer: str, verdict: str, notes: str | None = None) -> Entry:
         """The verdict is accept, clarify or reject."""
-        self._refuse_secrets(notes)
         return self._write(
             lambda session, room, by: entry_of(session, operations.verify(session, room, by, answer, verdict, notes))
         )

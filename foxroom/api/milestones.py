@@ -35,24 +35,20 @@ class Milestones(Planner):
             plan = get_epic(session, room, epic)
             return milestone_of(session, milestones.start(session, room, member, plan, title, proposal, goal))
 
-        self._refuse_secrets(title, goal)
         update_files(self._store, [milestone := self._write(run)], create=True)
         return milestone
 
     def criteria(self, id: str, text: str | Sequence[str], *, remove: bool = False) -> Milestone:
         """Adds acceptance criteria, or takes them out."""
-        self._refuse_secrets(*as_items(text))
         return self._change(MILESTONE, id, partial(editing.edit_criteria, items=text, remove=remove), milestone_of)
 
     def edit(self, id: str, *, title: str | None = None, goal: str | None = None) -> Milestone:
-        self._refuse_secrets(title, goal)
         return self._change(
             MILESTONE, id, partial(editing.edit_texts, texts={"title": title, "goal": goal}), milestone_of
         )
 
     def review(self, id: str, verdict: str, notes: str | None = None) -> Milestone:
         """The verdict is pass or block."""
-        self._refuse_secrets(notes)
         return self._change(MILESTONE, id, partial(milestones.review, verdict=verdict, notes=notes), milestone_of)
 
     def show(self, id: str) -> Milestone:
@@ -94,18 +90,16 @@ class Stories(Planner):
             home = milestones.get_open_milestone(session, room, milestone)
             return story_of(stories.add(session, room, member, home, fields, propose=propose))
 
-        self._refuse_secrets(title, description)
         update_files(self._store, [story := self._write(run)], create=True)
         return story
 
     def move(self, id: str, state: str, *, notes: str | None = None, sync: bool | None = None) -> Story:
         """To start an accepted story is to claim it, so `sync` is as for `Tasks.claim`."""
         status = stories.state_named(state)
-        self._refuse_secrets(notes)
         if status == IN_PROGRESS and (story := self._to_be_confirmed(id, sync)):
             from foxroom.api.tasks import Tasks
 
-            self._as(Tasks).allowing_secrets().claim(story, notes=notes, sync=True)
+            self._as(Tasks).claim(story, notes=notes, sync=True)
             return self.show(story)
         branch = self._store.checkout.branch() if status == IN_PROGRESS else None
 
@@ -127,7 +121,6 @@ class Stories(Planner):
         """An `owner` of "none" removes it."""
         texts = {"title": title, "description": description}
         change = partial(editing.edit_story, texts=texts, owner=owner, priority=priority, milestone=milestone)
-        self._refuse_secrets(title, description)
         return self._change(STORY, id, change, lambda _, story: story_of(story))
 
     def show(self, id: str) -> Story:

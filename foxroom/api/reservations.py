@@ -6,7 +6,6 @@ from functools import partial
 from foxroom.api.client import RoomClient
 from foxroom.core import clock
 from foxroom.core.durations import Duration
-from foxroom.core.secrets import refuse_secrets
 from foxroom.features.reservations import operations
 from foxroom.features.reservations.globs import from_root
 from foxroom.features.reservations.model import Reservation
@@ -27,10 +26,8 @@ class Reservations(RoomClient):
         allow_secret: bool = False,
     ) -> Reservation:
         """Raises `Refused` if someone else holds any of the files. It ends with `task`; by default, your only one."""
-        if not allow_secret:
-            refuse_secrets(reason)
         patterns = [self._from_root(glob) for glob in globs]
-        return self._write(
+        return self._allowing(allow_secret)._write(
             partial(operations.reserve, globs=patterns, ttl=ttl, task=task, reason=reason, now=clock.now_ms())
         )
 

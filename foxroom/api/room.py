@@ -7,7 +7,6 @@ from typing import TYPE_CHECKING
 
 from foxroom.api.talk import DEFAULT_LIMIT, Talk
 from foxroom.core import clock
-from foxroom.core.secrets import refuse_secrets
 from foxroom.features.entries import Entry, entry_of
 from foxroom.features.rooms.queries import get_member
 
@@ -211,9 +210,7 @@ class Room(Talk):
 
     def kick(self, name: str, *, reason: str | None = None, allow_secret: bool = False) -> Left:
         """The coordinator removes a member, with all that `leave` does."""
-        if not allow_secret:
-            refuse_secrets(reason)
-        return self._roster.kick(name, reason)
+        return self._roster._allowing(allow_secret).kick(name, reason)
 
     def patch(
         self,

@@ -9,7 +9,6 @@ from typing import TYPE_CHECKING
 from foxroom.api.client import RoomClient
 from foxroom.core import clock
 from foxroom.core.errors import BadInput, NotFound, TimedOut
-from foxroom.core.secrets import refuse_secrets
 from foxroom.core.text import first_line
 from foxroom.features.entries import Entry, entry_of
 from foxroom.features.messages import operations as messages
@@ -66,9 +65,7 @@ class Sender(RoomClient):
             )
             return entry_of(session, event)
 
-        if not allow_secret:
-            refuse_secrets(text, *(value for value in more.values() if isinstance(value, str)))
-        return self._write(send)
+        return self._allowing(allow_secret)._write(send)
 
 
 class Talk(Sender):

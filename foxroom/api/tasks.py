@@ -49,7 +49,6 @@ class Tasks(Writer):
             details = Details(priority, parent, milestone, labels, depends_on, criteria)
             return add(session, room, member, title, description, fields_of_new(session, room, member, details))
 
-        self._refuse_secrets(title, description, *labels, *criteria)
         update_files(self._store, [task := self._write(run)], create=True)
         return task
 
@@ -182,15 +181,17 @@ class Tasks(Writer):
     ) -> Task:
         """With `provision_pane`, an assignee who has no agent here gets one in a pane, and joins if need be."""
         if provision_pane or pane_agent:
+            from foxroom.core.secrets import refuse_secrets
             from foxroom.core.text import checked_text
             from foxroom.features.tasks.operations import require_fit
             from foxroom.runtime.launch.spawning import provide
 
             def check(session: Session, room: Room, member: Member) -> None:  # so that no agent starts in vain
                 checked_text(notes or "", "notes", room.max_message_chars, may_be_empty=True)
+                if notes and not session.allows_secrets:
+                    refuse_secrets(notes, "notes")
                 require_fit(room, get_current_task(session, room, id), "assign", member)
 
-            self._refuse_secrets(notes)
             self._write(check)
             provide(self._store, self._room, to, pane_agent, self._actor())
         return self._act("assign", id, to=to, notes=notes)
@@ -260,7 +261,6 @@ class Tasks(Writer):
                 session, room, member, "edit", task.id, {"title": title, "description": description}, details=details
             )
 
-        self._refuse_secrets(title, description, *labels, *criteria)
         update_files(self._store, [task := self._write(run)])
         return task
 
@@ -271,7 +271,6 @@ class Tasks(Writer):
         from foxroom.features.filing.files import update_files
         from foxroom.features.work.acting import act_on
 
-        self._refuse_secrets(*given.values())
         task = self._write(lambda session, room, member: act_on(session, room, member, action, id, given))
         if action != "comment":  # a bystander's comment must not make their branch conflict
             update_files(self._store, [task])
@@ -287,9 +286,9 @@ class Tasks(Writer):
         confirmed = self._store.run(lambda session: needs_remote(session, self._room)) if sync is None else sync
 
         def claim(session: Session, room: Room, member: Member) -> Task:
+            session.allows_secrets = self._secrets_allowed  # a confirmed claim does not pass through `_write`
             return act_on(session, room, member, "claim", choose(session, room, member), given, confirmed=confirmed)
 
-        self._refuse_secrets(notes)
         if confirmed:
             id = claim_with_remote(self._store, self._room, self._actor(), claim)
             task = self._write(lambda session, room, _: get_work(session, room, id), even_if_closed=True)

@@ -2,7 +2,6 @@
 
 from foxroom.api.client import RoomClient
 from foxroom.core import clock
-from foxroom.core.secrets import refuse_secrets
 from foxroom.features.entries import Entry, entry_of
 from foxroom.features.messages import floor
 from foxroom.features.messages.floor import Turn
@@ -29,9 +28,8 @@ class Turns(RoomClient):
 
     def invoke(self, name: str, text: str | None = None, *, allow_secret: bool = False) -> Entry:
         """Lets a member send one message out of turn. For the coordinator, the moderator and people."""
-        if not allow_secret:
-            refuse_secrets(text)
-        return self._write(lambda session, room, by: entry_of(session, floor.invoke(session, room, by, name, text)))
+        client = self._allowing(allow_secret)
+        return client._write(lambda session, room, by: entry_of(session, floor.invoke(session, room, by, name, text)))
 
     def skip(self) -> Entry:
         """Passes over whoever has the floor. For the coordinator, the moderator and people."""

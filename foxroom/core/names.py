@@ -5,6 +5,7 @@ from foxroom.core.errors import BadInput
 _ROOM_CHARACTERS = frozenset("abcdefghijklmnopqrstuvwxyz0123456789._/-")
 _MEMBER_PUNCTUATION = "._-:@%+"
 _LONGEST_MEMBER = 128
+SYSTEM = "@foxroom"  # sends reminders, nudges and the like; no member can have this name
 ROOM_FOLDERS = ("timeline", "tasks", "epics")
 
 

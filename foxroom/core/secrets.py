@@ -1,9 +1,12 @@
 """Recognising keys and tokens. History is permanent and gets pushed, so they are kept out of it."""
 
 import re
+from collections.abc import Iterator, Mapping
+from typing import Any, NamedTuple
 
 from foxroom.core.errors import Refused
 
+MASK = "[secret]"
 _SHORTEST = 16  # characters without a space; ordinary prose is passed without compiling a pattern
 # Every repeat has a bound, so that the time taken is in proportion to the text.
 _SIGNS = {
@@ -29,24 +32,62 @@ _SIGNS = {
 }
 
 
-def refuse_secrets(*texts: str | None) -> None:
-    for text in filter(None, texts):
-        if found := _first_secret(text):
-            raise Refused(
-                "secret",
-                f"Line {found[0]} of the text seems to hold {found[1]}, so nothing was stored.",
-                "Rooms are kept for good: say where the secret is instead. If it is none, add --allow-secret.",
-            )
+class Secret(NamedTuple):
+    start: int
+    end: int
+    what: str  # such as "a GitHub token"
+
+
+def find(text: str) -> list[Secret]:
+    """The parts of a text that look like secrets, in order."""
+    if "PRIVATE KEY" not in text and all(len(word) < _SHORTEST for word in text.split()):
+        return []
+    found: list[Secret] = []
+    for what, sign in _SIGNS.items():
+        for match in re.finditer(f"(?:{sign})\\S*", text):
+            if all(match.end() <= other.start or other.end <= match.start() for other in found):
+                found.append(Secret(match.start(), match.end(), what))
+    return sorted(found)
+
+
+def mask(text: str) -> str:
+    """The text with `MASK` in place of each secret."""
+    for secret in reversed(find(text)):
+        text = text[: secret.start] + MASK + text[secret.end :]
+    return text
+
+
+def refuse_secrets(text: str, name: str = "text") -> None:
+    if found := find(text):
+        line = text.count("\n", 0, found[0].start) + 1
+        raise Refused(
+            "secret",
+            f"Line {line} of the {name} seems to hold {found[0].what}, so nothing was stored.",
+            "Rooms are kept for good: say where the secret is instead. If it is none, add --allow-secret.",
+        )
 
 
 def seems_secret(text: str) -> bool:
-    return _first_secret(text) is not None
+    return bool(find(text))
 
 
-def _first_secret(text: str) -> tuple[int, str] | None:
-    """Its line, and what it seems to be."""
-    if "PRIVATE KEY" in text or any(len(word) >= _SHORTEST for word in text.split()):
-        for what, sign in _SIGNS.items():
-            if found := re.search(sign, text):
-                return text.count("\n", 0, found.start()) + 1, what
-    return None
+def texts_in(value: object) -> Iterator[str]:
+    """Every string in a value that came from JSON, however deep it lies."""
+    if isinstance(value, str):
+        yield value
+    elif isinstance(value, list | tuple):
+        for item in value:
+            yield from texts_in(item)
+    elif isinstance(value, Mapping):
+        for item in value.values():
+            yield from texts_in(item)
+
+
+def replace_texts(value: object, replacements: Mapping[str, str]) -> Any:
+    if isinstance(value, str):
+        return replacements.get(value, value)
+    if isinstance(value, list | tuple):
+        return [replace_texts(item, replacements) for item in value]
+    if isinstance(value, Mapping):
+        return {name: replace_texts(item, replacements) for name, item in value.items()}
+    return value

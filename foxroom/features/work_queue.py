@@ -88,7 +88,7 @@ def settle(session: Session, name: str, job: Job, text: str, now: int, *, parked
     worker = admit(session, room, Actor(name, "the worker"))
     fields = {"to": request.sender, "body": text, "mentions": [], "thread": request.thread or request.id}
     outcome = {"outcome": "parked", "kind": "alert"} if parked else {"outcome": "done"}
-    answer = session.add(MAIL, worker.id, "message", {**fields, "reply_to": request.id, **outcome})
+    answer = session.add(MAIL, worker.id, "message", {**fields, "reply_to": request.id, **outcome}, mask=True)
     acknowledge(session, room, worker, request.id)
     _note(session, name, request.id, None)
     mailbox.lease(session, name, [request], now, now)

@@ -8,6 +8,7 @@ from foxroom.core import ids
 from foxroom.core.clock import next_clock, to_iso
 from foxroom.core.errors import Refused
 from foxroom.core.event import CLOCK_LIMIT, DamagedLine, Event, parse, spell
+from foxroom.core.names import SYSTEM
 from foxroom.git.checkout import Checkout
 from foxroom.store import scan
 from foxroom.store.config import WITH_CODE, Config
@@ -43,6 +44,7 @@ class Session:
         self.leaves_out_rooms = leaves_out_rooms  # a sparse checkout without `.foxroom`
         self.added: list[Event] = []
         self.withdrawn = False
+        self.allows_secrets = False  # the user has said that what looks like a secret in this request is none
 
     @property
     def writes_files(self) -> bool:
@@ -58,9 +60,17 @@ class Session:
         *,
         id: str | None = None,
         at_ms: int | None = None,
+        mask: bool = False,
     ) -> Event:
-        """Queries see the event at once. It is stored, with all the others, only if the operation returns."""
-        return self.adopt([self._event(room, sender, type, fields, id or ids.random_id(), at_ms, None)])[0]
+        """Queries see the event at once. It is stored, with all the others, only if the operation returns.
+
+        An event that holds a secret is refused. Where nobody could reword it, which `mask` says and which is so for
+        Foxroom's own events, the secret is masked instead.
+        """
+        event = self._event(room, sender, type, fields, id or ids.random_id(), at_ms, None)
+        if not self.allows_secrets:
+            event = self._screened(event, mask=mask or sender == SYSTEM)
+        return self.adopt([event])[0]
 
     def adopt(self, events: Sequence[Event]) -> list[Event]:
         """Adds events that this checkout has made already."""
@@ -87,10 +97,14 @@ class Session:
         seen_in: Checkout,
         made_there: bool = False,
     ) -> None:
-        """Records a fact that a file or a commit states. A read may do so, so its segment waits for a write."""
+        """Records a fact that a file or a commit states, with any secret masked.
+
+        A read may do this, so the event reaches a segment only at the next write.
+        """
         if self.timeline.get(room, id) is None:
             writer = seen_in.name if made_there else NOTICED_BY + seen_in.name
-            self.ledger.accept([self._event(room, sender, type, fields, id, at_ms, clock)], writer, unplaced=True)
+            event = self._screened(self._event(room, sender, type, fields, id, at_ms, clock), mask=True)
+            self.ledger.accept([event], writer, unplaced=True)
             self.ledger.placements.set_may_have_lost(seen_in.name, True)
 
     def stand_in(
@@ -126,6 +140,26 @@ class Session:
 
     def set_bookmark(self, *key: str, value: Mapping[str, object]) -> None:
         self.local.put(*key, value={**value, "journal": (self.ledger.journal.id, self.ledger.journal.size)})
+
+    def _screened(self, event: Event, *, mask: bool) -> Event:
+        """The secret screen. It refuses an event that brings a secret, or with `mask` returns it without the secret."""
+        from foxroom.core import secrets
+
+        suspects = {
+            text: name for name, value in event.fields.items() for text in secrets.texts_in(value) if secrets.find(text)
+        }
+        # Events repeat texts such as their task's title. One that is stored already must not stop all further work.
+        if suspects and (entity := self.ledger.rules.entity_of(event)):
+            for earlier in self.timeline.of_entity(event.room, entity):
+                for text in secrets.texts_in(earlier.fields):
+                    suspects.pop(text, None)
+        if not suspects:
+            return event
+        if not mask:
+            text, name = next(iter(suspects.items()))
+            secrets.refuse_secrets(text, "text" if name == "body" else name)
+        masked = secrets.replace_texts(event.fields, {text: secrets.mask(text) for text in suspects})
+        return self._event(event.room, masked["sender"], event.type, masked, event.id, event.ms, event.clock)
 
     def _event(
         self,

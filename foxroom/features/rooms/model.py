@@ -3,6 +3,7 @@
 from typing import NamedTuple
 
 from foxroom.core.event import Event
+from foxroom.core.names import SYSTEM as SYSTEM
 from foxroom.core.names import as_member_name, same_name
 from foxroom.core.records import QuickTuple
 from foxroom.store.folding import Notice
@@ -10,7 +11,6 @@ from foxroom.store.folding import Notice
 ROOM = "room"  # the entity; a member's is `member:<name>`
 PRESENT, GONE = "member", "left"  # shelves
 AGENT, PERSON = "agent", "person"
-SYSTEM = "@foxroom"  # sends reminders, nudges and the like; no member can have this name
 EVERYONE = "@all"
 MAIL = "mail"  # the room that takes any address
 OPEN_MODE, SEQUENTIAL, MODERATOR = MODES = ("open", "sequential", "moderator")

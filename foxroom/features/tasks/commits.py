@@ -61,7 +61,7 @@ def complete_by_hook(session: Session, task: Task, closing: Closing, actor: Acto
     room = get_room(session, task.room)
     fields = {**_details(task, commit), "branch": closing.branch, "task": task.id}
     sender = enlist(session, room, actor or Actor(author_of(commit), "the commit", True, commit.author_name)).id
-    session.add(room.id, sender, ACTIONS["complete"].type, fields, id=id, at_ms=commit.authored_ms)
+    session.add(room.id, sender, ACTIONS["complete"].type, fields, id=id, at_ms=commit.authored_ms, mask=True)
     return get_task(session, room, task.id)
 
 
