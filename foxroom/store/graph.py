@@ -64,7 +64,7 @@ class Graph:
         )
         index.run_each("INSERT INTO edges VALUES (?, ?, ?, ?)", ((room, *edge) for edge in edges - old_edges))
         index.run_each(
-            "INSERT INTO nodes VALUES (?1, ?2, ?3, ?4, ?5, ?6, ?7, 0) ON CONFLICT DO UPDATE"
+            "INSERT INTO nodes VALUES (?1, ?2, ?3, ?4, ?5, ?6, ?7, 0) ON CONFLICT (room, entity) DO UPDATE"
             " SET finished = ?3, awaits = ?4, priority = ?5, rank = ?6, holder = ?7, held = held * (NOT ?3)",
             ((room, e, node.finished, awaits, node.priority, rank, node.holder) for e, node, _, rank, awaits in placed),
         )
