@@ -3,6 +3,7 @@
 A record's byte offset is its position (`seq`), so positions outlive the index.
 """
 
+import fcntl
 import json
 import os
 from collections.abc import Callable, Iterator, Sequence
@@ -94,7 +95,7 @@ class Journal:
                 while written < len(self._staged):
                     written += file.write(self._staged[written:])
                 if durably:
-                    os.fsync(file.fileno())
+                    _flush_to_disk(file.fileno())
             except OSError as error:
                 with suppress(OSError):
                     file.truncate(self.size)  # what is reported as failed must not turn up later
@@ -126,7 +127,7 @@ class Journal:
                     file.seek(record.event.seq)
                     start = record.event.seq + file.readline().index(record.event.line)
                     os.pwrite(file.fileno(), line.ljust(len(record.event.line)), start)
-            os.fsync(file.fileno())
+            _flush_to_disk(file.fileno())
 
     def records(self, start: int) -> Iterator[Record]:
         return (record for batch, _ in self.batches(start) for record in batch)
@@ -175,6 +176,15 @@ def _require_texts(*values: str) -> None:
 def flush_path(path: str) -> None:
     descriptor = os.open(path, os.O_RDONLY)
     try:
-        os.fsync(descriptor)
+        _flush_to_disk(descriptor)
     finally:
         os.close(descriptor)
+
+
+def _flush_to_disk(descriptor: int) -> None:
+    """On macOS, `fsync` leaves the data in the drive's cache, where a power cut loses it."""
+    if full_flush := getattr(fcntl, "F_FULLFSYNC", None):
+        with suppress(OSError):  # some file systems, such as network ones, refuse it
+            fcntl.fcntl(descriptor, full_flush)
+            return
+    os.fsync(descriptor)
