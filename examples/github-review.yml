@@ -1,15 +1,16 @@
-# Keeps one comment on each pull request up to date with what it adds to Foxroom's rooms.
+# Shows what each pull request adds to Foxroom's rooms: in the job's summary, and in one comment that it keeps up to date.
 #
 # 1. Copy this file to .github/workflows/foxroom-review.yml on your default branch.
 # 2. Set the repository variable FOXROOM_SOURCE to what pip should install, pinned to a commit that you have read:
 #    git+https://HOST/OWNER/foxroom@COMMIT
 #
-# Under `pull_request`, a fork's token cannot comment. Under `pull_request_target` it can, so this job must never
-# run the pull request's code. It reads the commits in a bare clone. Do not add a step that checks them out.
+# A pull request from a fork or from Dependabot has a token that cannot comment, so it gets the summary alone.
+# To comment on forks' too, change the trigger to `pull_request_target`, which a public repository must allow in its
+# Actions policy. This job must then never run the pull request's code: do not add a step that checks it out.
 name: Foxroom review
 
 on:
-  pull_request_target:
+  pull_request:
     types: [opened, reopened, synchronize, edited] # `edited` is also a change of base
 
 permissions:
@@ -43,8 +44,12 @@ jobs:
           git -C commits.git fetch --quiet --no-tags --filter=blob:none origin \
             "+refs/heads/$BASE:refs/review/base" "+refs/pull/$NUMBER/head:refs/review/head"
           foxroom -C commits.git review refs/review/base..refs/review/head > review.md
+          cat review.md >> "$GITHUB_STEP_SUMMARY"
 
       - name: Post it, or update the earlier comment
+        if: >-
+          github.actor != 'dependabot[bot]' &&
+          (github.event_name == 'pull_request_target' || github.event.pull_request.head.repo.full_name == github.repository)
         env:
           GH_TOKEN: ${{ github.token }}
         run: |

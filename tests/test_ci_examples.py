@@ -77,8 +77,8 @@ class Request:
         assert list(self.sandbox.root.rglob("ran")) == list(runner.path.rglob("setup.py")) == []
         return done
 
-    def on_github(self, source="./foxroom.whl"):
-        """Returns the last step that ran."""
+    def on_github(self, source="./foxroom.whl", from_a_fork=False):
+        """Returns the last step that ran. A fork's run skips the step that has a condition."""
         context = {
             "github.event.pull_request.number": "7",
             "github.event.pull_request.base.ref": BASE,
@@ -86,8 +86,11 @@ class Request:
             "vars.FOXROOM_SOURCE": source,
         }
         given = {"GITHUB_SERVER_URL": self.sandbox.root.as_uri(), "GITHUB_REPOSITORY": "remote"}
+        given["GITHUB_STEP_SUMMARY"] = str(self.sandbox.root / "summary.md")
         runner = self.runner()
         for step in STEPS:
+            if from_a_fork and "if" in step:
+                continue
             declared = WORKFLOW["jobs"]["review"]["env"] | step.get("env", {})
             variables = {name: context[value.strip("${} ")] for name, value in declared.items()}
             if (done := self.script(runner, step["run"], given | variables)).returncode:
@@ -156,7 +159,7 @@ def gitlab():
 
 
 def test_the_workflow_has_few_permissions_and_nothing_from_the_event_in_its_scripts():
-    assert list(WORKFLOW["on"]) == ["pull_request_target"]
+    assert list(WORKFLOW["on"]) == ["pull_request"]
     assert WORKFLOW["permissions"] == {"contents": "read", "pull-requests": "write"}
     assert [step for step in STEPS if "uses" in step or "${{" in step["run"]] == []
     assert "GH_TOKEN" not in STEPS[0]["env"] | WORKFLOW["jobs"]["review"]["env"], "what is installed gets no token"
@@ -185,6 +188,14 @@ def test_github_gets_one_comment_that_follows_the_branch(sandbox, pull):
     *kept, ours = json.loads(file.read_text())
     assert [(comment["user"]["login"], comment["body"]) for comment in kept] == others
     assert re.match(f"(?s){MARK}.*Damage to timelines.*Retry thrice.*Tidied up", ours["body"])
+
+
+def test_a_fork_on_github_gets_the_page_as_a_summary_and_is_checked(sandbox, pull):
+    pull.old_segment.unlink()
+    pull.push("From a fork")
+    done = pull.on_github(from_a_fork=True)
+    assert done.returncode == 1 and "altered or deleted" in done.stderr
+    assert "From a fork" in (sandbox.root / "summary.md").read_text()
 
 
 def test_the_workflow_names_the_variable_that_is_not_set(pull):
