@@ -59,7 +59,7 @@ def test_it_joins_the_segments_that_git_has_never_seen_and_no_others(sandbox, ob
 
     work.project().commit()
     assert in_head(work) == [["one", "two", "three"], ["seen"]]
-    assert work.git("log", "-1", "--format=%s") == "Update Foxroom: dev\n"
+    assert work.git("log", "-1", "--format=%s") == "chore: update Foxroom (dev)\n"
     assert (work.git("status", "--porcelain"), uncommitted(work)) == ("M  app.py\n", 0)
 
 
@@ -81,7 +81,7 @@ def test_each_room_gets_its_own_file(work):
         ".foxroom/rooms/dev",
         ".foxroom/rooms/ops/night",
     ]
-    assert work.git("log", "-1", "--format=%s") == "Update Foxroom: dev, ops/night\n"
+    assert work.git("log", "-1", "--format=%s") == "chore: update Foxroom (dev, ops/night)\n"
 
 
 def test_a_segment_with_a_damaged_line_is_not_joined_away(work):

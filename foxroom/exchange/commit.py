@@ -76,5 +76,9 @@ def _prepare(store: Store, rules: ViewRules, everything: bool) -> dict[str, str]
 
 
 def _subject(paths: Iterable[str]) -> str:
+    """A Conventional Commits subject. It has no scope, since a repository may allow only its own."""
     rooms = sorted({layout.locate(path)[0] for path in paths if path.startswith(f"{layout.ROOMS}/")})
-    return f"Update Foxroom: {', '.join(rooms)}"[:72] if rooms else "Update Foxroom's settings"
+    if not rooms:
+        return "chore: update Foxroom's settings"
+    named = f"chore: update Foxroom ({', '.join(rooms)})"
+    return named if len(named) <= 72 else "chore: update Foxroom's rooms"

@@ -33,7 +33,7 @@ def commit_batch(store: Store, remote: RemoteRef, parent: str | None, events: Se
         for content in _in_files(group):
             name = f"{day}/{moment[:8].replace(':', '')}Z-{ids.random_id()}@{room.replace('/', '~')}.jsonl"
             files[name] = content
-    message = f"Sync {len(events)} Foxroom event{'s' * (len(events) > 1)} [skip ci]"
+    message = f"chore: sync {len(events)} Foxroom {'event' if len(events) == 1 else 'events'} [skip ci]"
     with unattended(remote.stopping):
         return commit_files(store.checkout, remote.settings, parent, files, message)
 
