@@ -41,6 +41,39 @@ def test_a_name_after_an_at_sign_addresses_unless_it_is_code_or_part_of_somethin
     assert {text: work.room("ann").send(text).mentions for text in cases} == cases
 
 
+def test_a_name_needs_no_space_after_it_in_scripts_that_have_none(work):
+    for name in ("测试", "测试员", "さくら", "민수", "สมชาย"):
+        work.room().join(name)
+    work.room("lead").patch(rate_limit=0, loop_guard=0)
+    cases = {
+        "麻烦@测试员检查缓存": ("测试员",),
+        "@测试看一下": ("测试",),
+        "@测试员review一下": ("测试员",),
+        "@测试员@bob请看": ("测试员", "bob"),
+        "@bob看看src/app.py": ("bob",),
+        "@all请注意": ("@all",),
+        "@bobと@leadは確認してください": ("bob", "lead"),
+        "@bob、@さくらさん、お願いします": ("bob", "さくら"),
+        "\uff20bobさん": ("bob",),
+        "@민수님이 @coordinator에게": ("민수", "lead"),
+        "ฝาก@bobช่วยดูกับ@สมชายครับ": ("bob", "สมชาย"),
+        "@สมชาย์": (),
+        "@bob+@lead": ("bob", "lead"),
+        "发给张三@bob.com或me@bob吧": (),
+        "用户@测试.cn": (),
+        "josé@bob": (),
+        "安装@bob/package和`@测试员`": (),
+        "@bobby请看": (),
+    }
+    assert {text: work.room("ann").send(text).mentions for text in cases} == cases
+
+
+def test_the_longest_name_wins_also_if_it_is_of_another_room(work):
+    work.room().join("测试")
+    work.project("测试员").room("ops").join()
+    assert work.room("ann").send("@测试员请看").mentions == ("测试员",)
+
+
 def test_a_member_answers_to_eight_characters_of_its_session(work):
     work.room().join("cy", session="3f2a1b9c-77d0")
     ann = work.room("ann")

@@ -28,6 +28,7 @@ _OF_WORK = ("task.", "story.", "milestone.reviewed", "epic.finalized", "epic.clo
 _QUIET = ("task.touched", "story.touched", "task.ready", "task.imported", "task.imported_comment")
 TO_ALL = (EVERYONE, "*")  # as a recipient
 
+WIDE_AT_SIGN = "\uff20"
 _FENCE = r"\s*+(`{3,}+(?!.*`)|~{3,})"
 _BRACKETED = r"(?<![A-Z0-9_)])\[([A-Z]+)\](?!\([^ )]{0,200}[./#])"  # neither rows[status] nor the link [result](url)
 
@@ -104,7 +105,7 @@ def mentioned_in(message: Event) -> list[str]:
         return message.texts("mentions")
     from foxroom.features.messages.mentions import at_words
 
-    names = [readings[-1] for readings in at_words(message.fields["body"])]
+    names = [word.likeliest for word in at_words(message.fields["body"])]
     return [EVERYONE if same_name(name, "all") else name for name in names]
 
 

@@ -8,7 +8,16 @@ from foxroom.core.event import Event
 from foxroom.core.names import same_name
 from foxroom.core.text import checked_text
 from foxroom.features.messages.marks import mark_read
-from foxroom.features.messages.model import KINDS, NORMAL, REPLY, TO_ALL, asked_by, thread_entity, thread_of
+from foxroom.features.messages.model import (
+    KINDS,
+    NORMAL,
+    REPLY,
+    TO_ALL,
+    WIDE_AT_SIGN,
+    asked_by,
+    thread_entity,
+    thread_of,
+)
 from foxroom.features.rooms.identity import Actor
 from foxroom.features.rooms.model import EVERYONE, MAIL, OPEN_MODE, PERSON, SYSTEM, Member, Room
 from foxroom.features.rooms.queries import find_member, get_event, get_member, has_left, members
@@ -58,7 +67,7 @@ def send(
         from foxroom.features.messages.floor import announce_turn, take_floor, warn_of_the_silent
 
         fields["role_at_send"] = take_floor(session, room, sender, now)
-    if "@" in text and not is_quoted:
+    if ("@" in text or WIDE_AT_SIGN in text) and not is_quoted:
         from foxroom.features.messages.mentions import resolve
 
         mentions = list(dict.fromkeys(mentions + resolve(session, room, sender, text, git_user())))
