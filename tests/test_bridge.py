@@ -1,5 +1,7 @@
 """Reading and typing into panes by hand, and moving a binding."""
 
+import os
+import shutil
 import sys
 
 import pytest
@@ -123,6 +125,34 @@ def test_cursor_keys_are_spelled_as_the_program_asked(work, wrappers, wrapped):
     assert refusal(mux.keys, "bob", "Entre") == "unknown_key"
     mux.keys("bob", "Up", "PageDown", "C-a")
     wait_for(lambda: keys.read_bytes() == b"\x1bOA\x1b[6~\x01", "the keys")
+
+
+_TMUX_THAT_ESCAPES = """\
+#!{python} -S
+import os, sys
+from pathlib import Path
+words = sys.argv[1:]
+if "list-commands" in words:
+    print("paste-buffer (pasteb) [-dprS] [-s separator] [-b buffer-name] [-t target-pane]")
+    sys.exit()
+if "paste-buffer" in words and "-S" in words:
+    words.remove("-S")
+elif "paste-buffer" in words:
+    pasted = Path(words[words.index(";") - 1])
+    pasted.write_bytes(pasted.read_bytes().replace(b"\\x1b", b"^[").replace(b"\\x7f", b"^?"))
+os.execv("{tmux}", ["tmux", *words])
+"""
+
+
+def test_keys_stay_keys_in_a_tmux_that_escapes_what_is_pasted(work, monkeypatch):
+    pane, mux = recorder(work.sandbox, raw=True), work.project("ann").mux
+    script = _TMUX_THAT_ESCAPES.format(python=sys.executable, tmux=shutil.which("tmux"))
+    newer = work.sandbox.outside.write("newer/tmux", script)
+    newer.chmod(0o755)
+    monkeypatch.setenv("PATH", f"{newer.parent}:{os.environ['PATH']}")
+    mux.read(pane.id)
+    mux.keys(pane.id, "Escape", "Down", "BSpace")
+    wait_for(lambda: pane.log.read_bytes() == b"\x1b\x1b[B\x7f", "the keys")
 
 
 def test_reading_a_wrapper_reaches_back_past_its_screen(work, wrappers):

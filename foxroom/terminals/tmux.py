@@ -120,7 +120,12 @@ class Tmux:
                 other if self._run("display-message", "-p", "-t", pane.id, "#{keypad_cursor_flag}") == ["1"] else keys
             )
         # Not send-keys: with synchronize-panes on, that presses the key in every pane of the window.
-        self._send(pane, keys, "-r")
+        self._send(pane, keys, "-r", *self._flags_to_keep_controls())
+
+    def _flags_to_keep_controls(self) -> list[str]:
+        """Recent servers paste Escape as the text ^[ unless they are given -S, which older ones refuse."""
+        usage = next((line for line in self._run("list-commands") if line.startswith("paste-buffer ")), "")
+        return ["-S"] if re.search(r"\[-\w*S\w*\]", usage) else []
 
     def show_notice(self, pane: Pane, text: str) -> None:
         """In the status line of whoever is attached to the pane's session."""
