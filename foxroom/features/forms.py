@@ -1,6 +1,6 @@
 """What tasks, epics, milestones and stories share: fields that events set, and that a file shows and may change."""
 
-from collections.abc import Callable, Container, Iterable, Iterator, Mapping
+from collections.abc import Callable, Container, Iterable, Iterator, Mapping, Sequence
 from typing import Any, Protocol
 
 from foxroom.core.event import Event
@@ -10,17 +10,20 @@ from foxroom.core.records import QuickTuple
 from foxroom.core.spelling import Value
 from foxroom.features.messages.model import NORMAL
 from foxroom.store import layout
+from foxroom.store.redactions import REDACTED
 from foxroom.store.states import PRIORITIES
 
 # What a field holds.
 KIND, TITLE, TEXT, STATUS, MEMBER, PRIORITY = "kind", "title", "text", "status", "member", "priority"
 TASK, MILESTONE = "task", "milestone"  # the id of one
 WORDS, LINES, TASKS = LISTS = ("words", "lines", "tasks")
+TEXTS = ("description", "goal", "brief", "review")  # the names of the fields that hold TEXT
 STAND_IN = "stand_in"  # ends the type of what a file says of an event that has not arrived; never stored
 PRIORITY_WORDS = {1: ("urgent", "critical"), 2: ("high",), 3: ("normal", "medium"), 4: ("low",), 5: ("lowest",)}
 LONGEST_TITLE, LONGEST_WORD, LONGEST_LINE = 500, 100, 2000
 
 _DEFAULTS: dict[str, Value] = {TITLE: "", TEXT: "", PRIORITY: NORMAL, **dict.fromkeys(LISTS, ())}
+_CREATING = (".added", ".started")  # how the type of an event that makes an entity ends
 _LONGEST_FILE_NAME = 255  # bytes
 
 Sets = dict[str, Value]
@@ -97,6 +100,8 @@ def list_change(name: str, old: Iterable[str], new: Iterable[str]) -> dict[str, 
 
 def changes_in(event: Event, slots: Mapping[str, Slot]) -> str:
     """An edit in brief: a long text is only named."""
+    if event.texts("reverts"):
+        return "an earlier edit is undone"
     changed = [name for name in slots if name in event.texts("changed")]
     return ", ".join(
         name if slots[name].holds in (TITLE, TEXT) else f"{name}: {value_text(event.fields, name)}" for name in changed
@@ -121,26 +126,93 @@ def combined(present: Value, was: Value, new: Value) -> Value:
     return (*(item for item in new if item in had or item not in seen), *(one for one in present if one not in known))
 
 
-def applied(record: Any, tags: dict[str, str], event: Event, sets: Sets) -> Sets:
-    """The values that a record has after an event. It tags those that change."""
-    values = {
-        name: combined(getattr(record, name), tuple(event.texts(f"{name}_was")), value)
-        if f"{name}_was" in event.fields
-        else value
-        for name, value in sets.items()
-    }
-    tags.update((name, event.id) for name in values if name not in tags or values[name] != getattr(record, name))
-    return values
+def text_bases(record: Any, names: Container[str]) -> dict[str, str]:
+    """The fields by which an edit says what these texts were, so that it can be merged with an edit made meanwhile."""
+    return {f"{name}_base": fingerprint(getattr(record, name)) for name in TEXTS if name in names}
+
+
+def fingerprint(text: str) -> str:
+    """Tells apart the few versions of one text. It is too short to give away a text that is redacted later."""
+    from zlib import crc32
+
+    trimmed = "\n".join(line.rstrip() for line in text.strip().splitlines())
+    return f"{crc32(trimmed.encode()) & 0xFFFF:04x}"
+
+
+class Values:
+    """Applies an entity's events to its fields, in order, and merges edits that did not know of each other."""
+
+    def __init__(self) -> None:
+        self.tags: dict[str, str] = {}  # the id of the event that gave each field its value
+        self.overwritten: list[tuple[Event, str]] = []  # edits of a text that could not be merged, and why
+        self._versions: list[tuple[str, str]] = []  # every value that a text has had, with the name of its field
+        self._last_edit: dict[str, Event] = {}
+
+    def after(self, event: Event, record: Any, sets: Sets) -> Sets:
+        """Returns the values that the record has after the event."""
+        values = dict(sets)
+        for name, value in sets.items():
+            present = getattr(record, name)
+            if f"{name}_was" in event.fields:
+                values[name] = combined(present, tuple(event.texts(f"{name}_was")), value)
+            elif name in TEXTS:
+                values[name] = self._merged_text(event, name, present, str(value))
+            if name not in self.tags or values[name] != present:
+                self.tags[name] = event.id
+        return values
+
+    def _merged_text(self, event: Event, name: str, present: str, new: str) -> str:
+        self._versions += [(name, present), (name, new)]
+        base, earlier = event.text(f"{name}_base"), self._last_edit.get(name)
+        if base is None:
+            return new
+        self._last_edit[name] = event
+        if base == fingerprint(present) or REDACTED in (present, new):
+            return new
+        from foxroom.core.line_merge import merge_lines
+
+        known = (text for field, text in reversed(self._versions) if field == name and fingerprint(text) == base)
+        if (old := next(known, None)) is not None and (merged := merge_lines(old, present, new)) is not None:
+            return merged
+        if earlier and present != new:
+            self.overwritten.append((earlier, f"{event.sender} changed the same lines of its {name}"))
+        return new
+
+
+def in_force(events: list[Event], created: str) -> tuple[list[Event], list[tuple[Event, str]]]:
+    """Returns the events that are to be played, and those that lost a race for the entity's name.
+
+    Hand edits that were reverted are in neither list. Where two people made different files of one name, the first
+    has the name, and what was done to the other does not touch it.
+    """
+    by_hand = [event for event in events if "by_hand" in event.fields]
+    if not by_hand:
+        return events, []
+    reverted = {id for event in by_hand for id in event.texts("reverts")} & {event.id for event in by_hand}
+    creations = [event for event in by_hand if event.type == created]
+    rivals = {event.id for event in creations if _content(event) != _content(creations[0])}
+    lost = [event for event in events if event.id in rivals or event.text("made") in rivals]
+    why = "someone else made a file of that name first; rename yours"
+    out = reverted.union(event.id for event in lost)
+    return [event for event in events if event.id not in out], [(event, why) for event in lost]
+
+
+def _content(creation: Event) -> dict[str, object]:
+    return {name: value for name, value in creation.fields.items() if name not in ("at", "sender", "id", "clock")}
 
 
 def is_stand_in(event: Event) -> bool:
     return event.type.endswith(f".{STAND_IN}")
 
 
-def after_stand_ins(events: Iterable[Event]) -> dict[str, list[str]]:
-    """The field by which a new event says that it builds on what only a file has told of."""
-    awaited = [event.id for event in events if is_stand_in(event)]
-    return {"after": awaited} if awaited else {}
+def builds_on(events: Sequence[Event]) -> dict[str, object]:
+    """The fields by which a new event names the stand-ins that it follows, and the hand-made file that it is about."""
+    fields: dict[str, object] = {}
+    if awaited := [event.id for event in events if is_stand_in(event)]:
+        fields["after"] = awaited
+    if made := next((event for event in events if event.flag("by_hand") and event.type.endswith(_CREATING)), None):
+        fields["made"] = made.id
+    return fields
 
 
 def with_stand_ins(known: Iterable[Event], stand_ins: Iterable[Event], id: str) -> Iterator[Event]:

@@ -23,7 +23,7 @@ from foxroom.features.filing.reading import (
 )
 from foxroom.features.filing.references import resolved
 from foxroom.features.filing.values import Unreadable
-from foxroom.features.forms import STAND_IN, Edit, Form, after_stand_ins, id_in, is_stand_in, list_change
+from foxroom.features.forms import STAND_IN, Edit, Form, builds_on, id_in, is_stand_in, list_change
 from foxroom.features.plans.form import PLAN_FORMS
 from foxroom.features.plans.model import EPIC, MILESTONE, STORY
 from foxroom.features.rooms.model import Room
@@ -169,7 +169,7 @@ class EditedFile:
                 self._room,
                 author.name,
                 type,
-                {**fields, "by_hand": True, self._form.kind: self._id, **after_stand_ins(self._events)},
+                {**fields, "by_hand": True, self._form.kind: self._id, **builds_on(self._events)},
                 id=id,
                 at_ms=author.at_ms,
                 clock=None if author.at_ms is None else self._clock_of_commit(author.at_ms),

@@ -5,7 +5,7 @@ from collections.abc import Iterable, Mapping
 from foxroom.core import ids
 from foxroom.core.errors import BadInput, Refused
 from foxroom.core.names import same_name
-from foxroom.features.forms import after_stand_ins
+from foxroom.features.forms import builds_on, text_bases
 from foxroom.features.plans.model import CLOSED, CREATED, DEFERRED, EPIC, MOVED, SLOTS, UNSTARTED, Plan
 from foxroom.features.plans.queries import find_plan, get_plan, stories, within
 from foxroom.features.rooms.model import Member, Room
@@ -37,7 +37,7 @@ def record(
     fields = {"title": plan.title, **sets, **{name: value for name, value in more.items() if value is not None}}
     fields |= {"changed": changed} if changed else {}
     fields |= {"was": plan.status} if "status" in sets else {}
-    fields |= after_stand_ins(session.timeline.fold_input(plan.room, plan_entity(plan.id)))
+    fields |= builds_on(session.timeline.fold_input(plan.room, plan_entity(plan.id)))
     return session.add(plan.room, by.id, type, {**fields, EPIC: plan.epic, plan.kind: plan.id}, id=id).id
 
 
@@ -45,7 +45,7 @@ def edit(session: Session, room: Room, by: Member, plan: Plan, sets: Mapping[str
     if not sets:
         hint = f"See what can be changed: foxroom {plan.kind} edit --help"
         raise BadInput("nothing_to_change", "Nothing to change was given.", hint)
-    record(session, plan, by, f"{plan.kind}.edited", sets)
+    record(session, plan, by, f"{plan.kind}.edited", sets, text_bases(plan, sets))
     return get_plan(session, room, plan.kind, plan.id)
 
 

@@ -5,7 +5,7 @@ from typing import Any
 
 from foxroom.core.event import Event
 from foxroom.core.names import same_name
-from foxroom.features.forms import applied, file_of, is_outrun, is_stand_in, with_stand_ins
+from foxroom.features.forms import Values, file_of, in_force, is_outrun, is_stand_in, with_stand_ins
 from foxroom.features.messages.model import ASSIGNED, CLAIMED, REPLY
 from foxroom.features.plans import model
 from foxroom.features.plans.model import EPIC, STORY, Plan, Proposal, Question, effects, kind_of
@@ -23,7 +23,8 @@ class Replay:
         """Takes one entity's events in timeline order."""
         kind = next(kind_of(event) for event in events if kind_of(event) in model.SLOTS)
         own = [event for event in events if kind_of(event) == kind]
-        known = sorted((e for e in own if not is_stand_in(e)), key=lambda event: event.type != model.CREATED[kind])
+        arrived, self._superseded = in_force([event for event in own if not is_stand_in(event)], model.CREATED[kind])
+        known = sorted(arrived, key=lambda event: event.type != model.CREATED[kind])
         first = (known or own)[0]
         id = model.plan_id_of(first)
         epic = next(filter(None, (event.ref(EPIC) for event in (*known, *own))), id)
@@ -31,8 +32,8 @@ class Replay:
         self.record = Plan(
             id, first.room, kind, first.text("title") or "", next(iter(model.STATUSES[kind])), epic, file
         )
-        self.tags: dict[str, str] = {}
-        self._superseded: list[tuple[Event, str]] = []
+        self._values = Values()
+        self.tags = self._values.tags
         self._told: list[Notice] = []
         self._by_id = {event.id: event for event in own}
         self._claim: Event | None = None
@@ -42,13 +43,14 @@ class Replay:
 
     def folded(self) -> Folded:
         plan, notices = self.record, [*self._told, *self._asks()]
+        lost = [*self._superseded, *self._values.overwritten]
         if plan.kind == EPIC:
             shelf = f"closed {EPIC}" if plan.status == model.CLOSED else EPIC
-            return Folded(plan._asdict(), shelf, notices, self._superseded)
+            return Folded(plan._asdict(), shelf, notices, lost)
         node = Node(False, [facet(EPIC, plan.epic)])
         if plan.kind == STORY:
             node = node_of(model.as_task(plan), offered=model.ACCEPTED, unfinished=model.UNFINISHED)
-        return Folded(plan._asdict(), shelf_of(plan.kind, plan.status), notices, self._superseded, node=node)
+        return Folded(plan._asdict(), shelf_of(plan.kind, plan.status), notices, lost, node=node)
 
     def _asks(self) -> Iterator[Notice]:
         plan = self.record
@@ -126,7 +128,7 @@ class Replay:
         return None
 
     def _change(self, event: Event, **details: Any) -> None:
-        values: dict[str, Any] = {**applied(self.record, self.tags, event, effects(event)), **details}
+        values: dict[str, Any] = {**self._values.after(event, self.record, effects(event)), **details}
         values["updated_at"] = self.record.updated_at if is_stand_in(event) else event.at
         self.record = self.record._replace(**values)
 

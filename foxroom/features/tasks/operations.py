@@ -6,7 +6,7 @@ from foxroom.core import ids
 from foxroom.core.errors import BadInput, Refused
 from foxroom.core.names import same_name
 from foxroom.core.text import checked_text, in_brief
-from foxroom.features.forms import after_stand_ins
+from foxroom.features.forms import builds_on, text_bases
 from foxroom.features.rooms.model import PERSON, Member, Room
 from foxroom.features.rooms.queries import coordinates, get_writer
 from foxroom.features.tasks.checks import checked_texts
@@ -51,7 +51,8 @@ def act(
         fields["to"] = get_writer(session, room, to).id
     require_fit(room, task, action, member)
     if action == "edit":
-        fields["changed"] = _changed(task, fields)
+        changed = _changed(task, fields)
+        fields |= {"changed": changed, **text_bases(task, changed)}
     elif action == "comment":
         checked_text(given.get("notes") or "", "comment", room.max_message_chars)
     elif action == "reopen" and task.status == COMPLETED:
@@ -66,7 +67,7 @@ def act(
         room.id,
         member.id,
         ACTIONS[action].type,
-        {"title": task.title, **fields, "task": task.id, **after_stand_ins(events)},
+        {"title": task.title, **fields, "task": task.id, **builds_on(events)},
     )
     return get_task(session, room, task.id)._replace(provisional=session.provisional)
 

@@ -5,7 +5,7 @@ from typing import Any
 
 from foxroom.core.event import Event
 from foxroom.core.names import same_name
-from foxroom.features.forms import Sets, applied, file_of, is_outrun, is_stand_in, with_stand_ins
+from foxroom.features.forms import Sets, Values, file_of, in_force, is_outrun, is_stand_in, with_stand_ins
 from foxroom.features.messages.model import ASSIGNED, CHASED, CLAIMED
 from foxroom.features.rooms.model import UNREAD
 from foxroom.features.tasks.events import effects, is_creation
@@ -37,13 +37,14 @@ class Replay:
     def __init__(self, events: list[Event]) -> None:
         """Takes one task's events in timeline order. Those of other families are passed over."""
         own = [event for event in events if event.type.startswith("task.")]
-        known = _in_playing_order(in_order_of_versions([event for event in own if not is_stand_in(event)]))
+        arrived, self.superseded = in_force([event for event in own if not is_stand_in(event)], ADDED)
+        known = _in_playing_order(in_order_of_versions(arrived))
         first = (known or own)[0]
         id = task_id_of(first) or ""
         # Until the event that added it arrives, a task is what its other events say.
         self.record = Task(id, first.room, first.text("title") or "", file=file_of(first, "tasks", id))
-        self.tags: dict[str, str] = {}  # the id of the event that gave each field its value
-        self.superseded: list[tuple[Event, str]] = []
+        self._values = Values()
+        self.tags = self._values.tags
         self.last: dict[str, Event] = {}  # the latest of each action that took effect
         self._told: list[Notice] = []
         self._source = source = Source()
@@ -65,7 +66,8 @@ class Replay:
         task = self.record
         notices = [notice for notice in (*self._told, *self._asks()) if notice.event.type != IMPORTED]
         node = node_of(task, old_ids=self._source.old_ids)
-        return Folded(state_of(task), task.status, notices, self.superseded, task.completion, self._source.rank, node)
+        lost = [*self.superseded, *self._values.overwritten]
+        return Folded(state_of(task), task.status, notices, lost, task.completion, self._source.rank, node)
 
     def _asks(self) -> Iterator[Notice]:
         task = self.record
@@ -107,7 +109,8 @@ class Replay:
         if action == "edit" and task.status not in OPEN and sets.get("status") in OPEN:
             action = "reopen"
         taken = action == "edit" and task.owner and "owner" in sets and not same_name(event.text("owner"), task.owner)
-        if (taken or action in _TOLD_TO_THE_HOLDER) and holder and not same_name(holder, event.sender):
+        is_news = taken or action in _TOLD_TO_THE_HOLDER or event.texts("reverts")
+        if is_news and holder and not same_name(holder, event.sender):
             self._told.append(Notice(holder, UNREAD, event))
         self.last[action] = event
         self._change(event, sets, **_details(event, action))
@@ -143,7 +146,7 @@ class Replay:
         self._change(event, sets, updated_at=task.updated_at, **({"status": IN_PROGRESS} if claimed else {}))
 
     def _change(self, event: Event, sets: Sets, **details: Any) -> None:
-        values: dict[str, Any] = {**applied(self.record, self.tags, event, sets), "updated_at": event.at, **details}
+        values: dict[str, Any] = {**self._values.after(event, self.record, sets), "updated_at": event.at, **details}
         task = self.record._replace(**values)
         self.record = task._replace(
             blocked_reason=task.blocked_reason if task.status == BLOCKED else None,

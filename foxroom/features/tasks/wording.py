@@ -17,7 +17,7 @@ def describe(event: Event) -> str | None:
         line += f" to {to}"
     if old_id := event.text("old_id"):
         line += f" from {event.text('source')} {old_id}"
-    if event.texts("changed"):
+    if event.texts("changed") or event.texts("reverts"):
         line += _changes(event)
     if event.flag("by_hand"):
         line += " in its file"
