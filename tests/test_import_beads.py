@@ -174,15 +174,23 @@ def test_long_text_is_kept_whole(work):
     assert (all_tasks(work), work.warnings) == ([one, two, three], [])
 
 
-def test_a_secret_is_left_out_and_reported_unless_it_is_allowed(work):
-    record = bead("bd-1", description=f"Use {KEY}", comments=[{"author": "kim", "text": KEY}, {"text": "Fine"}])
+def test_a_secret_is_masked_and_reported_unless_it_is_allowed(work):
+    record = bead("bd-1", description=f"Use {KEY}", comments=[{"author": "kim", "text": f"Or {KEY}"}, {"text": "Fine"}])
     assert problems(import_beads(work, record)) == [("secret", "issues.jsonl:1")] * 2
     assert KEY.encode() not in (work.state_folder / "journal").read_bytes()
-    assert [text for _, _, text in comments(work, "bd-1")] == ["Fine"]
+    assert [text for _, _, text in comments(work, "bd-1")] == ["Or [secret]", "Fine"]
+    assert (work.task("bd-1").description, import_beads(work, record).tasks) == ("Use [secret]", [])
     work.fox("import", "beads", "dev", beads_file(work, record), "--allow-secret")
-    assert (work.task("bd-1").description, len(comments(work, "bd-1"))) == (f"Use {KEY}", 2)
+    assert (work.task("bd-1").description, len(comments(work, "bd-1"))) == (f"Use {KEY}", 3)
     again = import_beads(work, record)
     assert (again.tasks, again.problems) == ([], [])
+
+
+def test_a_secret_is_masked_in_every_field_and_where_a_title_is_cut(work):
+    record = bead("bd-1", title=f"{'a' * 484} {KEY}", labels=[KEY], status="closed", close_reason=f"Was {KEY}")
+    import_beads(work, record)
+    assert KEY[:12].encode() not in (work.state_folder / "journal").read_bytes()
+    assert work.task("bd-1").description.endswith("a [secret]")
 
 
 def test_tasks_sort_by_their_old_dates_and_a_future_date_leaves_the_clock_alone(work):

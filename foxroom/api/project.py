@@ -18,6 +18,7 @@ from foxroom.features.rooms.identity import VISITED, git_user_of, identify, try_
 from foxroom.features.rooms.model import MAIL
 from foxroom.features.rooms.queries import get_room, implied_room
 from foxroom.git.checkout import find_checkout
+from foxroom.store.session import Session
 from foxroom.store.store import Store
 
 if TYPE_CHECKING:
@@ -142,13 +143,20 @@ class Project(Repository):
     def room_names(self) -> list[str]:
         return self._store.run(lambda session: session.timeline.rooms())
 
-    def create_room(self, name: str, *, title: str | None = None, topic: str | None = None) -> Room:
+    def create_room(
+        self, name: str, *, title: str | None = None, topic: str | None = None, allow_secret: bool = False
+    ) -> Room:
         """Whoever creates a room coordinates it."""
         from foxroom.features.rooms.operations import create
 
         actor = identify(self._store, self._actor, name, self._home)
+
+        def run(session: Session) -> None:
+            session.allows_secrets = allow_secret
+            create(session, name, actor, {"title": title, "topic": topic})
+
         upkeep.look_for_room(self._store, name)
-        upkeep.write(self._store, lambda session: create(session, name, actor, {"title": title, "topic": topic}))
+        upkeep.write(self._store, run)
         room = Room(self._store, name, self._actor, self._home)
         room._note_visit()
         return room

@@ -168,6 +168,7 @@ class Room(Talk):
         current_pane: bool = False,
         type_into: bool = False,
         unbind: bool = False,
+        allow_secret: bool = False,
     ) -> Joined:
         """Joins as `name`, or as whoever is acting, and creates the room if it is missing.
 
@@ -182,7 +183,8 @@ class Room(Talk):
             from foxroom.features.rooms.panes import binding_to
 
             binding = binding_to(self._store.local, self._room, pane, type_into, backend, mux_session)
-        return self._roster.join(name, Wishes(role, notify, read_only, session, topic, binding, unbind), person=person)
+        wishes = Wishes(role, notify, read_only, session, topic, binding, unbind)
+        return self._roster._allowing(allow_secret).join(name, wishes, person=person)
 
     def rebind(
         self,
@@ -217,10 +219,11 @@ class Room(Talk):
         *,
         members: Sequence[str] | None = None,
         roles: Mapping[str, str | None] | None = None,
+        allow_secret: bool = False,
         **settings: object,
     ) -> RoomInfo:
         """For the coordinator. It takes any of the `SETTINGS` by name. `members` replaces everyone else."""
-        self._roster.patch(settings, members, roles or {})
+        self._roster._allowing(allow_secret).patch(settings, members, roles or {})
         return self.info()
 
     def set_coordinator(self, name: str, *, force: bool = False) -> RoomInfo:

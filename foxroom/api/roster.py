@@ -21,7 +21,12 @@ class Roster(RoomClient):
         upkeep.look_for_room(self._store, self._room)
         actor, by, session_id = self._who_joins(name, wishes.session)
         actor, wishes = actor._replace(person=actor.person or person), wishes._replace(session=session_id)
-        joined = upkeep.write(self._store, lambda session: membership.join(session, self._room, actor, by, wishes))
+
+        def run(session: Session) -> Joined:
+            session.allows_secrets = self._secrets_allowed
+            return membership.join(session, self._room, actor, by, wishes)
+
+        joined = upkeep.write(self._store, run)
         self._note_visit()
         if joined.kind != PERSON and self._home is None:
             from foxroom.runtime.agent_setup import follow_set_up

@@ -79,7 +79,7 @@ def patch(call: Call, room: str | None, **settings: object) -> None:
     """
     if all(value is None for value in settings.values()):
         raise click.UsageError("Say what to change.", click.get_current_context())
-    call.show(call.project.room(room).patch(members=None, roles=None, **settings), loop_settings)
+    call.show(call.project.room(room).patch(members=None, roles=None, allow_secret=False, **settings), loop_settings)
 
 
 def _status_lines(loop: LoopStatus) -> Iterator[str]:

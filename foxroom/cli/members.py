@@ -40,6 +40,7 @@ _DELIVERS = {
 @click.option("--pane-id", "pane", metavar="PANE", help="Get messages in that pane.")
 @click.option("--type-into", is_flag=True, help="Type them into the program that runs there now, whatever it is doing.")
 @click.option("--unbind", is_flag=True, help="Stop getting messages in a pane.")
+@secret_option
 def join(call: Call, room: str | None, name: str | None, backend: str | None, **wishes: Any) -> None:
     """Join a room, or change how its messages reach you.
 

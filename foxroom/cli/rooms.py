@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING
 
 import click
 
-from foxroom.cli.call import Call, command, room_and_name_arguments
+from foxroom.cli.call import Call, command, room_and_name_arguments, secret_option
 from foxroom.cli.render import counted
 from foxroom.cli.settings import changed_settings, setting_options
 from foxroom.core.text import one_line
@@ -20,9 +20,10 @@ if TYPE_CHECKING:
 @click.argument("room")
 @click.option("--title", metavar="TEXT", help="A name for people.")
 @click.option("--topic", metavar="TEXT", help="What the room is for.")
-def create(call: Call, room: str, title: str | None, topic: str | None) -> None:
+@secret_option
+def create(call: Call, room: str, title: str | None, topic: str | None, allow_secret: bool) -> None:
     """Create a room, which you then coordinate."""
-    info = call.project.create_room(room, title=title, topic=topic).info()
+    info = call.project.create_room(room, title=title, topic=topic, allow_secret=allow_secret).info()
     call.show(info, lambda made: f"Created {made.id}; {made.coordinator} coordinates.")
 
 
@@ -48,7 +49,10 @@ def info(call: Call, room: str | None) -> None:
 )
 @click.option("--members", metavar="LIST", help="Replace all members but the coordinator with these.")
 @setting_options(lambda setting: not setting.of_loop)
-def patch(call: Call, room: str | None, roles: tuple[str, ...], members: str | None, **settings: object) -> None:
+@secret_option
+def patch(
+    call: Call, room: str | None, roles: tuple[str, ...], members: str | None, allow_secret: bool, **settings: object
+) -> None:
     """Change a room's settings, roles or members, as its coordinator.
 
     Defaults are in brackets. `loop patch` has the settings of reminders and nudges.
@@ -60,6 +64,7 @@ def patch(call: Call, room: str | None, roles: tuple[str, ...], members: str | N
     patched = call.project.room(room).patch(
         members=None if members is None else members.replace(",", " ").split(),
         roles={name: role for name, _, role in (pair.partition("=") for pair in roles)},
+        allow_secret=allow_secret,
         **settings,
     )
     call.show(patched, _info_lines)

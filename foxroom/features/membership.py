@@ -7,6 +7,7 @@ from foxroom.agents import parent_agent
 from foxroom.core import clock
 from foxroom.core.errors import BadInput, Refused, use_one_of
 from foxroom.core.names import as_member_name, same_name
+from foxroom.core.secrets import refuse_secrets
 from foxroom.core.text import checked_text
 from foxroom.features import connections
 from foxroom.features.messages.addresses import OVERSEER
@@ -220,7 +221,9 @@ def _grant(session: Session, room: Room, by: Member, member: Member, actor: Acto
 def _set_topic(session: Session, room: Room, by: Member, topic: str | None) -> None:
     if topic not in (None, room.topic) and coordinates(room, by):
         patch(session, room, by, {"topic": topic})
-    elif topic not in (None, room.topic):
+    elif topic is not None and topic != room.topic:
+        if not session.allows_secrets:  # the advice below must not lead anyone to pass a key on to the coordinator
+            refuse_secrets(topic, "topic")
         session.warn(f"The topic stays as it is: only the coordinator ({room.coordinator or 'none'}) may change it.")
 
 

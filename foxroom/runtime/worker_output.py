@@ -6,7 +6,7 @@ import shutil
 from contextlib import suppress
 from typing import IO
 
-from foxroom.core.secrets import seems_secret
+from foxroom.core import secrets
 from foxroom.store.store import Store
 
 _ANSWERS = "answers"  # in the state folder
@@ -20,7 +20,7 @@ def as_answer(store: Store, request: str, output: IO[bytes], most: int) -> str:
     is_whole = not output.read(1)
     if (text := _decoded(start, is_whole)) is None:
         return f"The answer is not text. {_keep(store, request, output)}"
-    if seems_secret(text):
+    if secrets.find(text):
         return f"The answer seems to hold a key or token. {_keep(store, request, output)}"
     if is_whole and len(text := text.rstrip("\r\n")) <= most:
         return text if text.strip() else "(no output)"
@@ -32,7 +32,7 @@ def as_complaint(store: Store, request: str, errors: IO[bytes]) -> str:
     """The end of what a failed command said."""
     errors.seek(max(0, errors.seek(0, os.SEEK_END) - _PAST_THE_CUT))
     text = errors.read().decode(errors="replace").strip()
-    if seems_secret(text):
+    if secrets.find(text):
         return f"Its errors seem to hold a key or token. {_keep(store, request, errors)}"
     return text[-_LONGEST_ERROR:]
 

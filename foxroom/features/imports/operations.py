@@ -13,6 +13,7 @@ from foxroom.features.imports.earlier import earlier_tasks, identify
 from foxroom.features.imports.files import write_files
 from foxroom.features.imports.linking import Linker
 from foxroom.features.imports.records import Problem, Record
+from foxroom.features.imports.screening import Masks
 from foxroom.features.imports.sources import Export, Progress
 from foxroom.features.imports.versions import DEFAULTS, Values, Writer, is_outdated, last_said
 from foxroom.features.tasks.links import IMPORTED_COMMENT, task_entity
@@ -68,8 +69,8 @@ def run_import(store: Store, room: str, export: Export, options: Options, write:
     files = 0
     outcomes: list[_Outcome] = []
     for batch in _batches(records):
-        secrets = {task: set() if options.allow_secret else screening.secrets_in(one) for task, one in batch.items()}
-        done = (store.run if options.dry_run else write)(partial(_import, room, export.source, batch, secrets, options))
+        masks = {task: {} if options.allow_secret else screening.masks_for(one) for task, one in batch.items()}
+        done = (store.run if options.dry_run else write)(partial(_import, room, export.source, batch, masks, options))
         if not options.dry_run:
             changed = {outcome.task.id for outcome in done if outcome.task and outcome.task.changed != ["comments"]}
             files += write_files(store, room, batch, changed)
@@ -121,14 +122,14 @@ def _batches(records: Mapping[str, Record]) -> Iterator[dict[str, Record]]:
 
 
 def _import(
-    room: str, source: str, batch: dict[str, Record], secrets: dict[str, set[str]], options: Options, session: Session
+    room: str, source: str, batch: dict[str, Record], masks: dict[str, Masks], options: Options, session: Session
 ) -> list[_Outcome]:
     outcomes, new, now = [], [], clock.now_ms()
     for task, record in batch.items():
         problems: list[Problem] = []
         known = session.timeline.of_entity(room, task_entity(task))
         try:
-            events = _events(Writer(room, source, task, now), record, known, secrets[task], options, problems)
+            events = _events(Writer(room, source, task, now), record, known, masks[task], options, problems)
         except DamagedLine as why:
             events, problems = [], [record.problem("bad_record", f"it cannot be stored, as {why}; skipped")]
         new += events
@@ -140,24 +141,34 @@ def _import(
 
 
 def _events(
-    writer: Writer, record: Record, known: list[Event], secrets: set[str], options: Options, problems: list[Problem]
+    writer: Writer, record: Record, known: list[Event], masks: Masks, options: Options, problems: list[Problem]
 ) -> list[Event]:
     said = last_said(known)
     before = said or DEFAULTS
     values = screening.with_redactions(screening.comparable(_values_of(record, before)), before)
-    values = screening.without_secrets(record, values, before, secrets, problems)
+    values = screening.without_secrets(record, values, before, masks, problems)
     version = writer.creation(record, values) if said is None else writer.change(record, values, said, known)
     if version and said and is_outdated(record, said) and not options.allow_older:
         message = f"the room has a later version, of {said['updated_at']}; to go back to this one, add --allow-older"
         problems.append(record.problem("outdated", message))
         version = None
     events, stored = [version] if version else [], {event.id for event in known}
-    for comment in writer.comments(record, (version and version.text("title")) or before["title"]):
-        if comment.id not in stored and comment.text("notes") in secrets:
-            problems.append(screening.left_out(record, f"the comment by {comment.sender} of {comment.at}"))
-        elif comment.id not in stored:
-            events.append(comment)
+    title = (version and version.text("title")) or before["title"]
+    for comment, masked in _comments(writer, record, title, masks):
+        if comment.id not in stored and masked.id not in stored:
+            events.append(masked)
+            if masked.id != comment.id:
+                problems.append(screening.was_masked(record, f"the comment by {comment.sender} of {comment.at}"))
     return events
+
+
+def _comments(writer: Writer, record: Record, title: str, masks: Masks) -> list[tuple[Event, Event]]:
+    """Each comment's event twice: whole, as an earlier import may have been allowed to store it, and masked."""
+    comments = list(writer.comments(record, title))
+    if not masks:
+        return [(comment, comment) for comment in comments]
+    masked = [comment._replace(text=masks.get(comment.text, comment.text)) for comment in record.comments]
+    return list(zip(comments, writer.comments(record._replace(comments=masked), title), strict=True))
 
 
 def _values_of(record: Record, before: Values) -> Values:

@@ -1,25 +1,26 @@
 """Fitting a record's text to a room: within the limits of a line, and without secrets."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Mapping, Sequence
 
-from foxroom.core.secrets import seems_secret
+from foxroom.core import secrets
 from foxroom.core.text import to_json
 from foxroom.features.forms import LONGEST_TITLE
 from foxroom.features.imports.records import Comment, Problem, Record
 from foxroom.features.imports.versions import DEFAULTS, Values
 from foxroom.store.redactions import REDACTED
 
+Masks = Mapping[str, str]  # each text that holds a secret, with the same text masked
+
 # In bytes. With the other fields, the two fit in one event, and the first in a task's file even when indented.
 _LONGEST = {"description": 600_000, "notes": 200_000}
 _TEXTS = ("title", "description", "notes", "labels", "criteria")
-_LEFT_OUT = "[left out: it seems to hold a secret]"
 
 
 def fitted(record: Record, problems: list[Problem]) -> Record:
     """What a field cannot hold goes on in the next larger place."""
     values, comments = dict(record.values), []
     if len(title := values.get("title", "")) > LONGEST_TITLE:
-        values["title"] = title[: LONGEST_TITLE - 1] + "…"
+        values["title"] = title[: _cut_near(title, LONGEST_TITLE - 1)] + "…"
         values["description"] = f"{title}\n\n{values.get('description', '')}".rstrip("\n")
         message = f"its title has over {LONGEST_TITLE} characters; the description starts with all of it"
         problems.append(record.problem("too_long", message))
@@ -33,27 +34,24 @@ def fitted(record: Record, problems: list[Problem]) -> Record:
     return record._replace(values=values, comments=comments)
 
 
-def secrets_in(record: Record) -> set[str]:
-    """Those of its texts that seem to hold one."""
-    return {text for text in _texts(record) if seems_secret(text)}
+def masks_for(record: Record) -> Masks:
+    texts = secrets.texts_in([record.values, [comment.text for comment in record.comments]])
+    return {text: masked for text in texts if (masked := secrets.mask(text)) != text}
 
 
-def without_secrets(record: Record, values: Values, said: Values, secrets: set[str], problems: list[Problem]) -> Values:
-    """One that an earlier import was allowed to store stays."""
+def without_secrets(record: Record, values: Values, said: Values, masks: Masks, problems: list[Problem]) -> Values:
+    """The values with their secrets masked. A text that an earlier import was allowed to store stays as it is."""
     kept = dict(values)
-    for name in _TEXTS if secrets else ():
-        value, known = values.get(name), said[name]
-        if isinstance(value, tuple):
-            kept[name] = tuple(item for item in value if item not in secrets or item in known)
-        elif value in secrets and value != known:
-            kept[name] = known or _LEFT_OUT
-        if kept.get(name) != value:
-            problems.append(left_out(record, f"the text of its {name}"))
+    for name, value in values.items() if masks else ():
+        allowed = set(secrets.texts_in(said[name]))
+        kept[name] = secrets.replace_texts(value, {text: masks[text] for text in masks.keys() - allowed})
+        if kept[name] != value:
+            problems.append(was_masked(record, f"the text of its {name}"))
     return kept
 
 
-def left_out(record: Record, what: str) -> Problem:
-    message = f"{what} seems to hold a key or token, and is left out; if it holds none, add --allow-secret"
+def was_masked(record: Record, what: str) -> Problem:
+    message = f"{what} seems to hold a key or token, which is masked; if it holds none, add --allow-secret"
     return record.problem("secret", message)
 
 
@@ -69,12 +67,6 @@ def comparable(values: Values) -> Values:
     }
 
 
-def _texts(record: Record) -> Iterator[str]:
-    for name in _TEXTS:
-        yield from _items(record.values.get(name))
-    yield from (comment.text for comment in record.comments)
-
-
 def _items(value: str | Sequence[str] | None) -> Sequence[str]:
     return [value] if isinstance(value, str) else value or ()
 
@@ -83,5 +75,10 @@ def _pieces(text: str, most: int) -> list[str]:
     """It counts a line break for more than its bytes, since a file indents the next line."""
     if len(text) * 12 <= most or len(to_json(text).encode()) + text.count("\n") <= most:
         return [text]
-    middle = text.rfind("\n", len(text) // 3, len(text) // 2) + 1 or len(text) // 2
+    middle = _cut_near(text, text.rfind("\n", len(text) // 3, len(text) // 2) + 1 or len(text) // 2)
     return _pieces(text[:middle], most) + _pieces(text[middle:], most)
+
+
+def _cut_near(text: str, position: int) -> int:
+    """Where to cut a text. A secret is kept whole, since its halves would not be recognised."""
+    return next((found.start for found in secrets.find(text) if 0 < found.start < position < found.end), position)

@@ -13,7 +13,7 @@ _OwnName = Annotated[str | None, about("Yours from now on")]
 
 
 def create(call: Call, name: _OwnName = None, title: str | None = None, topic: str | None = None) -> RoomInfo:
-    room = _acting_as(call, name).create_room(call.room.name, title=title, topic=topic)
+    room = _acting_as(call, name).create_room(call.room.name, title=title, topic=topic, allow_secret=call.allow_secret)
     _settle_in(call, name)
     return room.info()
 
@@ -26,7 +26,7 @@ def join(
     session: str | None = None,
 ) -> Data:
     room = _acting_as(call, name).room(call.room.name)
-    joined = room.join(name, role=role, notify=notify, session=session)
+    joined = room.join(name, role=role, notify=notify, session=session, allow_secret=call.allow_secret)
     _settle_in(call, name and joined.id)
     check = room.acting_as(joined.id).cadence(with_tools=True)
     return as_object(joined) | turn_data(joined.turn) | {"cadence_prompt": check.prompt}

@@ -29,9 +29,11 @@ def list_rooms(call: Call, mine: bool = False, limit: Limit = LIMIT, after: str 
 
 
 @route("POST", "/api/rooms", status=201, again=_room_now)
-def create_room(call: Call, name: str, title: str | None = None, topic: str | None = None) -> RoomInfo:
+def create_room(
+    call: Call, name: str, title: str | None = None, topic: str | None = None, allow_secret: bool = False
+) -> RoomInfo:
     """Create a room, which you then coordinate."""
-    return call.project.create_room(name, title=title, topic=topic).info()
+    return call.project.create_room(name, title=title, topic=topic, allow_secret=allow_secret).info()
 
 
 @route("GET", ROOM)
@@ -42,12 +44,16 @@ def show_room(call: Call) -> RoomInfo:
 
 @route("PATCH", ROOM, more=_SETTINGS)
 def patch_room(
-    call: Call, members: list[str] | None = None, roles: dict[str, str | None] | None = None, **settings: Any
+    call: Call,
+    members: list[str] | None = None,
+    roles: dict[str, str | None] | None = None,
+    allow_secret: bool = False,
+    **settings: Any,
 ) -> RoomInfo:
     """Change settings or roles, or replace the other members, as the coordinator."""
     if members is None and not roles and all(value is None for value in settings.values()):
         raise BadInput("nothing_to_change", "Nothing to change was given.", "Name a setting in the body.")
-    return call.room.patch(members=members, roles=roles, **settings)
+    return call.room.patch(members=members, roles=roles, allow_secret=allow_secret, **settings)
 
 
 @route("GET", f"{ROOM}/status")
