@@ -1,15 +1,16 @@
 PYTHON ?= python3
 BIN := .venv/bin
 PIP := $(BIN)/python -m pip --quiet --disable-pip-version-check
+NODE_TOOLS := prettier@3.10.3 @commitlint/cli@20.5.3 @commitlint/config-conventional@20.5.3 husky@9.1.7
 
-.PHONY: demo test test-console test-agents test-install lint bench docs surface stored-repository screenshot lock install tmux shells chromium
+.PHONY: demo test test-console test-agents test-tools test-install lint bench docs surface stored-repository screenshot lock install tmux shells chromium
 
 demo: install tmux
 	@$(BIN)/foxroom demo
 
 test: install tmux shells
 	$(BIN)/python -m pytest -n auto $(ARGS)
-	@echo "Tests that need more have targets of their own: make test-console test-agents test-install"
+	@echo "Tests that need more have targets of their own: make test-console test-agents test-tools test-install"
 
 test-console: install tmux chromium
 	$(BIN)/python -m pytest -n auto --maxprocesses 2 tests/console $(ARGS)
@@ -18,6 +19,12 @@ test-console: install tmux chromium
 test-agents: install tmux
 	@sh scripts/find-agents --install >/dev/null
 	$(BIN)/python -m pytest -n auto --maxprocesses 4 tests/agents $(ARGS)
+
+# Needs Node.js 20 or later and npm.
+test-tools: install
+	@sh scripts/ensure-program git-lfs
+	npm install --prefix .venv/tools --no-save --no-audit --no-fund --loglevel error $(NODE_TOOLS)
+	$(BIN)/python -m pytest tests/tools $(ARGS)
 
 # Needs the package index, and Python 3.11 and 3.13 or else micromamba.
 test-install: install tmux

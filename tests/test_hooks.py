@@ -96,6 +96,30 @@ def test_their_hook_still_runs_and_uninstall_restores_every_byte(work, theirs):
     assert snapshot(work) == before
 
 
+def test_init_moves_the_block_to_where_husky_leaves_it_alone(work):
+    work.project().install_hooks()
+    block = (work.path / ".git/hooks/post-commit").read_text().split("\n", 2)[2]
+    husky(work)
+    generated = work.path / ".husky/_/post-commit"
+    as_husky_writes_it = generated.read_text()
+    generated.write_text(as_husky_writes_it.replace("\n", f"\n{block}", 1))
+    assert [(finding.kind, finding.fix) for finding in work.project().doctor()] == [("git_hook", "foxroom init")]
+    work.project().init()
+    assert (generated.read_text(), work.project().doctor()) == (as_husky_writes_it, [])
+    assert commit_closing_a_task(work) == "completed"
+
+
+def test_a_worktree_where_husky_has_not_run_is_told_so_and_rewrites_task_files(work, task):
+    husky(work)
+    script(work, ".husky/_/pre-commit", (work.path / ".husky/_/post-commit").read_text())
+    work.project().install_hooks(pre_commit=True)
+    work.commit_all()
+    tree = work.worktree("tree")
+    assert {finding.fix for finding in tree.project().doctor()} == {"npx husky"}
+    tree.room("ann").tasks.claim(task)
+    assert "owner: ann" in tree.task_file(task).read_text()
+
+
 def test_a_disabled_hook_stays_disabled(work):
     work.write(".git/hooks/post-commit", f"#!/bin/sh\n{NOTE}\n")
     before = snapshot(work)

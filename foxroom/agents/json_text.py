@@ -27,8 +27,8 @@ def append(text: str, place: Place, value: object, key: str | None = None) -> st
     bare = _blanked(text)
     outer = _find(bare, place)
     last = max(_items(bare, outer).values(), default=None)
-    newline, step = "\r\n" if "\r\n" in text else "\n", re.search(r"(?m)^[ \t]+(?=\S)", text)
-    indent, margin = step[0] if step else "  ", _margin(text, outer.value)
+    newline = "\r\n" if "\r\n" in text else "\n"
+    indent, margin = _indent_of(text), _margin(text, outer.value)
     inner = _margin(text, last.start) if last and "\n" in text[outer.value : last.start] else margin + indent
     item = (f"{json.dumps(key)}: " if key is not None else "") + json.dumps(value, indent=indent)
     item = f"\n{item}".replace("\n", newline + inner)
@@ -51,6 +51,16 @@ def remove(text: str, place: Place) -> str:
         before = text[: gone.start]  # a comment would swallow what follows
     comma = bare.rfind(",", outer.value, gone.start)
     return before + after if comma < 0 else before[:comma] + before[comma + 1 :] + after
+
+
+def indented_like(text: str, example: str) -> str:
+    """Lays out a text without comments anew, with the indentation of another JSON text."""
+    return json.dumps(json.loads(text), indent=_indent_of(example)) + "\n"
+
+
+def _indent_of(text: str) -> str:
+    found = re.search(r"(?m)^[ \t]+(?=\S)", text)
+    return found[0] if found else "  "
 
 
 def _blanked(text: str) -> str:

@@ -59,10 +59,22 @@ def with_rules(text: str) -> str:
     rules = (asset_folder(".foxroom-template") / "agents" / "rules.md").read_text("utf-8")
     found = _BLOCK.search(text)
     newline = found[1] if found else "\r\n" if "\r\n" in text else "\n"
-    block = f"{_OPEN}\n{rules}{_CLOSE}\n".replace("\n", newline)
+    block = f"{_OPEN}\n\n{rules}\n{_CLOSE}\n".replace("\n", newline)
     if found:
         return text[: found.start()] + block + text[found.end() :]
     return text + newline + block if text else block
+
+
+def with_rules_set_apart(text: str) -> str:
+    """Puts a blank line inside each marker of our block, as prettier does, and changes nothing else."""
+
+    def set_apart(found: re.Match[str]) -> str:
+        newline = found[1]
+        opening, _, rest = found[0].partition(newline)
+        rules, _, after = rest.rpartition(_CLOSE)
+        return (newline * 2).join([opening, rules.strip("\r\n"), _CLOSE]) + after
+
+    return _BLOCK.sub(set_apart, text)
 
 
 def without_rules(text: str) -> str:

@@ -30,13 +30,15 @@ class Repository:
     _folder: str
 
     def init(self, *, history: str | None = None, team: bool = False) -> Initialized:
-        """Creates `.foxroom/` and registers the merge driver. Safe to repeat, also to change these settings.
+        """Creates `.foxroom/` and registers the merge driver. Repeated, it brings the set-up up to date.
 
         `history` is code, sync-branch or local. `team` turns on live sync, confirmed claims and task files on commit.
         """
         from foxroom.exchange.setup import initialize
+        from foxroom.runtime.updating import update
 
-        return initialize(self._store, history, team)
+        made = initialize(self._store, history, team)
+        return made._replace(updated=tuple(update(self._store)))
 
     def uninstall(self, *, dry_run: bool = False) -> list[Removal]:
         """Ends this clone's agents and loop, and removes all that Foxroom added outside `.foxroom/`.

@@ -11,7 +11,7 @@ import click
 from foxroom.cli.call import Call, command
 from foxroom.cli.render import counted, task_line
 from foxroom.core.errors import FoxroomError
-from foxroom.core.text import one_line
+from foxroom.core.text import in_brief, one_line
 
 if TYPE_CHECKING:
     from foxroom.api.exports import HookChange, Initialized, ReservedFile
@@ -43,7 +43,7 @@ _MOST_WARNINGS = 10
     "--team", is_flag=True, help="For a protected main branch: live sync, confirmed claims, task files on commit."
 )
 def init(call: Call, history: str | None, team: bool) -> None:
-    """Set Foxroom up in this repository. Safe to repeat, also to change these options."""
+    """Set Foxroom up in this repository, or bring its set-up up to date. Safe to repeat, also with other options."""
     call.show(call.project.init(history=history, team=team), lambda setup: map(one_line, _setup_lines(setup)))
 
 
@@ -124,8 +124,10 @@ def _setup_lines(setup: Initialized) -> Iterator[str]:
         yield f"Rooms stay in this clone, in {setup.id}. Git sees nothing of them."
     elif setup.created:
         yield f"Created {setup.id}. Next: foxroom create ROOM"
-    elif not setup.changed:
+    elif not (setup.changed or setup.updated):
         yield "Foxroom is set up already."
+    if setup.updated:
+        yield f"Brought up to date: {in_brief(list(setup.updated))}. Commit what `git status` shows of that."
     if setup.changed and setup.history != "local":
         yield f"Set {', '.join(f'{name}: {value}' for name, value in setup.changed.items())}."
         everything = " --all" if setup.changed.get("history") == "code" else ""
@@ -142,5 +144,5 @@ def _hook_lines(changes: list[HookChange]) -> Iterator[str]:
             else ""
         )
         yield one_line(f"{_HOOK_ACTIONS[change.action].format(change.path)}.{tracked}")
-        if change.managed_by and change.action in ("created", "chained"):
-            yield f"{change.managed_by} rewrites that file, so run `foxroom hooks install` after it each time."
+        if change.managed_by and change.action == "created":
+            yield f"{change.managed_by} runs that file: commit it to share it."

@@ -4,11 +4,13 @@ Paths are plain, because importing pathlib would slow every command.
 """
 
 import os
+import stat
 from contextlib import suppress
 
 from foxroom.core.ids import random_id
 
 MISSING = "-"
+READ_AND_WRITE = 0o666  # the bits of a folder's mode that a file in it takes over
 
 # Bytes.
 LONGEST_LINE = 1 << 20
@@ -62,16 +64,16 @@ def read(path: str, most: int | None = None) -> bytes | None:
         return None
 
 
-def replace(path: str, data: bytes, scratch: str | None = None) -> None:
+def replace(path: str, data: bytes, scratch: str | None = None, *, shared: bool = False) -> None:
     """Writes a whole file, which nobody can see half written.
 
-    A `scratch` folder keeps the temporary file out of the way of a running `git add`.
+    A `scratch` folder keeps the temporary file out of the way of a running `git add`. For `shared`, see `share`.
     """
     folder = os.path.dirname(path)
     if scratch is not None:
         with suppress(OSError):  # it may be read-only, or on another file system
-            return _replace_from(scratch, path, data)
-    return _replace_from(folder, path, data)
+            return _replace_from(scratch, path, data, shared)
+    return _replace_from(folder, path, data, shared)
 
 
 def remove(path: str) -> None:
@@ -79,11 +81,37 @@ def remove(path: str) -> None:
         os.unlink(path)
 
 
-def _replace_from(folder: str, path: str, data: bytes) -> None:
+def share(path: str) -> None:
+    """Gives a path in the git folder the permissions of its own folder, if several users share that.
+
+    As in git, a shared folder has the setgid bit. Call this for all that is made there, or the umask shuts others out.
+    """
+    folder = os.stat(os.path.dirname(path)).st_mode
+    if folder & stat.S_ISGID:
+        found = os.stat(path).st_mode
+        if stat.S_ISDIR(found):
+            wanted = stat.S_IMODE(folder)
+        else:
+            wanted = folder & (0o777 if found & stat.S_IXUSR else READ_AND_WRITE)
+        if stat.S_IMODE(found) != wanted:
+            with suppress(OSError):  # it is another user's, or on a read-only mount
+                os.chmod(path, wanted)
+
+
+def make_shared_folder(path: str) -> None:
+    """Makes one folder if it is missing. Making its parents too could bring a deleted repository back."""
+    with suppress(FileExistsError):
+        os.mkdir(path)
+        share(path)
+
+
+def _replace_from(folder: str, path: str, data: bytes, shared: bool) -> None:
     temporary = f"{folder}/.{random_id()}.foxroom-tmp"
     try:
         with open(temporary, "xb") as file:
             file.write(data)
+        if shared:
+            share(temporary)
         os.replace(temporary, path)
     except BaseException:
         with suppress(OSError):

@@ -8,6 +8,7 @@ from foxroom.core.assets import asset_folder
 from foxroom.core.errors import BadInput, FoxroomError
 from foxroom.exchange.driver import register_merge_driver
 from foxroom.git.checkout import Checkout
+from foxroom.git.filters import conversions_of
 from foxroom.git.program import git
 from foxroom.git.refs import default_branch, trusted_tips
 from foxroom.git.settings import Settings
@@ -19,6 +20,7 @@ from foxroom.store.segments import set_ignored
 from foxroom.store.store import Store
 
 _TEAM = {"sync": "live", "claims": "confirmed", "task_files": "on-commit"}
+SAMPLE_PATHS = (f"{layout.ROOMS}/room/timeline/month/segment.jsonl", f"{layout.ROOMS}/room/tasks/task.yaml")
 
 
 class Initialized(NamedTuple):
@@ -27,6 +29,7 @@ class Initialized(NamedTuple):
     changed: dict[str, str]  # settings
     history: str
     could_sync: bool  # there is a remote, and live sync is off
+    updated: tuple[str, ...] = ()  # what was out of date
 
 
 def initialize(store: Store, history: str | None, team: bool) -> Initialized:
@@ -41,7 +44,7 @@ def initialize(store: Store, history: str | None, team: bool) -> Initialized:
     store.run(lambda _: None)  # refuses a newer format before anything is added to it
     if history == LOCAL_ONLY or (history is None and not team and os.path.exists(marker)):
         changed = {} if os.path.exists(marker) else {"history": LOCAL_ONLY}
-        files.replace(marker, b"")
+        files.replace(marker, b"", shared=True)
         set_ignored(checkout, True)
         return Initialized(store.folder, [], changed, LOCAL_ONLY, could_sync=False)
     was_local = os.path.exists(marker)
@@ -94,13 +97,28 @@ def _change_settings(checkout: Checkout, settings: dict[str, str]) -> dict[str, 
 
 def add_template_files(store: Store, *, insist: bool = False) -> list[str]:
     checkout, created = store.checkout, []
-    if has_config(checkout) or not (_set_up_elsewhere(store) or (not insist and _set_up_on_the_remote(checkout))):
+    if not (has_config(checkout) or _set_up_elsewhere(store) or (not insist and _set_up_on_the_remote(checkout))):
+        warn_of_own_filter(store)
         for source in sorted(asset_folder(".foxroom-template").iterdir()):
             path = f"{layout.FOLDER}/{source.name}"
             if source.is_file() and not os.path.lexists(os.path.join(checkout.root, path)):
                 files.replace(layout.writable_path(checkout, path), source.read_bytes())
                 created.append(path)
     return created
+
+
+def conversions_of_rooms(checkout: Checkout) -> list[str]:
+    return conversions_of(checkout, SAMPLE_PATHS)
+
+
+def warn_of_own_filter(store: Store) -> None:
+    """Call this before writing our attributes. A filter other than Git LFS may be one that encrypts."""
+    for rule in conversions_of_rooms(store.checkout):
+        if rule.startswith("filter=") and rule != "filter=lfs":
+            store.warn(
+                f"Rooms are committed as plain text, without this repository's {rule}. "
+                f"If it encrypts and they need it, end {layout.ATTRIBUTES} with the line: rooms/** {rule}"
+            )
 
 
 def has_config(checkout: Checkout) -> bool:

@@ -1,8 +1,9 @@
 """Adding our lines to git's hooks, and taking them out again, without disturbing what is there.
 
-A shell script gets our marked block after its first line. It keeps its path, from which managers such as husky
-tell which hook they are, and our block runs however the script ends. Anything else moves, under the same name,
-to a folder beside the hooks, and our script runs it afterwards.
+A shell script gets our marked block after its first line. It keeps its path, from which a hook manager may
+tell which hook it is, and our block runs however the script ends. Anything else moves, under the same name,
+to a folder beside the hooks, and our script runs it afterwards. Husky writes git's hooks anew at every `npm install`,
+so there the block goes into the user's script that they run.
 """
 
 import os
@@ -13,6 +14,7 @@ import sys
 from pathlib import Path
 from typing import NamedTuple
 
+from foxroom.core import files
 from foxroom.core.assets import asset_folder
 from foxroom.core.errors import Refused
 from foxroom.git.checkout import Checkout
@@ -30,24 +32,48 @@ class HookChange(NamedTuple):
     path: str
     action: str  # created, chained, unchanged, removed, restored or absent
     tracked: bool
-    managed_by: str | None  # a tool that will write the file again, without our lines
+    managed_by: str | None  # the hook manager that runs this file for git
 
 
 def install(checkout: Checkout, *, pre_commit: bool = False, reservations: bool = False) -> list[HookChange]:
-    folder = _hooks_folder(checkout)
-    folder.mkdir(parents=True, exist_ok=True)
     # Not in the scripts: those may be tracked, or shared between repositories.
     git(checkout, "config", "--local", "foxroom.python", sys.executable)
     if pre_commit:
         git(checkout, "config", "--local", "foxroom.preCommit", "true")
     if reservations:
         git(checkout, "config", "--local", "foxroom.reservations", "true")
-    changes = []
-    for name in HOOKS if pre_commit or reservations else HOOKS[:1]:
-        places = _places(folder, name)
-        hook = next((place for place in places if _BLOCK.search(_content(place))), places[0])
-        changes.append(_change(checkout, name, hook, _install(hook, name)))
-    return changes
+    return [install_one(checkout, name) for name in (HOOKS if pre_commit or reservations else HOOKS[:1])]
+
+
+def install_one(checkout: Checkout, name: str) -> HookChange:
+    folder, hook = _hooks_folder(checkout), best_place(checkout, name)
+    hook.parent.parent.mkdir(parents=True, exist_ok=True)
+    files.make_shared_folder(str(hook.parent))
+    if hook.parent != folder:
+        _uninstall(folder / name, name)
+    return _change(checkout, name, hook, _install(hook, name, run_by_sh=hook.parent != folder))
+
+
+def best_place(checkout: Checkout, name: str) -> Path:
+    """The script that our lines belong in."""
+    folder = _hooks_folder(checkout)
+    places = _places(folder, name)
+    if _is_huskys(folder):
+        return places[0]
+    return installed(checkout, name) or places[0]
+
+
+def in_huskys_way(checkout: Checkout) -> list[str]:
+    """The hooks whose block is in a script that husky will write anew."""
+    folder = _hooks_folder(checkout)
+    return [name for name in HOOKS if _is_huskys(folder) and _BLOCK.search(_content(folder / name))]
+
+
+def not_executable(checkout: Checkout, name: str, script: Path) -> Path | None:
+    """The first script on git's way to ours that cannot be run, or is missing. Husky hands ours to `sh`."""
+    folder = _hooks_folder(checkout)
+    needed = [folder / name] if _is_huskys(folder) else [folder / name, script]
+    return next((one for one in needed if not os.access(one, os.X_OK)), None)
 
 
 def uninstall(checkout: Checkout) -> list[HookChange]:
@@ -55,8 +81,9 @@ def uninstall(checkout: Checkout) -> list[HookChange]:
     for setting in ("foxroom.python", "foxroom.preCommit", "foxroom.reservations"):
         ask(checkout, "config", "--local", "--unset", setting)
     for name in HOOKS:
-        found = [(hook, action) for hook in _places(folder, name) if (action := _uninstall(hook, name)) != "absent"]
-        changes += [_change(checkout, name, hook, action) for hook, action in found]
+        for hook in _places(folder, name):
+            if (action := _uninstall(hook, name)) != "absent":
+                changes.append(_change(checkout, name, hook, action))
     return changes or [_change(checkout, HOOKS[0], folder / HOOKS[0], "absent")]
 
 
@@ -70,7 +97,9 @@ def adds_rooms_to_commits(checkout: Checkout) -> bool:
     if ask(checkout, "config", "--bool", "foxroom.preCommit") != "true":
         return False
     script = installed(checkout, "pre-commit")
-    if script is None or not all(os.access(one, os.X_OK) for one in (script, script.with_name("pre-commit"))):
+    if script is None or not_executable(checkout, "pre-commit", script):
+        return False
+    if os.environ.get("HUSKY") == "0" and _is_huskys(_hooks_folder(checkout)):
         return False
     return bool(shutil.which(ask(checkout, "config", "foxroom.python") or "foxroom") or shutil.which("foxroom"))
 
@@ -84,7 +113,14 @@ def is_only_ours(script: Path, name: str) -> bool:
 def _places(folder: Path, name: str) -> list[Path]:
     """Where our lines may be, the best place first. pre-commit rewrites its script, but runs a `.legacy` one."""
     hook, legacy = folder / name, folder / f"{name}.legacy"
+    if _is_huskys(folder):
+        return [folder.parent / name, hook]
     return [legacy, hook] if b"File generated by pre-commit" in _content(hook) else [hook, legacy]
+
+
+def _is_huskys(folder: Path) -> bool:
+    """Whether husky fills this hooks folder. A new worktree lacks it until husky has run there."""
+    return folder.name == "_" and (folder.parent.name == ".husky" or (folder / "h").is_file())
 
 
 def _hooks_folder(checkout: Checkout) -> Path:
@@ -93,10 +129,8 @@ def _hooks_folder(checkout: Checkout) -> Path:
 
 
 def _change(checkout: Checkout, name: str, hook: Path, action: str) -> HookChange:
-    tracked = is_tracked(checkout, str(hook))
-    return HookChange(
-        name, str(hook), action, tracked, "husky" if hook.parent.name == "_" and hook.with_name("h").is_file() else None
-    )
+    manager = "husky" if _is_huskys(_hooks_folder(checkout)) else None
+    return HookChange(name, str(hook), action, is_tracked(checkout, str(hook)), manager)
 
 
 def _our_script(name: str) -> bytes:
@@ -112,18 +146,22 @@ def _content(hook: Path) -> bytes:
     return hook.read_bytes() if hook.is_file() and not hook.is_symlink() else b""
 
 
-def _install(hook: Path, name: str) -> str:
+def _install(hook: Path, name: str, *, run_by_sh: bool) -> str:
+    """With `run_by_sh`, a file is a shell script whatever its first line and its mode."""
     script, present = _our_script(name), _content(hook)
     block = _BLOCK.findall(script)[0]
     if _BLOCK.search(present):
         hook.write_bytes(_BLOCK.sub(lambda _: block, present))
         return "unchanged"
-    if (shebang := _SHELL_SHEBANG.match(present)) and hook.stat().st_mode & 0o100:
-        hook.write_bytes(shebang[0] + block + present[shebang.end() :])
+    shebang = _SHELL_SHEBANG.match(present)
+    if (run_by_sh and present) or (shebang and hook.stat().st_mode & 0o100):
+        start = shebang.end() if shebang else 0
+        hook.write_bytes(present[:start] + block + present[start:])
         return "chained"
     theirs = hook.exists() or hook.is_symlink()
     hook.write_bytes(script + _set_aside(hook) if theirs else script)
     hook.chmod(0o755)
+    files.share(str(hook))
     return "chained" if theirs else "created"
 
 
@@ -136,7 +174,7 @@ def _set_aside(hook: Path) -> bytes:
             f"{moved} holds a hook that was set aside earlier, and {hook} has been replaced since.",
             "Remove the one that you no longer need, then run: foxroom hooks install",
         )
-    moved.parent.mkdir(exist_ok=True)
+    files.make_shared_folder(str(moved.parent))
     hook.rename(moved)
     for neighbour in hook.parent.iterdir():  # it may look for these beside itself
         link = moved.with_name(neighbour.name)

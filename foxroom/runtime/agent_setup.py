@@ -12,7 +12,7 @@ from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
 from functools import partial
 
-from foxroom.agents import AGENT_CLIS, settings_files
+from foxroom.agents import AGENT_CLIS, json_text, settings_files
 from foxroom.agents.adapter import adapter_for
 from foxroom.agents.additions import HOOKS, MCP, Addition, additions_for
 from foxroom.agents.settings_files import Unreadable
@@ -21,7 +21,8 @@ from foxroom.git.checkout import MAIN, Checkout
 from foxroom.git.program import ask, git
 from foxroom.git.staging import is_tracked
 from foxroom.runtime import ignoring
-from foxroom.runtime.file_edits import Edit, FileChange, edit_of, holds, path_if_inside, path_in, write
+from foxroom.runtime.file_edits import Edit, FileChange, edit_of, holds, path_if_inside, path_in, read, write
+from foxroom.store.permissions import make_state_folder
 from foxroom.store.store import Store
 
 __all__ = ["FileChange", "follow_set_up", "set_up", "set_up_privately"]
@@ -86,7 +87,7 @@ def _add_privately(store: Store, checkout: Checkout, addition: Addition) -> None
 
 
 def _shared(checkout: Checkout, addition: Addition, skipped: list[FileChange]) -> Iterator[Edit]:
-    yield _added(path_in(checkout, addition.settings), addition)
+    yield _in_the_projects_style(checkout, _added(path_in(checkout, addition.settings), addition))
     if rules := _rules_with(addition):
         try:
             path = path_in(checkout, rules)
@@ -159,6 +160,14 @@ def _added(path: str, addition: Addition) -> Edit:
     return edit_of(path, addition.added_to)._replace(lines_of=addition.in_brief)
 
 
+def _in_the_projects_style(checkout: Checkout, edit: Edit) -> Edit:
+    """Indents a new JSON file as package.json is, since one formatter is likely to check both."""
+    example = os.path.join(checkout.root, "package.json")
+    if edit.old is None and edit.new and edit.path.endswith(".json") and os.path.isfile(example):
+        return edit._replace(new=json_text.indented_like(edit.new, read(example) or ""))
+    return edit
+
+
 def _taken_out(path: str, without: Callable[[str], str], originals: dict[str, list[str]]) -> Edit:
     if not os.path.isfile(path):
         return Edit(path, None, None)
@@ -177,8 +186,7 @@ def _without(additions: Sequence[Addition], text: str) -> str:
 
 def _apply(store: Store, cli: str, edits: list[Edit], copies: list[Edit]) -> None:
     """`copies` are for checkouts where they are not to be committed."""
-    with suppress(FileExistsError):
-        os.mkdir(store.folder)
+    make_state_folder(store.folder)
     originals, additions = store.local.get(_ORIGINALS), additions_for(cli).values()
     for path, old, new, _ in (edit for edit in edits + copies if edit.old != edit.new):
         if not new or _bare(new, cli) == new:

@@ -68,7 +68,7 @@ def trim_log(store: Store) -> None:
     """By copying, since the loop has the file open."""
     with suppress(OSError):
         if os.path.getsize(_log(store)) > _LONGEST_LOG:
-            files.replace(f"{_log(store)}.1", files.read(_log(store)) or b"")
+            files.replace(f"{_log(store)}.1", files.read(_log(store)) or b"", shared=True)
             os.truncate(_log(store), 0)
 
 
@@ -77,6 +77,7 @@ def _spawn(store: Store, room: str | None, options: Sequence[str]) -> None:
     command = [sys.executable, "-P", "-m", "foxroom", "loop", "run", "-C", root, *options, *([room] if room else [])]
     trim_log(store)
     with open(_log(store), "ab") as log:
+        files.share(log.name)
         earlier = log.tell()
         child = start_detached(command, log)
     while child.returncode is None and loop_status(store).pid != child.pid:

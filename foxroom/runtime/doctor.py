@@ -17,7 +17,7 @@ from foxroom.git.program import ask
 from foxroom.reports.catchup import catchup
 from foxroom.reports.loop_status import loop_status
 from foxroom.runtime.findings import Finding
-from foxroom.runtime.wiring import check_wiring
+from foxroom.runtime.wiring import check_set_up, check_wiring
 from foxroom.store import layout
 from foxroom.store.journal import Arrival
 from foxroom.store.session import Session
@@ -37,6 +37,7 @@ def examine(store: Store) -> list[Finding]:
         had_driver = store.run(lambda session: bool(session.ledger.index.recall(DRIVER_REGISTERED)))
         found += with_history(store, lambda session: list(_check_store(session, store.folder)), thorough=True)
         found += _check_delivery(store)
+        found += check_set_up(store)
     except FoxroomError as error:
         if not found or error.code not in ("storage_failed", "not_stored"):
             found.append(_cannot_open(store, error))

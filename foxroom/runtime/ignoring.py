@@ -8,6 +8,7 @@ import os
 from collections.abc import Iterator, Sequence
 
 from foxroom.agents.additions import Addition
+from foxroom.core import files
 from foxroom.core.errors import BadInput
 from foxroom.git.checkout import Checkout
 from foxroom.git.staging import is_tracked
@@ -85,7 +86,9 @@ def _exclude(store: Store, name: str, note: str, *, wanted: bool) -> bool:
     elif f"/{name}" not in text.splitlines():
         changed = text + lines
     if changed != text:
+        files.make_shared_folder(os.path.dirname(path))
         write(path, changed)
+        files.share(path)
     return changed != text
 
 

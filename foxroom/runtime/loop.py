@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 from filelock import FileLock, Timeout
 
-from foxroom.core import clock
+from foxroom.core import clock, files
 from foxroom.core.errors import FoxroomError
 from foxroom.core.ids import random_id
 from foxroom.exchange.sync import Synced, remote_for
@@ -101,6 +101,7 @@ class Loop:
     def _take_lock(self) -> None:
         try:
             self._lock.acquire(timeout=0.5)  # `status` holds it for an instant to see whether a loop runs
+            files.share(self._lock.lock_file)
         except Timeout:
             raise background.already_running(loop_status(self._store)) from None
         except OSError as error:

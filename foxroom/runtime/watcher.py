@@ -15,7 +15,6 @@ from foxroom.features.rooms.bindings import BINDINGS
 from foxroom.features.rooms.presence import ACTIVITY
 from foxroom.store import layout
 from foxroom.store.store import Store
-from foxroom.store.tokens import TOKENS
 
 SLOW_POLL = 5.0  # seconds: the safety net for file events that never come
 _BLIND_POLL = 0.5  # for when a folder cannot be watched
@@ -79,7 +78,7 @@ class Watcher(events.FileSystemEventHandler):
             or path.endswith((".jsonl", ".yaml", ".yml"))
             or os.path.basename(path) in _TELLING_NAMES
             or os.path.basename(path).startswith((f"{ACTIVITY}=", "waiter="))
-            or os.path.dirname(path) == f"{self._store.folder}/{TOKENS}"  # a stream must end with its token
+            or path.startswith(f"{self._store.folder}/{layout.TOKENS}")  # a stream must end with its token
         ):
             if event.event_type == events.EVENT_TYPE_DELETED:
                 self._quiet_until = time.monotonic() + _AFTER_DELETION
@@ -126,7 +125,8 @@ class Watcher(events.FileSystemEventHandler):
         of_git = [(common, False), (f"{common}/worktrees", True), (f"{common}/refs", True)]
         of_state = [(self._store.folder, self._of_presence or not self._events_only)]
         if self._of_journal_alone:
-            of_state = [(f"{self._store.folder}/{name}", False) for name in (layout.JOURNAL, TOKENS)]
+            tokens = layout.private_folder(self._store.folder, layout.TOKENS)
+            of_state = [(f"{self._store.folder}/{layout.JOURNAL}", False), (tokens, False)]
         folders = of_state + ([] if self._events_only else of_git)
         return folders + [(os.path.join(checkout.root, layout.FOLDER), True) for checkout in self._store.checkouts()]
 

@@ -11,13 +11,15 @@ from contextlib import suppress
 from foxroom.agents import AGENT_CLIS
 from foxroom.agents.additions import additions_for
 from foxroom.agents.settings_files import Unreadable
-from foxroom.exchange.setup import has_config
+from foxroom.exchange.setup import SAMPLE_PATHS, conversions_of_rooms, has_config
 from foxroom.git import hooks
 from foxroom.git.checkout import Checkout
 from foxroom.git.settings import Settings
+from foxroom.runtime import updating
 from foxroom.runtime.file_edits import holds, read
 from foxroom.runtime.findings import Finding
 from foxroom.store import layout
+from foxroom.store.store import Store
 
 _PRE_COMMIT = {"foxroom.precommit": " --pre-commit", "foxroom.reservations": " --reservations"}
 
@@ -30,14 +32,37 @@ def check_wiring(checkout: Checkout, had_driver: bool) -> Iterator[Finding]:
     yield from _check_agents(checkout, settings)
 
 
+def check_set_up(store: Store) -> Iterator[Finding]:
+    """Reports what `init` would bring up to date. Where no rule of the repository bears on it, that is only a note."""
+    found, init = list(updating.outdated(store)), _run("foxroom init")
+    first_of_each_kind = {item.kind: item for item in reversed(found) if item.harm}
+    for item in first_of_each_kind.values():
+        yield Finding(item.id, item.kind, item.harm or "", init)
+    if found and not first_of_each_kind:
+        store.warn(f"{found[0].id} is out of date, which does no harm here yet. To update it: {init}")
+    if has_config(store.checkout) and all(item.id != layout.ATTRIBUTES for item in found):
+        yield from _check_attributes(store.checkout)
+
+
+def _check_attributes(checkout: Checkout) -> Iterator[Finding]:
+    """Finds a rule that `init` cannot override. One in our own file is the user's choice."""
+    chosen = (layout.read_file(checkout, layout.ATTRIBUTES) or b"").decode(errors="replace").split()
+    if rules := [rule for rule in conversions_of_rooms(checkout) if rule not in chosen]:
+        cause = (
+            f"the rule {rules[0]} applies to the rooms, so they are not plain text in git. "
+            "Merge the default branch, or take the rule out of .git/info/attributes"
+        )
+        yield Finding(layout.ATTRIBUTES, "attributes", cause, f"git check-attr --all {SAMPLE_PATHS[0]}")
+
+
 def _check_driver(checkout: Checkout, settings: Settings, had_driver: bool) -> Iterator[Finding]:
     command, cause = settings.get("merge.foxroom.driver"), None
     if command is None and had_driver:
         cause = "the merge driver is no longer in git's config"
     elif command and not _finds_foxroom(_python_in(command)):
         cause = "the merge driver cannot find Foxroom"
-    elif has_config(checkout) and not os.path.exists(f"{checkout.root}/{layout.FOLDER}/.gitattributes"):
-        cause = f"{layout.FOLDER}/.gitattributes is missing"
+    elif has_config(checkout) and not os.path.exists(f"{checkout.root}/{layout.ATTRIBUTES}"):
+        cause = f"{layout.ATTRIBUTES} is missing"
     if cause:
         yield Finding("merge.foxroom.driver", "driver", f"{cause}, so task files merge as text", _run("foxroom init"))
 
@@ -50,8 +75,12 @@ def _check_git_hooks(checkout: Checkout, settings: Settings) -> Iterator[Finding
         if (script := hooks.installed(checkout, name)) is None:
             if python:
                 yield Finding(name, "git_hook", f"the {name} hook was installed, and has been replaced", install)
-        elif not os.access(script, os.X_OK):
-            yield Finding(name, "git_hook", f"{script} is not executable", f"chmod +x {shlex.quote(str(script))}")
+        elif (stuck := hooks.not_executable(checkout, name, script)) and stuck.exists():
+            yield Finding(name, "git_hook", f"{stuck} is not executable", f"chmod +x {shlex.quote(str(stuck))}")
+        elif stuck and stuck.parent != script.parent:
+            yield Finding(name, "git_hook", f"husky has not made this checkout's {name} hook", "npx husky")
+        elif stuck:
+            yield Finding(name, "git_hook", f"{stuck} is gone, so nothing runs {script.name}", "pre-commit install")
         elif not (_has_foxroom(python) if python and shutil.which(python) else shutil.which("foxroom")):
             yield Finding(name, "git_hook", f"the {name} hook cannot find Foxroom", install)
 

@@ -78,6 +78,8 @@ class StaleIndex(Exception):
 class Index:
     def __init__(self, path: str | None) -> None:
         self._db = sqlite3.connect(path or ":memory:", check_same_thread=False)  # the lock keeps threads apart
+        if path:
+            files.share(path)  # SQLite gives its rollback journal the same permissions
         self._committed_changes = 0
         self._durably: bool | None = None  # until it is set up
 

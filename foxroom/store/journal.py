@@ -10,7 +10,7 @@ from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
 from typing import NamedTuple
 
-from foxroom.core import ids
+from foxroom.core import files, ids
 from foxroom.core.errors import FoxroomError
 from foxroom.core.event import Event, parse
 from foxroom.core.records import QuickTuple
@@ -90,6 +90,8 @@ class Journal:
         if self.read_only or not (self._staged or (durably and not self._is_synced)):
             return
         with open(self._path, "ab", buffering=0) as file:
+            if not self.size:
+                files.share(self._path)
             try:
                 written = 0
                 while written < len(self._staged):

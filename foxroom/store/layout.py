@@ -11,12 +11,14 @@ from foxroom.git.checkout import Checkout
 
 FOLDER = ".foxroom"
 CONFIG = f"{FOLDER}/config.yaml"
+ATTRIBUTES = f"{FOLDER}/.gitattributes"
 ROOMS = f"{FOLDER}/rooms"
 JOURNAL = "journal"  # this and the rest are in the state folder
 INDEX = "index.sqlite"
 SEARCH_INDEX, SEARCH_LOCK = "search.sqlite", "search.lock"
 LOOP_LOG = "loop.log"
 LOCAL = "local"
+TOKENS, ANSWERS = PRIVATE_FOLDERS = "tokens", "answers"  # they hold secrets, so only their user may open them
 LOCK, LOOP_LOCK, SYNC_LOCK = "lock", "loop.lock", "sync.lock"
 LOCAL_ONLY = "local-only"  # if it exists, rooms never leave this clone
 SYNC_STATE = "sync"  # a key of the local state
@@ -28,6 +30,14 @@ _MERGETOOL_COPY = r"_(BACKUP|BASE|LOCAL|REMOTE)_\d+\.ya?ml\Z"
 
 def state_folder(checkout: Checkout) -> str:
     return f"{checkout.common_dir}/foxroom"
+
+
+def private_folder(state_folder: str, name: str) -> str:
+    """Returns this user's folder of that name. In a shared clone, all but the first user add their id to it."""
+    folder = f"{state_folder}/{name}"
+    own = f"{folder}-{os.getuid()}"
+    is_anothers = os.path.exists(folder) and not os.access(folder, os.R_OK)
+    return own if is_anothers or os.path.exists(own) else folder
 
 
 def locate(path: str) -> tuple[str, str | None]:

@@ -30,9 +30,8 @@ class LocalState:
 
     def put(self, *key: str, value: dict[str, Any]) -> None:
         if not self._read_only:
-            with suppress(FileExistsError):
-                os.mkdir(self._folder)
-            files.replace(self.path(*key), json.dumps(value).encode())
+            files.make_shared_folder(self._folder)
+            files.replace(self.path(*key), json.dumps(value).encode(), shared=True)
 
     def cache(self, *key: str, value: dict[str, Any]) -> None:
         """For what can be worked out again: it needs no lock, and may fail."""
@@ -42,10 +41,13 @@ class LocalState:
     def touch(self, *key: str, ms: int) -> None:
         """Notes a time, far more cheaply than `put`."""
         if not self._read_only:
+            path, times = self.path(*key), (ms * 1_000_000, ms * 1_000_000)
             with suppress(OSError):
-                if not os.path.exists(self.path(*key)):
-                    self.put(*key, value={})
-                os.utime(self.path(*key), ns=(ms * 1_000_000,) * 2)
+                try:
+                    os.utime(path, ns=times)
+                except (FileNotFoundError, PermissionError):  # only a file's owner may set its time
+                    self.put(*key, value=self.get(*key))
+                    os.utime(path, ns=times)
 
     def touched_ms(self, *key: str) -> int | None:
         try:
@@ -56,9 +58,9 @@ class LocalState:
     @contextmanager
     def lock(self, *key: str, wait: bool) -> Iterator[bool]:
         """Yields whether it was had. The kernel frees it when its holder dies."""
-        with suppress(FileExistsError):
-            os.mkdir(self._folder)
+        files.make_shared_folder(self._folder)
         with open(self.path(*key).removesuffix("json") + "lock", "ab") as file:
+            files.share(file.name)
             try:
                 fcntl.flock(file, fcntl.LOCK_EX | (0 if wait else fcntl.LOCK_NB))
             except BlockingIOError:

@@ -7,6 +7,7 @@ import threading
 from collections.abc import Callable
 from contextlib import suppress
 
+from foxroom.core import files
 from foxroom.core.errors import FoxroomError
 from foxroom.store import layout
 
@@ -42,9 +43,13 @@ class Lock:
     def _open(self) -> int:
         path = self._path
         try:
-            with suppress(FileExistsError):
-                os.mkdir(self._folder)  # not makedirs, which would bring a deleted repository back
-            return os.open(path, os.O_RDWR | os.O_CREAT, 0o666)
+            if not os.path.isdir(self._folder):
+                from foxroom.store.permissions import make_state_folder
+
+                make_state_folder(self._folder)
+            descriptor = os.open(path, os.O_RDWR | os.O_CREAT, 0o666)
+            files.share(path)
+            return descriptor
         except OSError as error:
             if error.errno not in _NOT_WRITABLE:
                 raise

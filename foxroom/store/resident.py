@@ -58,7 +58,7 @@ class Resident:
         if self.defers_flushing() or (boot := _this_boot()) is None:
             return None
         try:
-            files.replace(self._path + UNFLUSHED, boot)
+            files.replace(self._path + UNFLUSHED, boot, shared=True)
             _flush(self._path + UNFLUSHED, self._folder)
         except OSError:
             return self._stop_timer()

@@ -24,10 +24,11 @@ def keep(state_folder: str, key: str, answer: object) -> None:
     folder, days = f"{state_folder}/{_RESPONSES}", _days()
     with suppress(OSError):
         if not os.path.isdir(f"{folder}/{days[0]}"):
-            os.makedirs(f"{folder}/{days[0]}", exist_ok=True)
+            files.make_shared_folder(folder)
+            files.make_shared_folder(f"{folder}/{days[0]}")
             for old in set(os.listdir(folder)) - set(days):
                 shutil.rmtree(f"{folder}/{old}", ignore_errors=True)
-        files.replace(f"{folder}/{days[0]}/{key}", json.dumps(answer).encode())
+        files.replace(f"{folder}/{days[0]}/{key}", json.dumps(answer).encode(), shared=True)
 
 
 def forget_all(state_folder: str) -> None:

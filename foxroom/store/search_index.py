@@ -6,6 +6,7 @@ import unicodedata
 from collections.abc import Callable, Iterable, Sequence
 from functools import cache
 
+from foxroom.core import files
 from foxroom.core.ids import derived_id
 from foxroom.store import index, layout
 from foxroom.store.lock import Lock
@@ -29,7 +30,9 @@ class SearchIndex:
         if afresh and not read_only:
             index.delete(path)
         self._db = sqlite3.connect(":memory:" if read_only else path, isolation_level=None)
-        if read_only and not afresh:
+        if not read_only:
+            files.share(path)
+        elif not afresh:
             index.copy_if_readable(path, self._db)
 
     def position(self, source: str, end: int) -> int:

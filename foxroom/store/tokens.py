@@ -6,13 +6,12 @@ from contextlib import suppress
 from typing import Any
 
 from foxroom.core import files
-
-TOKENS = "tokens"  # in the state folder
+from foxroom.store import layout
 
 
 class TokenFiles:
     def __init__(self, state_folder: str) -> None:
-        self._folder = f"{state_folder}/{TOKENS}"
+        self._folder = layout.private_folder(state_folder, layout.TOKENS)
 
     def get(self, id: str) -> dict[str, Any]:
         """Empty for one that is missing or damaged, which then lets nobody in."""

@@ -50,14 +50,13 @@ def quiet_after(session: Session, store: Store, adapter: Adapter, member: str | 
 def keep_note(path: str, quiet: Quiet, who: list[str | None]) -> None:
     """A session's first note clears away the old ones."""
     folder = os.path.dirname(path)
-    for needed in (os.path.dirname(folder), folder):  # not makedirs, which would bring a removed worktree back
-        with suppress(FileExistsError):
-            os.mkdir(needed)
+    files.make_shared_folder(os.path.dirname(folder))
+    files.make_shared_folder(folder)
     for entry in () if os.path.exists(path) else list(os.scandir(folder)):
         with suppress(FileNotFoundError):
             if abs(clock.now_ms() - entry.stat().st_mtime_ns // 1_000_000) > _KEPT_FOR:
                 os.unlink(entry.path)
-    files.replace(path, json.dumps({**quiet._asdict(), "who": who}).encode())
+    files.replace(path, json.dumps({**quiet._asdict(), "who": who}).encode(), shared=True)
 
 
 def _stamps(paths: Iterable[str]) -> dict[str, str]:
