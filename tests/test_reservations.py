@@ -281,3 +281,19 @@ def test_the_hook_warns_of_another_clones_files_and_never_blocks(work, other):
     other.write("app.py", "2")
     other.git("config", "foxroom.python", "/bin/false")
     assert other.run("git", "commit", "-qam", "Gone", env=other.sandbox.path_with("git")).stderr == ""
+
+
+def test_names_are_compared_as_the_file_system_of_any_holder_does(work, other):
+    files(work, "ann").reserve("App.tsx", "caf\u00e9.md")
+    files(work, "bob").reserve("app.tsx")
+    with pytest.raises(Refused):
+        files(work, "bob").reserve("cafe\u0301.md")
+    files(work, "bob").release("app.tsx")
+
+    other.git("config", "core.ignoreCase", "true")
+    files(other, "lead").reserve("Docs/Plan.md")
+    exchange(work, other)
+    for checkout, glob in ((other, "APP.tsx"), (work, "docs/*.MD")):
+        with pytest.raises(Refused):
+            files(checkout, "bob").reserve(glob)
+    assert [one.globs for one in files(other, "lead").release("docs/plan.md")] == [["Docs/Plan.md"]]

@@ -104,6 +104,7 @@ class Repository:
         """The staged files that someone else has reserved. The pre-commit hook calls this."""
         from foxroom.features.reservations.queries import reservations, reserved_by_others
         from foxroom.features.rooms.enlisting import name_in
+        from foxroom.git.settings import ignores_case
         from foxroom.git.staging import staged_paths
 
         if not (held := self._store.run(lambda session: reservations(session, clock.now_ms()))):
@@ -114,7 +115,8 @@ class Repository:
             rooms = (get_room(session, name) for name in {reservation.room for reservation in held})
             return [name_in(session, room, actor) for room in rooms] if actor else []
 
-        return list(reserved_by_others(held, self._store.run(names), staged_paths(self._store.checkout)))
+        checkout = self._store.checkout
+        return list(reserved_by_others(held, self._store.run(names), staged_paths(checkout), ignores_case(checkout)))
 
     def after_commit(self) -> list[Task]:
         """Completes the tasks that HEAD names in `Closes-Task:` trailers. The post-commit hook calls this."""

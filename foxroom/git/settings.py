@@ -36,3 +36,8 @@ def own_settings(checkout: Checkout) -> list[str]:
 def remove_own_settings(checkout: Checkout) -> None:
     for section in {name.rpartition(".")[0] for name in own_settings(checkout)}:
         git(checkout, "config", "--local", "--remove-section", section)
+
+
+def ignores_case(checkout: Checkout) -> bool:
+    """Says whether the file system takes App.tsx and app.tsx for one file, as git found when it made the clone."""
+    return ask(checkout, "config", "--bool", "core.ignoreCase") == "true"

@@ -5,9 +5,10 @@
 
 import os
 import re
+import unicodedata
 from collections import defaultdict
 from collections.abc import Callable, Iterator
-from functools import lru_cache
+from functools import lru_cache, partial
 from itertools import pairwise, takewhile
 from typing import Generic, TypeVar
 
@@ -55,6 +56,11 @@ def literally(path: str) -> str:
     return re.sub(_SPECIAL, r"[\g<0>]", path)
 
 
+def as_compared(pattern: str, *, ignores_case: bool) -> str:
+    """Returns one spelling for all that name the same files. A Mac takes both forms of an accented letter as one."""
+    return unicodedata.normalize("NFC", pattern.lower() if ignores_case else pattern)
+
+
 class _TooIntricate(Exception):
     pass
 
@@ -66,25 +72,26 @@ class Holdings(Generic[T]):
     are taken to overlap unless they start in different folders.
     """
 
-    def __init__(self) -> None:
+    def __init__(self, *, ignores_case: bool = False) -> None:
+        self._spelled = partial(as_compared, ignores_case=ignores_case)
         self._at: dict[Parts, Shelf[T]] = defaultdict(lambda: defaultdict(list))
         self._below: dict[Parts, Shelf[T]] = defaultdict(lambda: defaultdict(list))
         self._count, self._steps = 0, _STEPS
 
     def add(self, glob: str, holder: str, value: T) -> None:
         self._count += 1
-        for parts in _paths(glob):
+        for parts in _paths(self._spelled(glob)):
             stem = _stem(parts)
             for shelf in (self._at[stem], *(self._below[stem[:depth]] for depth in range(len(stem)))):
                 shelf[holder.casefold()].append((self._count, parts, value))
 
     def first(self, glob: str, besides: str | None = None) -> T | None:
         """The value of the earliest pattern that overlaps this one, of any holder but `besides`."""
-        return self._first(_paths(glob), besides, _STEPS_FOR_A_PATTERN)
+        return self._first(_paths(self._spelled(glob)), besides, _STEPS_FOR_A_PATTERN)
 
     def covering(self, path: str) -> T | None:
         """The value of the earliest pattern that matches this file."""
-        return self._first([_parts(literally(path))], None, _STEPS_FOR_A_FILE)
+        return self._first([_parts(literally(self._spelled(path)))], None, _STEPS_FOR_A_FILE)
 
     def _first(self, alternatives: list[Parts], besides: str | None, steps: int) -> T | None:
         self._steps = max(self._steps, 0) + steps

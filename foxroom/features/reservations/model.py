@@ -22,6 +22,7 @@ class Reservation(NamedTuple):
     reason: str | None
     created_at: str
     held_since: dict[str, int]  # for each pattern, the clock at which it was first reserved; a renewal keeps that
+    ignores_case: bool = False  # as the file system does on which it was made
 
 
 def fold_reservation(events: list[Event]) -> Folded:
@@ -46,6 +47,7 @@ def fold_reservation(events: list[Event]) -> Folded:
         made.text("reason"),
         made.at,
         {glob: _held_since(made, glob) for glob in globs},
+        made.flag("ignores_case"),
     )
     told = [event for event in events if event.type == OVERLAPPED and not released.issuperset(event.texts("globs"))]
     return Folded(held._asdict(), HELD, [Notice(made.sender, LOST_RACE, event) for event in told], rank=expires)

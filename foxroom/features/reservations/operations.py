@@ -7,7 +7,7 @@ from foxroom.core.errors import BadInput, NotFound, Refused
 from foxroom.core.ids import derived_id
 from foxroom.core.names import as_member_name, same_name
 from foxroom.core.text import checked_text, in_brief
-from foxroom.features.reservations.globs import MOST_GLOBS
+from foxroom.features.reservations.globs import MOST_GLOBS, as_compared
 from foxroom.features.reservations.model import MADE, OVERLAPPED, RELEASED, Reservation
 from foxroom.features.reservations.queries import holdings, overlaps, reservations
 from foxroom.features.rooms.model import SYSTEM, Member, Room
@@ -15,6 +15,7 @@ from foxroom.features.rooms.queries import oversees
 from foxroom.features.tasks.model import IN_PROGRESS, OPEN
 from foxroom.features.work.acting import held_work
 from foxroom.features.work.ready import get_work
+from foxroom.git.settings import ignores_case
 from foxroom.store.session import Session
 
 _LONGEST_REASON, _SHORTEST_ID = 500, 4
@@ -44,14 +45,15 @@ def reserve(
     renewed = {glob: one.held_since[glob] for one in mine for glob in one.globs if glob in globs}
     lost = {glob for _, loser, its in overlaps(held) if loser in mine for glob in its} if renewed else set()
     # The winner of an overlap may renew, though the loser has not let go.
-    _require_free(held, member, [glob for glob in globs if glob not in renewed or glob in lost], now)
+    caseless = ignores_case(session.checkout)
+    _require_free(held, member, [glob for glob in globs if glob not in renewed or glob in lost], now, caseless)
     for one in mine:
         _release(session, member, one, [glob for glob in one.globs if glob in renewed])
         if set(globs) <= set(one.globs):
             task_id, reason = task_id if task else one.task or task_id, reason or one.reason
     body = f"reserved {in_brief(globs)} for {durations.spelled(lasts)}"
     fields = {"body": body, "globs": globs, "expires_at": clock.to_iso(now + lasts)}
-    details = {"task": task_id, "reason": reason, "held_since": renewed}
+    details = {"task": task_id, "reason": reason, "held_since": renewed, "ignores_case": caseless}
     made = session.add(room.id, member.id, MADE, fields | {name: value for name, value in details.items() if value})
     return Reservation(**session.states.get(room.id, f"reservation:{made.id}"))
 
@@ -97,8 +99,8 @@ def tell_of_overlaps(session: Session, now: int) -> None:
             )
 
 
-def _require_free(held: list[Reservation], member: Member, globs: Sequence[str], now: int) -> None:
-    taken = holdings(held)
+def _require_free(held: list[Reservation], member: Member, globs: Sequence[str], now: int, caseless: bool) -> None:
+    taken = holdings(held, caseless)
     for glob in globs:
         if found := taken.first(glob, besides=member.id):
             other, theirs = found
@@ -112,15 +114,16 @@ def _require_free(held: list[Reservation], member: Member, globs: Sequence[str],
 
 def _named(held: list[Reservation], word: str, glob: str) -> list[Reservation]:
     """As it reads from the current folder, else as `status` shows it, else as an id."""
-    for spelling in map(_bare, (glob, word)):
-        parts = (one._replace(globs=[own for own in one.globs if _bare(own) == spelling]) for one in held)
+    for spelling in (glob, word):
+        parts = (one._replace(globs=[own for own in one.globs if _is_same(own, spelling, one)]) for one in held)
         if found := [part for part in parts if part.globs]:
             return found
     return [reservation for reservation in held if len(word) >= _SHORTEST_ID and reservation.id.startswith(word)]
 
 
-def _bare(glob: str) -> str:
-    return glob.removesuffix("/**").rstrip("/")
+def _is_same(glob: str, other: str, reservation: Reservation) -> bool:
+    bare = (text.removesuffix("/**").rstrip("/") for text in (glob, other))
+    return len({as_compared(text, ignores_case=reservation.ignores_case) for text in bare}) == 1
 
 
 def _require_standing(room: Room, member: Member, reservation: Reservation) -> None:

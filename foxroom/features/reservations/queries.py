@@ -40,8 +40,9 @@ def reservations(session: Session, now: int) -> list[Reservation]:
     return [reservation for *_, reservation in sorted(found, key=lambda row: row[:2])]
 
 
-def holdings(held: Iterable[Reservation]) -> Holdings[tuple[Reservation, str]]:
-    found = Holdings[tuple[Reservation, str]]()
+def holdings(held: list[Reservation], ignores_case: bool) -> Holdings[tuple[Reservation, str]]:
+    """Case is ignored if this file system does so, or that of any holder: to them, both spellings are one file."""
+    found = Holdings[tuple[Reservation, str]](ignores_case=ignores_case or any(one.ignores_case for one in held))
     for reservation in held:
         for glob in reservation.globs:
             found.add(glob, reservation.holder, (reservation, glob))
@@ -52,7 +53,8 @@ def overlaps(held: list[Reservation]) -> list[Overlap]:
     """Each pattern loses to the first that it overlaps."""
     if len({reservation.holder.casefold() for reservation in held}) < 2:
         return []
-    earlier, lost = Holdings[int](), dict[tuple[int, int], list[str]]()
+    earlier = Holdings[int](ignores_case=any(one.ignores_case for one in held))
+    lost = dict[tuple[int, int], list[str]]()
     claims = [(one.held_since[glob], place, glob) for place, one in enumerate(held) for glob in one.globs]
     for _, place, glob in sorted(claims, key=lambda claim: claim[:2]):
         if (winner := earlier.first(glob, besides=held[place].holder)) is not None:
@@ -61,10 +63,12 @@ def overlaps(held: list[Reservation]) -> list[Overlap]:
     return [Overlap(held[winner], held[loser], globs) for (winner, loser), globs in lost.items()]
 
 
-def reserved_by_others(held: list[Reservation], names: Collection[str], paths: Iterable[str]) -> Iterator[ReservedFile]:
+def reserved_by_others(
+    held: list[Reservation], names: Collection[str], paths: Iterable[str], ignores_case: bool
+) -> Iterator[ReservedFile]:
     """`names` are the committer's."""
     mine = {name.casefold() for name in names}
-    others = holdings(reservation for reservation in held if reservation.holder.casefold() not in mine)
+    others = holdings([one for one in held if one.holder.casefold() not in mine], ignores_case)
     return (ReservedFile(path, found[0]) for path in paths if (found := others.covering(path)))
 
 
