@@ -198,7 +198,7 @@ def test_a_reopen_undoes_a_completion_whose_twin_has_a_later_clock(work, arrive)
     assert (task.status, task.owner, task.commit, superseded(work)) == ("in_progress", "bob", None, [])
 
 
-@pytest.mark.parametrize("clock", [1_798_190_043_120_000, 2**63 - 1], ids=["in microseconds", "the largest"])
+@pytest.mark.parametrize("clock", [1_798_190_043_120_000, 2**52 - 1, 2**52, 2**53 - 1, 2**63 - 1])
 def test_messages_keep_their_order_after_one_from_a_clock_far_ahead(work, clock):
     work.add_segment("ahead", message("q1", "From the future", clock=clock))
     said = [f"Line {number}" for number in range(6)]

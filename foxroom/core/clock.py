@@ -40,3 +40,11 @@ def due_after(since: int, wait: int, now: int) -> int:
 def next_clock(wall_ms: int, highest_seen: int) -> int:
     """Later than all that the writer has seen, so an answer follows its question whatever the time of day."""
     return max(wall_ms, highest_seen + 1)
+
+
+def absurd_clock() -> int:
+    """Returns the clock from which on a writer follows no event, lest it use up the numbers that JSON carries exactly.
+
+    The bound rises faster than events are made, so those that follow a clock just below it stay below it too.
+    """
+    return (1 << 52) + 100 * now_ms()

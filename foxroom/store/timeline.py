@@ -4,6 +4,7 @@ from collections.abc import Iterable
 from itertools import count
 from typing import Any
 
+from foxroom.core.clock import absurd_clock
 from foxroom.core.event import CLOCK_LIMIT, DamagedLine, Event, parse
 from foxroom.core.ids import derived_id
 from foxroom.store.index import Index, StaleIndex
@@ -11,7 +12,6 @@ from foxroom.store.index import Index, StaleIndex
 COLUMNS = "line, room, seq, superseded"
 STAND_IN_COLUMNS = "line, room, -1, NULL"  # they have no position
 END = CLOCK_LIMIT - 1  # after every position
-_SANE_CLOCKS = 1 << 52  # one absurd clock must not use up the numbers that JSON carries exactly
 PAST_EVERY_PREFIX = "\U0010ffff"
 
 
@@ -37,8 +37,8 @@ class Timeline:
         return self._index.column("SELECT name FROM rooms ORDER BY name")
 
     def highest_clock(self) -> int:
-        highest = f"SELECT max(clock) FROM events WHERE room = name AND clock < {_SANE_CLOCKS}"
-        return self._index.value(f"SELECT max(({highest})) FROM rooms") or 0
+        highest = "SELECT max(clock) FROM events WHERE room = name AND clock < ?"
+        return self._index.value(f"SELECT max(({highest})) FROM rooms", absurd_clock()) or 0
 
     def newest(self, room: str, limit: int | None) -> list[Event]:
         """The last events in timeline order, oldest first."""
