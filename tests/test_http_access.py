@@ -126,6 +126,18 @@ def test_no_request_chooses_a_socket_types_into_a_program_or_starts_one(work, ta
     assert bind(server, "bob", role="reviewer")["role"] == "reviewer"
 
 
+def test_a_read_only_token_sees_no_persons_pane(work, server, sandbox):
+    onlooker = server.as_member("ann", read_only=True)
+    programs, persons, shell = sandbox.keylogger(), sandbox.keylogger(), sandbox.pane("sh")
+    work.room().join("ann", pane=programs.id)
+    work.room().join("bob", pane=shell.id)
+    work.room().join("sam", pane=persons.id, person=True)
+    assert onlooker.get(f"{DEV}/members/ann/screen")["id"].endswith(programs.id)
+    for member in ("bob", "sam"):
+        assert onlooker.get(f"{DEV}/members/{member}/screen", expect=403)["error"] == "private_pane"
+        server.get(f"{DEV}/members/{member}/screen")
+
+
 def test_a_room_of_a_visited_repository_is_out_of_reach(work, server, sandbox):
     far = sandbox.team("far")
     far.project("ann").create_room("plans")

@@ -12,7 +12,7 @@ from foxroom.features.rooms import model
 from foxroom.features.rooms.bindings import Binding, all_bindings, binding_of
 from foxroom.features.rooms.enlisting import member_for
 from foxroom.features.rooms.panes import backend_of, binding_to, look_at
-from foxroom.features.rooms.queries import get_member, require_coordinator
+from foxroom.features.rooms.queries import find_member, get_member, get_room, require_coordinator
 from foxroom.runtime.targets import Target
 from foxroom.store.session import Session
 
@@ -39,8 +39,8 @@ class RemotePanes(RoomClient):
     def unbind(self, name: str, *, role: str | None = None) -> Joined:
         return self._as(Room).join(self._member(name), role=role, unbind=True)
 
-    def screen(self, name: str, lines: int) -> PaneText:
-        """What a member's pane shows. Unlike `Mux.read`, it is no licence to type there."""
+    def screen(self, name: str, lines: int, *, to_an_onlooker: bool) -> PaneText:
+        """Returns what a member's pane shows. Unlike `Mux.read`, it is no licence to type there."""
         binding = binding_of(self._store.local, self._room, member := self._member(name))
         sighting = binding and look_at(binding)
         if binding is None or sighting is None or sighting.terminal is None:
@@ -55,7 +55,25 @@ class RemotePanes(RoomClient):
                 f"The pane of {member} was bound over HTTP and runs no agent CLI, so it is not shown.",
                 f"Look at it on this machine: foxroom mux read {member}",
             )
+        if to_an_onlooker and self._is_a_persons(target):
+            raise Refused(
+                "private_pane",
+                f"The pane of {member} is a person's own, so a read-only token does not see it.",
+                f"Look at it on this machine: foxroom mux read {member}",
+            )
         return PaneText(target.id, target.terminal.scrollback(lines))
+
+    def _is_a_persons(self, target: Target) -> bool:
+        """A pane is a person's if one is bound to it in any room, or if it shows a shell, an editor or the like."""
+        if target.program is None or (target.program.takes_commands and not target.adapter):
+            return True
+        sharing = [one for one in all_bindings(self._store.local) if one.pane == target.binding.pane]
+
+        def has_a_person(session: Session) -> bool:
+            members = (find_member(session, get_room(session, one.room), one.member) for one in sharing)
+            return any(member and member.kind == model.PERSON for member in members)
+
+        return self._store.run(has_a_person)
 
     def _member(self, name: str) -> str:
         return self._read(lambda session, room: get_member(session, room, name)).id

@@ -75,7 +75,7 @@ def bind(call: Call, actor: str, delivery_binding: dict[str, str | None] | None,
 @route("GET", f"{_MEMBER}/screen")
 def show_screen(call: Call, actor: str, lines: Annotated[int, Between(1, 1000)] = 50) -> PaneText:
     """The last lines of the pane that a member is bound to."""
-    return call.serving.panes(call.room_name).screen(actor, lines)
+    return call.serving.panes(call.room_name).screen(actor, lines, to_an_onlooker=call.token.read_only)
 
 
 def _require_standing_to_add_a_person(call: Call, name: str | None) -> None:
