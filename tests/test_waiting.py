@@ -136,15 +136,39 @@ def test_an_answer_that_arrived_before_its_question_counts(work):
     assert work.room("ann").await_reply("q", timeout=0).entry.body == "Yes"
 
 
-def test_a_wait_for_a_flagged_request_ends_when_it_is_acknowledged_or_resolved(work):
+def test_nothing_but_their_answer_ends_a_wait_for_someone(work):
+    ann, bob, lead = (work.room(name) for name in ("ann", "bob", "lead"))
+    earlier = ann.send("Lunch?", to="bob")
+    question = ann.send("May I drop the table?", to="bob", reply_expected=True)
+    lead.send("Sounds fine to me", reply_to=question.id)
+    bob.send("The build is green")
+    bob.send("@all Standup in five")
+    bob.send("Yes", to="ann", reply_to=earlier.id)
+    bob.ack(question.id)
+    lead.resolve(question.id)
+    with refused("timeout", 4):
+        ann.await_reply(question.id, timeout=0)
+    bob.send("@ann No, never")
+    assert ann.await_reply(question.id, timeout=0).entry.body == "@ann No, never"
+
+
+def test_their_ack_answers_a_message_that_asked_for_no_more(work):
     ann = work.room("ann")
-    order, question = (ann.send(text, to="bob", ack_required=True) for text in ("Stop", "Safe?"))
+    order = ann.send("Stop", to="bob", ack_required=True)
     work.room("lead").ack(order.id)
     with refused("timeout", 4):
         ann.await_reply(order.id, timeout=0)
     work.room("bob").ack(order.id)
-    work.room("lead").resolve(question.id)
-    assert [ann.await_reply(sent.id, timeout=0).entry.type for sent in (order, question)] == ["ack", "resolved"]
+    assert ann.await_reply(order.id, timeout=0).entry.type == "ack"
+
+
+def test_a_wait_that_timed_out_is_resumed_by_the_command_that_it_gives(work):
+    asking = ("send", "dev", "May I?", "--to", "bob", "--await-reply", "--timeout", "0", "--as", "ann")
+    resume = work.fox(*asking, expect=4).stderr.rpartition("Wait on: foxroom ")[2].split()
+    work.room("lead").send("Yes", to="ann")
+    work.fox(*resume, "--timeout", "0", expect=4)
+    work.room("bob").send("No", to="ann")
+    assert work.json(*resume)["body"] == "No"
 
 
 def test_with_a_read_only_git_folder_next_says_that_it_marks_nothing(work):

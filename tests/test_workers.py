@@ -146,7 +146,7 @@ def test_an_agent_that_is_asked_twice_answers_each_in_its_thread(work, workers):
     first, second = workers.ask("bob", "One?"), workers.ask("bob", "Two?")
     work.project("bob").mailbox.send(None, "One", reply_to=first.id)
     assert workers.answer_to(first.id, timeout=0).body == "One"
-    with pytest.raises(TimedOut, match="foxroom next mail --as human"):
+    with pytest.raises(TimedOut, match=r"foxroom next mail --reply-to \w+ --as human"):
         workers.answer_to(second.id, timeout=0)
 
 

@@ -12,7 +12,7 @@ from foxroom.core.errors import BadInput, NotFound, TimedOut
 from foxroom.core.text import first_line
 from foxroom.features.entries import Entry, entry_of
 from foxroom.features.messages import operations as messages
-from foxroom.features.messages.marks import mark_read
+from foxroom.features.messages.marks import is_unread, mark_read, unread_spans
 from foxroom.features.rooms.enlisting import member_for, reader
 from foxroom.features.rooms.identity import git_user_of, project_name
 from foxroom.features.rooms.model import MAIL, OPEN_MODE, Member
@@ -30,6 +30,8 @@ if TYPE_CHECKING:
     from foxroom.runtime.listener import Listener
     from foxroom.runtime.waiting import Find, Heard
     from foxroom.store.session import Session
+
+    _Reading = tuple[list[Entry], Turn | None, Callable[[Session], None] | None]  # the last marks the entries read
 
 DEFAULT_LIMIT = 50
 
@@ -134,11 +136,15 @@ class Talk(Sender):
         thread: str | None = None,
         only: Filter | None = None,
         at: str | None = None,
+        show: Callable[[list[Entry]], None] | None = None,
     ) -> tuple[list[Entry], Turn | None]:
-        """What `read` gives, and your turn unless the room is open and you are not muted."""
+        """What `read` gives, and your turn unless the room is open and you are not muted.
+
+        With `show`, the entries are marked read only once that has been called with them, and has returned.
+        """
         actor = None if at else self._actor() if only and only.unread else self._actor_if_any()
 
-        def read(session: Session, room: Room) -> tuple[list[Entry], Turn | None]:
+        def read(session: Session, room: Room) -> _Reading:
             member = member_for(session, room, actor) if actor else None
             if actor and (member or room.id == MAIL or (only and only.unread)):
                 member = reader(session, room, actor)
@@ -147,18 +153,28 @@ class Talk(Sender):
             else:
                 events = read_filtered(session, room, member, only, limit, after, thread)
             entries = [entry_of(session, event) for event in events]
-            try:
-                if member:
-                    mark_read(session, room.id, member.id, (event.seq for event in events))
-            except OSError as error:
-                session.warn(f"These are not marked read: {error.strerror}.")
-            if member is None or (room.mode == OPEN_MODE and not member.muted):
-                return entries, None
-            from foxroom.features.messages.floor import turn_for
+            if member is None:
+                return entries, None, None
+            spans = unread_spans(session, room.id, member.id)
+            unread = [event.seq for event in events if is_unread(spans, event.seq)]
+            mark = partial(_mark_read_or_warn, room=room.id, member=member.id, seqs=unread)
+            if show is None:
+                mark(session)
+            return entries, _turn_to_tell(session, room, member), mark if unread else None
 
-            return entries, turn_for(session, room, member, clock.now_ms())
+        entries, turn, mark = self._read(read, at)
+        if show:
+            show(entries)
+            if mark:
+                self._store.run(mark)
+        return entries, turn
 
-        return self._read(read, at)
+    def mark_unread(self, id: str) -> None:
+        """Makes an entry unread again, as when you could not handle what `next` gave you."""
+        from foxroom.runtime.listener import give_back
+
+        member, event = self._read_as_member(lambda session, room, member: (member, get_event(session, room, id)))
+        give_back(self._store, event.room, member.id, event.seq)
 
     def subscribe(
         self, *, limit: int | None = DEFAULT_LIMIT, after: str | None = None, follow: bool = True
@@ -192,7 +208,7 @@ class Talk(Sender):
         question = self._read(lambda session, room: get_event(session, room, id))
         if heard := self._wait(lambda session, room, member, _: first_answer(session, room, member, question), timeout):
             return heard
-        hint = f"Do not send it again. Wait on: foxroom next {self._room}"
+        hint = f"Do not send it again. Wait on: foxroom next {self._room} --reply-to {question.id}"
         raise TimedOut("timeout", f"Message {question.id} is stored, but no reply came in time.", hint)
 
     def inbox(self, *, limit: int | None = DEFAULT_LIMIT) -> Inbox:
@@ -240,6 +256,21 @@ class Talk(Sender):
 
         ms = None if timeout is None else to_ms(timeout, "--timeout", may_be_zero=True)
         return wait_for(self._store, self._room, self._read_as_member(lambda _, __, member: member), find, ms)
+
+
+def _mark_read_or_warn(session: Session, room: str, member: str, seqs: list[int]) -> None:
+    try:
+        mark_read(session, room, member, seqs)
+    except OSError as error:
+        session.warn(f"These are not marked read: {error.strerror}.")
+
+
+def _turn_to_tell(session: Session, room: Room, member: Member) -> Turn | None:
+    if room.mode == OPEN_MODE and not member.muted:
+        return None
+    from foxroom.features.messages.floor import turn_for
+
+    return turn_for(session, room, member, clock.now_ms())
 
 
 def _task_id(session: Session, room: Room, prefix: str) -> str:

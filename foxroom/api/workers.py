@@ -79,7 +79,7 @@ class Workers(MailSender):
         try:
             answer = Talk(self._store, self._room, asker, self._home).await_reply(id, timeout=timeout).entry
         except TimedOut as error:
-            error.hint = f"Do not send it again. Wait on: foxroom next {self._room} --as {asker}"
+            error.hint += f" --as {asker}"
             raise
         if answer.fields.get("outcome") == "parked":
             raise FoxroomError("parked", f"{answer.sender} gave up. {answer.body}", "Mend that, and ask again.")

@@ -1,5 +1,6 @@
 """read and inbox."""
 
+from functools import partial
 from typing import Any
 
 import click
@@ -40,10 +41,10 @@ def read(
         from foxroom.api.filters import Filter
 
         only = Filter(**filters)
-    entries, turn = target.read_with_turn(
-        limit=limit_from(limit, everything), after=after, thread=thread, only=only, at=at
+    show = partial(call.show, render=entry_lines)
+    _, turn = target.read_with_turn(
+        limit=limit_from(limit, everything), after=after, thread=thread, only=only, at=at, show=show
     )
-    call.show(entries, entry_lines)
     if turn:
         call.aside(turn_text(turn))
 

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import gc
 from collections.abc import Callable, Iterator
+from functools import partial
 from typing import TYPE_CHECKING
 
 import click
@@ -20,12 +21,17 @@ if TYPE_CHECKING:
 @command("next", "next dev --timeout 60")
 @click.argument("room", required=False)
 @click.option("--timeout", metavar="TIME", help="Give up after this long, with exit code 4.")
-def next_message(call: Call, room: str | None, timeout: str | None) -> None:
+@click.option(
+    "--reply-to", metavar="ID", help="Wait only for the answer to this message, as `send --await-reply` does."
+)
+def next_message(call: Call, room: str | None, timeout: str | None, reply_to: str | None) -> None:
     """Show the oldest unread message, or wait for one.
 
     It is marked read. With no message unread, a reminder, an assignment or your turn counts too.
     """
-    wait_and_show(call, lambda: call.project.room(room).next(timeout=timeout))
+    target = call.project.room(room)
+    wait = target.next if reply_to is None else partial(target.await_reply, reply_to)
+    wait_and_show(call, partial(wait, timeout=timeout))
 
 
 @command("notify-idle", "notify-idle dev bob")
@@ -41,9 +47,14 @@ def wait_and_show(call: Call, wait: Callable[[], Heard]) -> None:
     gc.freeze()
     gc.enable()  # it may wait for days
     try:
-        call.show(wait(), _heard_lines)
+        heard = wait()
     except TimedOut as error:
         raise TimedOut(error.code, error.message, error.hint + same_options(call.visiting, call.actor)) from None
+    try:
+        call.show(heard, _heard_lines)
+    except BaseException:  # it was marked read when it was taken, so that no other waiter would get it too
+        call.project.room(heard.entry.room).mark_unread(heard.entry.id)
+        raise
 
 
 def _heard_lines(heard: Heard) -> Iterator[str]:

@@ -44,9 +44,7 @@ class Listener:
         with self._looking:
             taken, self._taken = self._taken, None
         if taken is not None:
-            self._store.run(lambda session: _put_back(session, self._room, self._member.id, taken))
-            with suppress(OSError):  # other waiters, hooks and the loop all watch it
-                os.utime(f"{self._store.folder}/{layout.JOURNAL}")
+            give_back(self._store, self._room, self._member.id, taken)
 
     def _wake_with(self, wake: Callable[[], None]) -> None:
         self._wake = wake
@@ -71,6 +69,13 @@ def _oldest_undelivered(session: Session, room: Room, member: Member, waking: bo
             break
         mark_read(session, room.id, member.id, [event.seq])
     return event
+
+
+def give_back(store: Store, room: str, member: str, position: int) -> None:
+    """Make an entry unread and due again, since it did not reach the member after all."""
+    store.run(lambda session: _put_back(session, room, member, position))
+    with suppress(OSError):  # other waiters, hooks and the loop all watch it
+        os.utime(f"{store.folder}/{layout.JOURNAL}")
 
 
 def _put_back(session: Session, room: str, member: str, position: int) -> None:

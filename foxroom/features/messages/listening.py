@@ -8,7 +8,6 @@ from foxroom.features.messages.guards import is_paused
 from foxroom.features.messages.marks import addressed_in, is_addressed, is_unread, mark_read, unread_spans
 from foxroom.features.messages.model import ASSIGNED, asked_by, entity_of, named_in, thread_of
 from foxroom.features.messages.needs import owed
-from foxroom.features.messages.resolving import RESOLVED
 from foxroom.features.messages.turns import STARTED
 from foxroom.features.rooms.model import MAIL, NOTIFY_ALL, PERSON, SYSTEM, Member, Room
 from foxroom.store.session import Session
@@ -58,25 +57,18 @@ def holds_back(session: Session, room: Room, member: Member) -> bool:
     return member.kind != PERSON and is_paused(session, room)
 
 
-def _settles(event: Event, question: Event) -> bool:
-    """Once a request is acknowledged or resolved, no reply is owed."""
-    flagged = question.flag("reply_expected") or question.flag("ack_required")
-    pays = event.type == "ack" and any(same_name(event.sender, name) for name in asked_by(question))
-    return flagged and event.ref("target") == question.id and (pays or event.type == RESOLVED)
-
-
 def _answers(session: Session, event: Event, question: Event) -> bool:
-    """A reply in its thread does. So does what the one asked says to the asker or the room; anyone, if none was."""
+    """Where someone was asked, only they can answer: in the thread, or in a new message that names the asker."""
+    asked, thread = asked_by(question) or named_in(question), thread_of(event)
+    if asked and not any(same_name(event.sender, name) for name in asked):
+        return False
     if event.type != "message":
-        return _settles(event, question)
+        wants_only_an_ack = question.flag("ack_required") and not question.flag("reply_expected")
+        return wants_only_an_ack and event.type == "ack" and event.ref("target") == question.id
     if "outcome" in event.fields:  # a worker's answer is to one message only
         return event.ref("reply_to") == question.id
-    if question.text("kind") in ("ask", "cmd") and (asked := asked_by(question)):  # several may be under way
-        in_its_place = thread_of(event) in (None, thread_of(question) or question.id)
-        if not (in_its_place and any(same_name(event.sender, name) for name in asked)):
-            return False
-    if thread_of(event) == (thread_of(question) or question.id):
-        return True
-    asked = asked_by(question) or named_in(question)
-    to_the_asker = is_addressed(session, event, question.sender) or not (event.text("to") or thread_of(event))
-    return to_the_asker and (not asked or any(same_name(event.sender, name) for name in asked))
+    if thread is not None:
+        return thread == (thread_of(question) or question.id)
+    if asked:
+        return any(same_name(name, question.sender) for name in named_in(event))
+    return not event.text("to") or is_addressed(session, event, question.sender)
