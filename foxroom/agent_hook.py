@@ -64,6 +64,8 @@ def _is_quiet(path: str, payload: dict[str, object]) -> bool:
             note = json.loads(file.read())
         if payload.get("hook_event_name") not in note["events"] or note["who"] != _who():
             return False
+        if payload.get("tool_name") in note["but_tools"]:
+            return False
         if any(_stamp(watched) != stamp for watched, stamp in note["stamps"].items()):
             return False
         if note["alive"]:

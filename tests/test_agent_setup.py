@@ -67,7 +67,7 @@ def test_it_shows_what_it_changes(work):
         "Created: side/.claude/settings.local.json",
     ]
     assert "    +on SessionStart, Stop:" in lines
-    assert len(lines) < 20 and "foxroom join" in next_step
+    assert len(lines) < 25 and "foxroom join" in next_step
     assert work.fox("setup", "claude").stdout == "Nothing to change.\n"
     assert "Did you mean" in work.fox("setup", "cluade", expect=2).stderr
 
@@ -220,3 +220,21 @@ def test_the_installed_command_runs_with_or_without_path_and_is_quiet_without_fo
     assert hook(PATH=str(bare)) == ""
     work.git("config", "--unset", "foxroom.program")
     assert hook(PATH=str(bare)) == ""
+
+
+def test_a_new_claude_md_keeps_the_projects_agents_md_in_force(work):
+    work.write("AGENTS.md", "Run the tests.\n")
+    work.project().setup("claude")
+    rules = work.path / "CLAUDE.md"
+    assert "\n@AGENTS.md\n" in rules.read_text()
+
+    rules.write_text(rules.read_text().replace("@AGENTS.md\n\n", ""))
+    assert "keeps claude from reading AGENTS.md" in work.fox("doctor", expect=1).stdout
+    work.fox("init")
+    rules.write_text(f"Mine\n\n{rules.read_text()}")
+    work.project().setup("claude")
+    assert rules.read_text().count("\n@AGENTS.md\n") == 1
+
+    rules.write_text("Only mine\n")
+    work.project().setup("claude")
+    assert "AGENTS.md" not in rules.read_text()

@@ -10,6 +10,9 @@ from foxroom.core.errors import BadInput, use_one_of
 # What a hook's event means.
 START, PROMPT, STEP, STOP, DIALOG = "start", "prompt", "step", "stop", "dialog"
 RESTING, COMPACTED, FAILED, END = "resting", "compacted", "failed", "end"
+DELEGATING = "delegating"  # a subagent is about to start
+# What a CLI drops from its conversation when the user interrupts it.
+UNFINISHED_STEP, WHOLE_TURN = "unfinished step", "whole turn"
 
 
 class Hooks(NamedTuple):
@@ -21,6 +24,15 @@ class Hooks(NamedTuple):
     # A variable and its value, set only where a hook may wait. A run for a single prompt would wait for that hook.
     waits_if: tuple[str, str] | None = None
     from_main_checkout: bool = False  # in a linked worktree, it reads the main checkout's file
+    rules_displace: str | None = None  # a file that it reads only while the project has no `rules` file
+    forgets: str | None = None  # UNFINISHED_STEP or WHOLE_TURN, with what hooks said in it
+    no_answer: str | None = None  # the response that it reports for a turn which failed, and which it forgets too
+    ignores_hooks_of_failed_tools: bool = False
+    most_continuations: int | None = None  # how often in a row, with no tool call between, a hook can prolong a turn
+    subagent_tool: str | None = None  # the tool that runs a subagent, if that one's hooks look like the agent's own
+
+    def prolongs_no_more(self, stops_in_a_row: int) -> bool:
+        return self.most_continuations is not None and stops_in_a_row > self.most_continuations
 
 
 class Adapter(NamedTuple):

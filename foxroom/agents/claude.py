@@ -1,6 +1,18 @@
 """Claude Code."""
 
-from foxroom.agents.adapter import DIALOG, END, FAILED, PROMPT, RESTING, START, STEP, STOP, Adapter, Hooks
+from foxroom.agents.adapter import (
+    DIALOG,
+    END,
+    FAILED,
+    PROMPT,
+    RESTING,
+    START,
+    STEP,
+    STOP,
+    UNFINISHED_STEP,
+    Adapter,
+    Hooks,
+)
 
 ADAPTER = Adapter(
     name="claude",
@@ -22,6 +34,9 @@ ADAPTER = Adapter(
         },
         continues_by_blocking=False,
         waits_if=("CLAUDE_CODE_ENTRYPOINT", "cli"),
+        rules_displace="AGENTS.md",
+        forgets=UNFINISHED_STEP,
+        most_continuations=8,
     ),
     prompt="\u276f ?",
     placeholder=None,

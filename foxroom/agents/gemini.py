@@ -1,6 +1,18 @@
 """Gemini CLI."""
 
-from foxroom.agents.adapter import COMPACTED, DIALOG, END, PROMPT, START, STEP, STOP, Adapter, Hooks
+from foxroom.agents.adapter import (
+    COMPACTED,
+    DELEGATING,
+    DIALOG,
+    END,
+    PROMPT,
+    START,
+    STEP,
+    STOP,
+    WHOLE_TURN,
+    Adapter,
+    Hooks,
+)
 
 ADAPTER = Adapter(
     name="gemini",
@@ -11,13 +23,19 @@ ADAPTER = Adapter(
         phases={
             "SessionStart": START,
             "BeforeAgent": PROMPT,
-            "AfterTool": STEP,  # context from BeforeTool does not reach the model
+            "BeforeTool": DELEGATING,  # it is registered only for the subagent tool; its context reaches no model
+            "AfterTool": STEP,
             "AfterAgent": STOP,
             "Notification": DIALOG,
             "PreCompress": COMPACTED,  # before every request, whether or not it then compresses
             "SessionEnd": END,
         },
         continues_by_blocking=True,
+        forgets=WHOLE_TURN,
+        no_answer="[no response text]",
+        ignores_hooks_of_failed_tools=True,
+        most_continuations=99,
+        subagent_tool="invoke_agent",
     ),
     prompt="[│ ]{0,2}[>*] ?",
     placeholder="Type your message",

@@ -53,16 +53,30 @@ def hooks_in_brief(text: str) -> list[str]:
     return [line for command, names in events.items() for line in (f"on {', '.join(sorted(names))}:", f"  {command}")]
 
 
-def with_rules(text: str) -> str:
+def with_rules(text: str, displaced: str | None = None) -> str:
+    """Adds our block, or renews it. `displaced` is a file that the agent read as long as this one did not exist."""
     if "\0" in text:
         raise Unreadable("it is not UTF-8 text")
     rules = (asset_folder(".foxroom-template") / "agents" / "rules.md").read_text("utf-8")
     found = _BLOCK.search(text)
     newline = found[1] if found else "\r\n" if "\r\n" in text else "\n"
     block = f"{_OPEN}\n\n{rules}\n{_CLOSE}\n".replace("\n", newline)
+    if displaced and (not without_rules(text).strip() or (found and f"@{displaced}" in found[0])):
+        block = _importing(block, displaced, newline)
     if found:
         return text[: found.start()] + block + text[found.end() :]
     return text + newline + block if text else block
+
+
+def with_import(text: str, displaced: str) -> str:
+    """Has a file that holds only our block import the file that it displaces."""
+    found = _BLOCK.search(text)
+    is_only_ours = found and not without_rules(text).strip()
+    return _importing(text, displaced, found[1]) if found and is_only_ours and f"@{displaced}" not in text else text
+
+
+def _importing(block: str, name: str, newline: str) -> str:
+    return block.replace(_CLOSE, f"@{name}{newline}{newline}{_CLOSE}")
 
 
 def with_rules_set_apart(text: str) -> str:

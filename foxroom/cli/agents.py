@@ -65,7 +65,7 @@ def watch(call: Call, name: str, lines: int, follow: bool | None) -> None:
                 call.show(
                     {"id": agent.id, "state": agent.state, "lines": now}, lambda data: map(one_line, data["lines"])
                 )
-            if agent.state != "running" or not (on_a_terminal if follow is None else follow):
+            if agent.state in ("stopped", "exited") or not (on_a_terminal if follow is None else follow):
                 return
             time.sleep(_REDRAW_EVERY)
 

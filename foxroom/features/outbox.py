@@ -1,7 +1,7 @@
 """What is still to be delivered to a member in this clone. Whatever delivers shares this record."""
 
-from collections.abc import Collection, Iterable, Sequence
-from typing import Any, NamedTuple
+from collections.abc import Collection, Iterable, Mapping, Sequence
+from typing import NamedTuple
 
 from foxroom.core import clock
 from foxroom.core.event import Event
@@ -10,7 +10,7 @@ from foxroom.features.messages.guards import in_a_shift, is_paused
 from foxroom.features.messages.marks import MOST_COUNTED, addressed_in, count_unread, is_unread, unread_spans
 from foxroom.features.messages.model import LOST_RACE, REPLY, URGENT, is_traffic_for, named_in, priority_of, thread_of
 from foxroom.features.messages.needs import needs_of
-from foxroom.features.rooms.bindings import all_bindings
+from foxroom.features.rooms.bindings import all_bindings, routes_to
 from foxroom.features.rooms.model import MAIL, NOTIFY_ALL, NOTIFY_NONE, PERSON, UNREAD, Member, Room
 from foxroom.features.rooms.presence import is_in_a_turn
 from foxroom.features.rooms.queries import get_room, membership
@@ -21,6 +21,8 @@ from foxroom.store.session import Session
 TRACE = "trace"  # local state, by room: the last decision about a delivery
 IN_FULL, IN_A_DIGEST = "in full", "in a digest"
 GUARDED, IN_A_TURN = "the loop guard holds it until a person posts", "the digest comes when their turn ends"
+_CUT_SHORT = "the turn that it began was cut short, so it comes with the next one"
+WITH_THE_PROMPT = "prompt"  # an occasion of delivery; the others are steps of the turn
 _MOST_OTHERS = 200  # past this, the oldest traffic that is not for the member comes as a count
 _PAGE = 2000
 
@@ -37,6 +39,8 @@ class Outbox(NamedTuple):
     announced: list[str]  # shown without that counting as delivery
     why: str | None  # why the last try failed
     requeued: Sequence[int] = ()  # from before `since`, and queued after all
+    unconfirmed: Mapping[str, list[int]] = {}  # by occasion: delivered, but lost if the agent's turn is cut short
+    with_next_turn: Sequence[int] = ()  # those that wait, and do not wake the agent by themselves
 
     @property
     def waiting(self) -> list[int]:
@@ -51,8 +55,10 @@ class Due(NamedTuple):
 
 
 def load(session: Session, room: str, member: str) -> Outbox | None:
-    saved: dict[str, Any] = session.bookmark("outbox", room, member)
-    return Outbox(**saved) if saved.keys() == set(Outbox._fields) else None
+    try:
+        return Outbox(**session.bookmark("outbox", room, member))
+    except TypeError:  # it is missing or damaged
+        return None
 
 
 def save(session: Session, room: str, member: str, outbox: Outbox) -> Outbox:
@@ -139,8 +145,10 @@ def due(
         outbox = outbox._replace(unread=0)  # a count is not worth one of its turns
     room = get_room(session, room_name)
     held = _guarded(session, room, name, outbox, now)
-    addressed, others = ([seq for seq in queue if seq not in held] for queue in (outbox.addressed, outbox.others))
     why = GUARDED if held else None
+    if wakes and (resting := set(outbox.with_next_turn).intersection(outbox.waiting)):
+        held, why = held | resting, why or _CUT_SHORT
+    addressed, others = ([seq for seq in queue if seq not in held] for queue in (outbox.addressed, outbox.others))
     # Once the digest is full, each further entry adds to the count, which must then wait with it.
     unread = outbox.unread if len(outbox.others) < _MOST_OTHERS else 0
     if others and not turn_ends and is_in_a_turn(session.local, name, now):
@@ -186,10 +194,32 @@ def put_back(session: Session, event: Event, name: str) -> None:
         save(session, event.room, name, changed)
 
 
+def with_unconfirmed(outbox: Outbox, occasion: str, seqs: Sequence[int]) -> Outbox:
+    if not seqs:
+        return outbox
+    return outbox._replace(unconfirmed={**outbox.unconfirmed, occasion: [*outbox.unconfirmed.get(occasion, ()), *seqs]})
+
+
+def put_back_unconfirmed(session: Session, name: str) -> None:
+    """Queue again what an agent was told in a turn that was cut short.
+
+    What began that turn waits for the next one. Starting it again would undo the user's Escape, or fail as before.
+    """
+    for route in routes_to(session.local, name):
+        if (outbox := load(session, route.room, name)) and outbox.unconfirmed:
+            resting = [*outbox.with_next_turn, *outbox.unconfirmed.get(WITH_THE_PROMPT, ())]
+            save(session, route.room, name, outbox._replace(unconfirmed={}, with_next_turn=resting))
+            for event in session.timeline.at_positions({seq for seqs in outbox.unconfirmed.values() for seq in seqs}):
+                put_back(session, event, name)
+
+
 def without(outbox: Outbox, seqs: Collection[int]) -> Outbox:
     addressed, others = ([seq for seq in queue if seq not in seqs] for queue in (outbox.addressed, outbox.others))
     gathering_since = outbox.gathering_since if others else None
-    return outbox._replace(addressed=addressed, others=others, gathering_since=gathering_since, why=None)
+    resting = [seq for seq in outbox.with_next_turn if seq in addressed or seq in others]
+    return outbox._replace(
+        addressed=addressed, others=others, gathering_since=gathering_since, why=None, with_next_turn=resting
+    )
 
 
 def was_delivered(session: Session, event: Event, name: str) -> bool:

@@ -4,20 +4,22 @@ from typing import NamedTuple
 
 from foxroom.core import clock
 from foxroom.core.errors import NotFound, did_you_mean
-from foxroom.features.rooms.agent_records import agent_record, launch_of, launches, was_stopped, wrappers_of
+from foxroom.features.rooms.agent_records import agent_record, launch_of, launches, was_stopped
 from foxroom.features.rooms.bindings import DeliveryBinding, all_bindings, routes_to
 from foxroom.features.rooms.identity import in_this_clone
+from foxroom.features.rooms.liveness import is_running_here
 from foxroom.features.rooms.model import MAIL
 from foxroom.features.rooms.presence import activity_of
 from foxroom.features.rooms.queries import SHORTEST_SESSION
 from foxroom.store.local import LocalState
-from foxroom.terminals.processes import is_running
+
+MAY_BE_RUNNING = ("running", "unknown")
 
 
 class Agent(NamedTuple):
     id: str
     agent: str | None  # which CLI
-    state: str  # running, stopped or exited
+    state: str  # running, stopped or exited; unknown where a sandbox hides that
     activity: str | None
     rooms: list[str]
     role: str | None
@@ -48,22 +50,24 @@ def get_agent(local: LocalState, name: str) -> Agent:
 
 
 def is_alive(local: LocalState, name: str) -> bool:
-    record = agent_record(local, name)
-    return any(map(is_running, [*wrappers_of(local, name), record.process if record and not record.ended else ""]))
+    """Also true of one that a sandbox hides, so that no second one is started under its name."""
+    return is_running_here(local, name) is not False
 
 
 def _agent(local: LocalState, name: str) -> Agent:
     launch, record, routes = launch_of(local, name), agent_record(local, name), routes_to(local, name)
-    alive = is_alive(local, name)
+    ended = "stopped" if was_stopped(local, name) else "exited"
+    outcomes = {True: ("running", "ok"), None: ("unknown", "unknown"), False: (ended, "dead")}
+    state, health = outcomes[is_running_here(local, name)]
     return Agent(
         id=name,
         agent=(launch.cli if launch else None) or (record.cli if record else None),
-        state="running" if alive else "stopped" if was_stopped(local, name) else "exited",
-        activity=activity_of(local, name, clock.now_ms()) if alive else None,
+        state=state,
+        activity=activity_of(local, name, clock.now_ms()) if state in MAY_BE_RUNNING else None,
         rooms=[route.room for route in routes if route.room != MAIL],
         role=launch.role if launch else None,
         parent=launch.parent if launch and launch.room is None else None,
         session=record.session if record else None,
         folder=launch.folder if launch else None,
-        delivery_binding=routes[-1].described("ok" if alive else "dead") if routes else None,
+        delivery_binding=routes[-1].described(health) if routes else None,
     )

@@ -176,7 +176,11 @@ def debts_of(session: Session, room: Room, present: list[Member], reasons: list[
 
 def probe_bindings(store: Store, room: str) -> dict[str, Probe]:
     """By folded name. It asks tmux, so call it outside the lock."""
-    return {binding.member.casefold(): _probe(binding) for binding in all_bindings(store.local) if binding.room == room}
+    return {
+        binding.member.casefold(): _probe(store, binding)
+        for binding in all_bindings(store.local)
+        if binding.room == room
+    }
 
 
 def member_status(session: Session, room: Room, member: Member, probed: Probe | None, now: int) -> MemberStatus:
@@ -222,10 +226,10 @@ def _stale(session: Session, room: Room, present: list[Member], most: int, now: 
     return listed, len(listed) < seen.total()
 
 
-def _probe(binding: Binding) -> Probe:
-    from foxroom.features.rooms.panes import look_at
+def _probe(store: Store, binding: Binding) -> Probe:
+    from foxroom.features.rooms.panes import look_unless_hidden
 
-    sighting = look_at(binding)
+    sighting = look_unless_hidden(store.local, binding)
     return binding.described(sighting.health), sighting.reason
 
 

@@ -25,7 +25,7 @@ from foxroom.runtime.file_edits import Edit, FileChange, edit_of, holds, path_if
 from foxroom.store.permissions import make_state_folder
 from foxroom.store.store import Store
 
-__all__ = ["FileChange", "follow_set_up", "set_up", "set_up_privately"]
+__all__ = ["FileChange", "displaced_rules", "follow_set_up", "set_up", "set_up_privately"]
 
 _SET_UP = {HOOKS: "set up", MCP: "set up mcp"}  # local state: for which agents
 _ORIGINALS = "originals"  # local state: what `--remove` could not work out
@@ -72,6 +72,15 @@ def follow_set_up(store: Store) -> None:
                 _add_privately(store, store.checkout, additions_for(cli)[kind])
 
 
+def displaced_rules(checkout: Checkout, cli: str) -> str | None:
+    """Returns the rules file that the agent stops reading once it has its own, unless one is a link to the other."""
+    hooks = adapter_for(cli).hooks
+    if hooks is None or hooks.rules_displace is None:
+        return None
+    is_linked = path_if_inside(checkout, hooks.rules) == path_if_inside(checkout, hooks.rules_displace)
+    return None if is_linked else hooks.rules_displace
+
+
 def _add_privately(store: Store, checkout: Checkout, addition: Addition) -> None:
     """Without it the agent is still typed to, so nothing here is fatal."""
     skipped: list[FileChange] = []
@@ -94,7 +103,8 @@ def _shared(checkout: Checkout, addition: Addition, skipped: list[FileChange]) -
         except BadInput as why:  # the hooks give the rules too
             skipped.append(FileChange(os.path.join(checkout.root, rules), "skipped", str(why)))
         else:
-            yield edit_of(path, settings_files.with_rules)
+            displaced = displaced_rules(checkout, addition.cli)
+            yield edit_of(path, partial(settings_files.with_rules, displaced=displaced))
     yield from ignoring.unignoring(checkout, [addition.settings])
     if addition.private_settings and (private := path_if_inside(checkout, addition.private_settings)):
         yield _taken_out(private, addition.taken_from, {})._replace(lines_of=addition.in_brief)

@@ -18,6 +18,7 @@ from foxroom.features.rooms.panes import (
     DEAD,
     backend_of,
     look_at,
+    look_unless_hidden,
     named_pane,
     of_tmux_pane,
     of_zellij_pane,
@@ -86,7 +87,9 @@ def find_target(local: LocalState, name: str, backend: str | None, session: str 
     theirs = ([one for one in known if same_name(one.member, wanted)] for wanted in names)
     members = next(filter(None, theirs), [])
     # What `list` shows may be on another tmux server than this command would ask.
-    sightings = [(one, look_at(one)) for one in members or known if members or canonical_id(one) == name]
+    sightings = [
+        (one, look_unless_hidden(local, one)) for one in members or known if members or canonical_id(one) == name
+    ]
     label = None
     if not members and not any(sighting.terminal for _, sighting in sightings):
         pane, label = _by_label(local, name, backend, session)
@@ -133,7 +136,7 @@ def _by_label(local: LocalState, name: str, backend: str | None, session: str | 
 
 
 def _info(local: LocalState, pane: Binding, label: str | None) -> PaneInfo | None:
-    if (sighting := look_at(pane)).health == DEAD:
+    if (sighting := look_unless_hidden(local, pane)).health == DEAD:
         return None
     bound = [one for one in all_bindings(local) if one.pane == pane.pane]
     member, program = bound[-1].member if bound else None, sighting.program

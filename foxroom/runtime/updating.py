@@ -15,6 +15,7 @@ from foxroom.git import filters, hooks
 from foxroom.git.checkout import Checkout
 from foxroom.git.refs import default_branch
 from foxroom.git.trees import read_blobs
+from foxroom.runtime.agent_setup import displaced_rules
 from foxroom.runtime.file_edits import path_if_inside, read, write
 from foxroom.store import layout, permissions
 from foxroom.store.config import LOCAL_ONLY
@@ -62,14 +63,19 @@ def _outdated_files(checkout: Checkout) -> Iterator[Outdated]:
         converted = f"the repository's rule {conversions[0]} applies to the rooms, so they are not plain text in git"
     if _uses_prettier(checkout):
         unformatted = "prettier would find fault with files that Foxroom wrote"
-    rules = [adapter.hooks.rules for cli in AGENT_CLIS if (adapter := adapter_for(cli.name)).hooks]
     changes: list[tuple[str, Callable[[str], str], str | None]] = [
         (layout.ATTRIBUTES, _with_our_attributes, converted),
         (f"{layout.FOLDER}/.gitignore", lambda text: text or _template(".gitignore"), None),
         (f"{layout.FOLDER}/.prettierrc", lambda text: text or _template(".prettierrc"), unformatted),
         (f"{layout.FOLDER}/README.md", _newest_readme, None),
-        *((name, settings_files.with_rules_set_apart, unformatted) for name in rules),
     ]
+    for cli in AGENT_CLIS:
+        if agent_hooks := adapter_for(cli.name).hooks:
+            changes.append((agent_hooks.rules, settings_files.with_rules_set_apart, unformatted))
+            if displaced := displaced_rules(checkout, cli.name):
+                exists = os.path.exists(os.path.join(checkout.root, displaced))
+                hidden = f"it keeps {cli.name} from reading {displaced}" if exists else None
+                changes.append((agent_hooks.rules, partial(settings_files.with_import, displaced=displaced), hidden))
     for name, change, harm in changes:
         path = path_if_inside(checkout, name)
         if path is None or os.path.isdir(path) or (name.startswith(layout.FOLDER) and not path.endswith(name)):

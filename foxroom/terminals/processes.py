@@ -88,6 +88,14 @@ def own_identity() -> str:
     return process.identity if (process := find_process(os.getpid())) else ""
 
 
+def process_namespace() -> str:
+    """Name the set of processes that this one can see. A sandbox has one of its own, or shows none at all."""
+    try:
+        return os.readlink("/proc/self/ns/pid")
+    except OSError:
+        return "all" if own_identity() else "none"
+
+
 def ancestors() -> Iterator[Process]:
     """Of this process, the nearest first."""
     pid = os.getppid()
@@ -190,7 +198,7 @@ def _ps(*arguments: str) -> str:
         return os.fsdecode(
             subprocess.run(["ps", "-ww", *arguments], capture_output=True, env=environment, check=False).stdout
         )
-    except FileNotFoundError:
+    except OSError:  # there is none, or a sandbox forbids it
         return ""
 
 

@@ -20,13 +20,14 @@ class Request(NamedTuple):
 
 
 class Step:
-    """One answer: a text, a shell command, or a `call` of an MCP tool as (name, arguments).
+    """One answer: a text, a shell command to `run`, a `call` of an MCP tool, or the `use` of one of the CLI's own.
 
-    `run` may be a function of the request.
+    A tool is given as (name, arguments). `run` may be a function of the request.
     """
 
-    def __init__(self, say=None, *, run=None, call=None, outside_sandbox=False, held=False):
-        self.say, self.run, self.call, self.outside_sandbox = say, run, call, outside_sandbox
+    def __init__(self, say=None, *, run=None, call=None, use=None, outside_sandbox=False, held=False, fails=False):
+        self.say, self.run, self.call, self.use, self.outside_sandbox = say, run, call, use, outside_sandbox
+        self.fails = fails  # with an error that no CLI tries again
         self.request = None  # once it has been asked for
         self.released = threading.Event()
         if not held:
@@ -60,8 +61,12 @@ class MockModel(ThreadingHTTPServer):
             step.request = _request(body)
             self.requests[cli].append(step.request)
         step.released.wait()
+        if step.fails:
+            return None
         command = step.run(step.request) if callable(step.run) else step.run
         call = _shell_call(cli, command, step.outside_sandbox) if command else step.call and _mcp_call(cli, *step.call)
+        if step.use:
+            call = {"name": step.use[0]}, step.use[1]
         return list(_APIS[cli](number, step.say or f"mock reply {number}", call))
 
 
@@ -81,6 +86,9 @@ class _Handler(BaseHTTPRequestHandler):
         cli = "claude" if "/messages" in self.path else "codex" if "/responses" in self.path else "gemini"
         streams = body.get("stream") or "streamGenerate" in self.path
         events = self.server.answer(cli, body if streams else {})
+        if events is None:
+            self.send_error(400)
+            return
         self.send_response(200)
         self.send_header("Content-Type", "text/event-stream" if streams else "application/json")
         self.end_headers()

@@ -209,6 +209,10 @@ class Agent:
         self.rig.sandbox.tmux("set-buffer", text, ";", "paste-buffer", "-dp", "-t", self.pane)
         self.rig.wait_for(lambda: self.look()[:2] == (DRAFT, text), f"the draft {text!r}")
 
+    def clear_draft(self):
+        """Escape may put the last prompt back in the input."""
+        self.rig.wait_for(lambda: self.look().state == READY or self.press("C-u", "BSpace"), "an empty input")
+
     def prompt(self, text, *steps):
         """Its user submits this, and the model answers with these steps."""
         self.becomes(READY)

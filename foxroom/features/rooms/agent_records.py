@@ -22,6 +22,9 @@ class AgentRecord(NamedTuple):
     rooms: Sequence[str] = ()  # those that this session has been bound in
     primed_at: int = 0
     compacted: bool = False
+    wrapped: bool = False  # it runs under a wrapper
+    stops_in_a_row: int = 0  # how often its turn has come to an end since its last tool call, and been prolonged
+    subagents: int = 0  # how many are running, where their hooks cannot be told from its own
 
 
 class Launch(NamedTuple):

@@ -7,6 +7,7 @@ from typing import NamedTuple
 
 from foxroom.core.errors import BadInput, FoxroomError, NotFound, Refused, use_one_of
 from foxroom.features.rooms.bindings import BACKENDS, TMUX, ZELLIJ, Binding, all_bindings
+from foxroom.features.rooms.liveness import is_hidden, is_running_here
 from foxroom.store.local import LocalState
 from foxroom.terminals import zellij
 from foxroom.terminals.here import ENDPOINT_VARIABLE, current_pane
@@ -109,6 +110,14 @@ def of_tmux_pane(pane: Pane) -> Binding:
 def through_its_wrapper(local: LocalState, pane: Binding) -> Binding:
     wrapped = (one for one in all_bindings(local) if one.pane == pane.pane and is_running(one.wrapper))
     return next(wrapped, pane)
+
+
+def look_unless_hidden(local: LocalState, binding: Binding) -> Sighting:
+    """As `look_at`, for a command that an agent may run in its sandbox, where every process seems to have ended."""
+    sighting, member = look_at(binding), binding.member
+    if sighting.health == DEAD and is_hidden(local, member) and is_running_here(local, member) is not False:
+        return Sighting(UNKNOWN, "this sandbox hides its processes")
+    return sighting
 
 
 def look_at(binding: Binding) -> Sighting:

@@ -4,6 +4,7 @@ from collections.abc import Collection, Mapping
 
 from foxroom.core import clock
 from foxroom.core.errors import Refused
+from foxroom.features.rooms.liveness import in_a_sandbox
 from foxroom.features.rooms.model import SYSTEM
 from foxroom.features.shifts.model import TURN, Shift, shift_entity, shift_from
 from foxroom.features.shifts.queries import governing_shift
@@ -64,7 +65,7 @@ def clear_set_aside(local: LocalState, member: str) -> None:
 def count_orphans(session: Session) -> None:
     """A loop that died while typing may have woken the agent."""
     for member, turn in _turns_set_aside(session.local).items():
-        if not is_running(turn["process"]):
+        if not is_running(turn["process"]) and not in_a_sandbox(session.local):
             count_set_aside(session, member, "a loop that died while typing")
             clear_set_aside(session.local, member)
 

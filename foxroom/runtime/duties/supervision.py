@@ -13,6 +13,7 @@ from foxroom.core.errors import FoxroomError
 from foxroom.core.ids import derived_id
 from foxroom.core.names import same_name
 from foxroom.core.text import in_brief
+from foxroom.features import outbox
 from foxroom.features.entries import Entry, entry_of
 from foxroom.features.messages.idle_watches import note_activity
 from foxroom.features.plans.model import Plan
@@ -20,6 +21,7 @@ from foxroom.features.plans.queries import stories
 from foxroom.features.rooms import presence
 from foxroom.features.rooms.agent_records import agent_record, was_stopped
 from foxroom.features.rooms.bindings import Binding, all_bindings
+from foxroom.features.rooms.liveness import is_hidden
 from foxroom.features.rooms.model import MAIL, SYSTEM, Room
 from foxroom.features.rooms.panes import DEAD, look_at
 from foxroom.features.rooms.queries import get_room
@@ -63,7 +65,8 @@ class _Seen(NamedTuple):
 
 def supervise(store: Store, only: str | None, on_alert: Callable[[Entry], None] | None) -> bool:
     """Returns whether there is anyone to come back to. With no `on_alert` it only notes what they are doing."""
-    seen = [_see(store.local, binding) for binding in store.run(partial(_to_watch, only=only))]
+    watched = store.run(partial(_to_watch, only=only))
+    seen = [_see(store.local, binding) for binding in watched if not is_hidden(store.local, binding.member)]
 
     def judge(session: Session) -> list[Entry]:
         bindings = all_bindings(session.local)  # one may have been restored since it was seen
@@ -108,6 +111,8 @@ def _note(session: Session, seen: _Seen) -> Condition | None:
     # No hook fires when the user interrupts a turn or answers a dialog, so the screen has the last word.
     if shown and shown != activity and presence.silent_for(local, name, seen.at) > SCREEN_LAG:
         note_activity(session, name, activity := shown)
+        if shown == presence.IDLE:
+            outbox.put_back_unconfirmed(session, name)
     at_limit = (agent and agent.at_limit) or (seen.look and seen.look.at_limit)
     trouble = EXITED if seen.gone else AT_LIMIT if at_limit else AT_A_DIALOG if activity == presence.WAITING else None
     new = old._replace(wrapper=seen.binding.wrapper, process=seen.process or old.process, has_passed=not trouble)

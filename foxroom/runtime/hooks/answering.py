@@ -7,7 +7,7 @@ from contextlib import contextmanager
 from typing import Any
 
 from foxroom.agents import adapter as phases
-from foxroom.agents.adapter import Adapter
+from foxroom.agents.adapter import Adapter, Hooks
 from foxroom.core import clock
 from foxroom.core.text import to_json
 from foxroom.features import outbox
@@ -15,16 +15,14 @@ from foxroom.features.messages.idle_watches import note_activity
 from foxroom.features.messages.model import OWED
 from foxroom.features.messages.needs import all_needs, most_pressing, owed
 from foxroom.features.rooms import presence
-from foxroom.features.rooms.agent_records import AgentRecord, agent_record, keep_launch, keep_record, launch_of
+from foxroom.features.rooms.agent_records import AgentRecord, agent_record, keep_record
 from foxroom.features.rooms.bindings import Binding, routes_to
-from foxroom.features.rooms.model import MAIL
+from foxroom.features.rooms.liveness import note_namespace
 from foxroom.features.rooms.queries import get_room
-from foxroom.features.shifts.budget import take_turn
-from foxroom.runtime.delivery.letters import PREFIX
 from foxroom.runtime.delivery.parcels import DELIVERING, LONGEST_BATCH
-from foxroom.runtime.hooks import callers
+from foxroom.runtime.hooks import callers, confirming
 from foxroom.runtime.hooks.callers import Caller
-from foxroom.runtime.hooks.handfuls import Handful, counts_in, hand_over, handful_of, parcels_for, take
+from foxroom.runtime.hooks.handfuls import Handful, carry_on, counts_in, hand_over, handful_of, parcels_for, take
 from foxroom.runtime.hooks.quiet import Quiet, quiet_after, stamps_before_a_look
 from foxroom.store.session import Session
 from foxroom.store.store import Store
@@ -36,12 +34,8 @@ _ACTIVITY = {
 }
 # Seconds to wait for whoever else is delivering. At a prompt that may be the loop, which has just typed it.
 _PATIENCE = {phases.STEP: 1.0, phases.STOP: 3.0}
-_SPEAKING = (phases.START, phases.PROMPT, phases.STEP, phases.STOP)
 _MOST_CAUGHT_UP, _CAUGHT_UP_FOR = 20, 86_400_000  # what a first session gets in full of what came before it
 _LEAST_BETWEEN_PRIMES = 1_200_000  # for a hook that only says that there may be a compaction
-_CARRY_ON = (
-    f"{PREFIX}Carry on with your work. If it is done or blocked, say so in the room. Automatic turns left: {{}}."
-)
 _NOT_THEM = (
     "Foxroom: {} is another agent that runs here. Do not read or write under that name. If your user asks you to "
     "take part, run `foxroom join ROOM NAME` with a name of your own, and add `--as NAME` to every command."
@@ -50,8 +44,9 @@ _NOT_THEM = (
 
 def answer(store: Store, adapter: Adapter, payload: Mapping[str, Any], say: Callable[[str], None]) -> Quiet | None:
     event = str(payload.get("hook_event_name"))
-    known = adapter.hooks.phases if adapter.hooks else {}
-    if (phase := known.get(f"{event}:{payload.get('notification_type')}") or known.get(event)) is None:
+    if (hooks := adapter.hooks) is None:
+        return None
+    if (phase := hooks.phases.get(f"{event}:{payload.get('notification_type')}") or hooks.phases.get(event)) is None:
         return None
     in_a_subagent = bool(payload.get("agent_id"))
     if in_a_subagent and phase not in (phases.STEP, phases.DIALOG):
@@ -82,14 +77,15 @@ def answer(store: Store, adapter: Adapter, payload: Mapping[str, Any], say: Call
 
         def respond(session: Session) -> Handful:
             agent = _note(session, adapter, caller, member, rooms, pane)
-            return _respond(session, member, agent, phase, payload, may_deliver=had)
+            return _respond(session, member, agent, hooks, phase, payload, may_deliver=had)
 
         if (handful := store.run(respond)).text:
             say(_output(adapter, event, phase, handful.text))
 
         def finish(session: Session) -> Quiet | None:
             hand_over(session, handful, f"by a hook of {adapter.name}")
-            is_quiet = had and phase == phases.STEP and _has_nothing_to_do(session, member)
+            confirming.note_said(session, member, hooks, phase, payload, handful)
+            is_quiet = had and phase == phases.STEP and _has_nothing_to_do(session, member, hooks)
             return quiet_after(session, store, adapter, member, stamps) if is_quiet else None
 
         return store.run(finish) if handful.taken or phase == phases.STEP else None
@@ -106,10 +102,12 @@ def _delivering(store: Store, member: str, patience: float) -> Iterator[bool]:
         time.sleep(0.01)
 
 
-def _has_nothing_to_do(session: Session, member: str) -> bool:
-    """At its next step. Other hooks and commands may have run since this one answered."""
+def _has_nothing_to_do(session: Session, member: str, hooks: Hooks) -> bool:
+    """Say whether the agent's next step can skip its look. Other hooks may have run since this one answered."""
     agent, activity = agent_record(session.local, member), presence.activity_of(session.local, member, clock.now_ms())
-    return bool(agent and not agent.compacted and activity == presence.BUSY and not parcels_for(session, member))
+    if agent is None or agent.compacted or activity != presence.BUSY:
+        return False
+    return not parcels_for(session, member) and not confirming.awaits_a_step(session, member, hooks)
 
 
 def _report_subagent(session: Session, member: str, phase: str) -> None:
@@ -124,6 +122,7 @@ def _note(
 ) -> AgentRecord:
     before = agent_record(session.local, member)
     agent = callers.record_for(adapter, caller, before)
+    note_namespace(session.local)
     unsettled = [room for room in rooms if room not in agent.rooms]
     was_bound = {route.room for route in routes_to(session.local, member)}
     callers.settle_in(session, member, unsettled, agent, pane)
@@ -139,18 +138,21 @@ def _respond(
     session: Session,
     member: str,
     agent: AgentRecord,
+    hooks: Hooks,
     phase: str,
     payload: Mapping[str, Any],
     *,
     may_deliver: bool,
 ) -> Handful:
-    agent, now, handful = _after(agent, phase, payload), clock.now_ms(), Handful("", [])
-    if phase == phases.PROMPT:
-        _forget_typed(session, member, str(payload.get("prompt")))
+    if _ends_a_subagent(hooks, phase, payload) and not agent.subagents:
+        outbox.put_back_unconfirmed(session, member)  # no hook told of its start, so it may have had these
+    confirming.review_earlier(session, member, hooks, phase, payload)
+    agent = _counting(_after(agent, phase, payload), hooks, phase, payload)
+    now, handful = clock.now_ms(), Handful("", [])
     activity = _activity(session, member, phase, payload)
     if phase in (phases.PROMPT, phases.STEP) and activity:
         note_activity(session, member, activity)  # first, so that the digest waits
-    if phase in _SPEAKING:
+    if _is_heard(agent, hooks, phase, payload):
         primer = _prime(session, member) if phase == phases.START or (agent.compacted and phase != phases.STOP) else ""
         agent = agent._replace(primed_at=now, compacted=False) if primer else agent
         if phase == phases.STOP:
@@ -160,7 +162,7 @@ def _respond(
             handful = handful_of(counts_in(parcels_for(session, member)), budget)
         elif may_deliver:
             handful = take(session, member, budget, turn_ends=phase == phases.STOP, wakes=phase == phases.STOP)
-        more = handful.text or (_carry_on(session, member) if phase == phases.STOP else "")
+        more = handful.text or (carry_on(session, member) if phase == phases.STOP else "")
         handful = handful._replace(text="\n".join(filter(None, (primer, more))))
     keep_record(session.local, member, agent)
     if activity:
@@ -187,28 +189,38 @@ def _after(agent: AgentRecord, phase: str, payload: Mapping[str, Any]) -> AgentR
     return agent._replace(ended=False, resumable=resumable, at_limit=agent.at_limit and phase == phases.RESTING)
 
 
-def _forget_typed(session: Session, member: str, prompt: str) -> None:
-    """A letter that was left in the input, and that the user has sent on, is not to be typed again."""
-    ids = set(re.findall(rf"{re.escape(PREFIX)}\[\S+\] (\S+) from ", prompt))
-    for route in routes_to(session.local, member) if ids else ():
-        queue = outbox.collect(session, route.room, member)
-        if queue.why and (seqs := {e.seq for e in session.timeline.at_positions(queue.waiting) if e.id in ids}):
-            outbox.save(session, route.room, member, outbox.without(queue, seqs))
+def _counting(agent: AgentRecord, hooks: Hooks, phase: str, payload: Mapping[str, Any]) -> AgentRecord:
+    """Keep count of the agent's subagents, and of how often in a row its turn has come to an end."""
+    if phase == phases.DELEGATING and payload.get("tool_name") == hooks.subagent_tool:
+        return agent._replace(subagents=agent.subagents + 1)
+    if phase == phases.STEP:
+        ended = 1 if agent.subagents and _ends_a_subagent(hooks, phase, payload) else 0
+        return agent._replace(subagents=agent.subagents - ended, stops_in_a_row=0)
+    if phase == phases.STOP:
+        earlier = agent.stops_in_a_row if payload.get("stop_hook_active") else 0
+        return agent._replace(subagents=0, stops_in_a_row=earlier + 1)
+    return agent._replace(subagents=0) if phase in (phases.START, phases.PROMPT) else agent
+
+
+def _ends_a_subagent(hooks: Hooks, phase: str, payload: Mapping[str, Any]) -> bool:
+    return phase == phases.STEP and hooks.subagent_tool is not None and payload.get("tool_name") == hooks.subagent_tool
+
+
+def _is_heard(agent: AgentRecord, hooks: Hooks, phase: str, payload: Mapping[str, Any]) -> bool:
+    """Say whether the CLI would give this hook's answer to the agent itself."""
+    if phase == phases.STOP:
+        return not hooks.prolongs_no_more(agent.stops_in_a_row)
+    if phase == phases.STEP:
+        response = payload.get("tool_response")
+        has_failed = isinstance(response, dict) and response.get("error")
+        return not agent.subagents and not (has_failed and hooks.ignores_hooks_of_failed_tools)
+    return phase in (phases.START, phases.PROMPT)
 
 
 def _queue_unseen_debts(session: Session, member: str) -> None:
     for route in routes_to(session.local, member):
         debts = owed(session, get_room(session, route.room), member, OWED, _MOST_CAUGHT_UP)
         outbox.requeue(session, route.room, member, (event for event, _ in most_pressing(session, debts, None)))
-
-
-def _carry_on(session: Session, member: str) -> str:
-    if (launch := launch_of(session.local, member)) is None or not launch.auto_turns:
-        return ""
-    if not take_turn(session, [launch.room or MAIL], member, "an automatic turn"):
-        return ""
-    keep_launch(session.local, member, launch._replace(auto_turns=launch.auto_turns - 1))
-    return _CARRY_ON.format(launch.auto_turns - 1)
 
 
 def _prime(session: Session, member: str | None) -> str:

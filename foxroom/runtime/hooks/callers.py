@@ -115,7 +115,8 @@ def record_for(adapter: Adapter, caller: Caller, known: AgentRecord | None) -> A
         return known
     served_by = caller.process.argv[0] if caller.process and caller.is_a_server else None
     home = os.environ.get(adapter.home_variable or "")
-    return AgentRecord(adapter.name, caller.session, process, served_by=served_by, home=home)
+    wrapped = ENDPOINT_VARIABLE in os.environ and not caller.is_a_server
+    return AgentRecord(adapter.name, caller.session, process, served_by=served_by, home=home, wrapped=wrapped)
 
 
 def own_pane(store: Store, caller: Caller) -> Binding | None:

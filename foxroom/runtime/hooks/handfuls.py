@@ -3,11 +3,18 @@
 from itertools import groupby
 from typing import NamedTuple
 
+from foxroom.features.rooms.agent_records import keep_launch, launch_of
 from foxroom.features.rooms.bindings import routes_to
+from foxroom.features.rooms.model import MAIL
 from foxroom.features.shifts.budget import take_turn
 from foxroom.runtime.delivery.courier import parcel_for, record, urgency_of
+from foxroom.runtime.delivery.letters import PREFIX
 from foxroom.runtime.delivery.parcels import Attempt, Parcel
 from foxroom.store.session import Session
+
+_CARRY_ON = (
+    f"{PREFIX}Carry on with your work. If it is done or blocked, say so in the room. Automatic turns left: {{}}."
+)
 
 
 class Handful(NamedTuple):
@@ -30,6 +37,16 @@ def take(session: Session, member: str, budget: int, *, turn_ends: bool = False,
     handful = handful_of([*parts, *counts_in(parcels)], budget)
     rooms = {parcel.binding.room for parcel, _ in handful.taken}
     return handful if not wakes or take_turn(session, rooms, member, "a hook") else Handful("", [])
+
+
+def carry_on(session: Session, member: str) -> str:
+    """Take one of an autonomous agent's automatic turns, and return its prompt. Empty if none is left."""
+    if (launch := launch_of(session.local, member)) is None or not launch.auto_turns:
+        return ""
+    if not take_turn(session, [launch.room or MAIL], member, "an automatic turn"):
+        return ""
+    keep_launch(session.local, member, launch._replace(auto_turns=launch.auto_turns - 1))
+    return _CARRY_ON.format(launch.auto_turns - 1)
 
 
 def hand_over(session: Session, handful: Handful, how: str) -> None:

@@ -25,6 +25,7 @@ class Quiet(NamedTuple):
     """While these files stand, these events have nothing to do but touch `alive`."""
 
     events: list[str]
+    but_tools: list[str]  # the steps of these tools always take a full look
     stamps: dict[str, str]
     alive: str | None
 
@@ -44,7 +45,8 @@ def quiet_after(session: Session, store: Store, adapter: Adapter, member: str | 
         session.ledger.index, store.checkouts()
     )
     steps = [event for event, phase in (adapter.hooks.phases if adapter.hooks else {}).items() if phase == STEP]
-    return Quiet(steps, before | stamps, local.path(ALIVE, member) if member else None)
+    delegating = [adapter.hooks.subagent_tool] if adapter.hooks and adapter.hooks.subagent_tool else []
+    return Quiet(steps, delegating, before | stamps, local.path(ALIVE, member) if member else None)
 
 
 def keep_note(path: str, quiet: Quiet, who: list[str | None]) -> None:

@@ -9,7 +9,7 @@ from foxroom.core import clock
 from foxroom.features import outbox
 from foxroom.features.messages.idle_watches import note_activity
 from foxroom.features.rooms import presence
-from foxroom.features.rooms.agent_records import agent_record, set_waiter, waiter_of
+from foxroom.features.rooms.agent_records import AgentRecord, agent_record, keep_record, set_waiter, waiter_of
 from foxroom.features.rooms.bindings import routes_to
 from foxroom.runtime.delivery.parcels import DELIVERING, LONGEST_BATCH
 from foxroom.runtime.home import Home
@@ -33,14 +33,14 @@ def wait(store: Store, adapter: Adapter, payload: Mapping[str, Any], say: Callab
     set_waiter(store.local, member, me)
     with Home(store) as repository, Watcher(store, events_only=True, of_presence=True) as watcher:
         while repository.exists() and is_running(caller.process.identity) and waiter_of(store.local, member) == me:
-            is_due, pause = store.run(lambda session: _look(session, member, caller.session), suspects=changed)
+            is_due, pause = store.run(lambda session: _look(session, adapter, member, caller.session), suspects=changed)
             if is_due and _deliver(store, adapter, member, say):
                 return True
             changed = watcher.wait(pause)
     return False
 
 
-def _look(session: Session, member: str, session_id: str) -> tuple[bool, float]:
+def _look(session: Session, adapter: Adapter, member: str, session_id: str) -> tuple[bool, float]:
     """Whether something is due, and how long until a digest is."""
     now, agent = clock.now_ms(), agent_record(session.local, member)
     if agent is None or agent.session != session_id or agent.ended or presence.is_in_a_turn(session.local, member, now):
@@ -48,12 +48,25 @@ def _look(session: Session, member: str, session_id: str) -> tuple[bool, float]:
     rooms = [route.room for route in routes_to(session.local, member)]
     dues = [outbox.due(session, room, member, outbox.collect(session, room, member), now) for room in rooms]
     pause = min(((due.later - now) / 1000 for due in dues if due.later), default=SLOW_POLL)
-    return any(due.positions or due.unread for due in dues), pause
+    return any(due.positions or due.unread for due in dues) or _was_not_prolonged(adapter, agent), pause
+
+
+def _was_not_prolonged(adapter: Adapter, agent: AgentRecord) -> bool:
+    """Say whether its turn ended only because the CLI lets hooks prolong it no more. This hook then takes over."""
+    return adapter.hooks is not None and adapter.hooks.prolongs_no_more(agent.stops_in_a_row)
+
+
+def _take(session: Session, adapter: Adapter, member: str) -> handfuls.Handful:
+    handful = handfuls.take(session, member, LONGEST_BATCH, wakes=True)
+    if (agent := agent_record(session.local, member)) and _was_not_prolonged(adapter, agent):
+        keep_record(session.local, member, agent._replace(stops_in_a_row=0))
+        return handful._replace(text=handful.text or handfuls.carry_on(session, member))
+    return handful
 
 
 def _deliver(store: Store, adapter: Adapter, member: str, say: Callable[[str], None]) -> bool:
     with store.local.lock(DELIVERING, member, wait=True):
-        handful = store.run(lambda session: handfuls.take(session, member, LONGEST_BATCH, wakes=True))
+        handful = store.run(lambda session: _take(session, adapter, member))
         if not handful.text:
             return False
         say(handful.text)

@@ -14,6 +14,7 @@ from foxroom.features.rooms.agent_records import LAST_SCREEN, Launch, agent_reco
 from foxroom.features.rooms.bindings import routes_to
 from foxroom.features.rooms.enlisting import admit
 from foxroom.features.rooms.identity import Actor, seats, try_to_identify
+from foxroom.features.rooms.liveness import is_hidden
 from foxroom.features.rooms.model import MAIL, Member
 from foxroom.features.rooms.operations import checked_role, set_role
 from foxroom.features.rooms.panes import look_at
@@ -143,6 +144,8 @@ def screen(store: Store, name: str, lines: int) -> list[str]:
 
 def stop(store: Store, name: str, *, remove_worktree: bool, force: bool) -> None:
     with launching.alone(store):
+        if is_alive(store.local, name) and is_hidden(store.local, name):
+            raise Refused("not_ours", f"This sandbox hides the processes of {name}.", "Run it outside the sandbox.")
         if is_alive(store.local, name) and not stopping.is_wrapped(store.local, name):
             raise Refused("not_ours", f"Foxroom did not start {name}.", "End it in its own terminal.")
         if remove_worktree:

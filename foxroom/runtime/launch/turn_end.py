@@ -5,7 +5,7 @@ import time
 from foxroom.core import clock
 from foxroom.core.errors import TimedOut
 from foxroom.features.rooms import presence
-from foxroom.reports.agents import Agent, get_agent
+from foxroom.reports.agents import MAY_BE_RUNNING, Agent, get_agent
 from foxroom.runtime.duties import supervision
 from foxroom.store.store import Store
 
@@ -22,7 +22,7 @@ def wait_for_turn_end(store: Store, name: str, timeout_ms: int | None) -> Agent:
             next_look = time.monotonic() + supervision.EVERY / 1000
         is_starting = presence.is_starting(store.local, name, clock.now_ms())
         agent = get_agent(store.local, name)
-        if agent.state != "running" or (agent.activity == presence.IDLE and not is_starting):
+        if agent.state not in MAY_BE_RUNNING or (agent.activity == presence.IDLE and not is_starting):
             return agent
         if time.monotonic() >= ends:
             doing = "waits at a dialog" if agent.activity == presence.WAITING else "has not finished"

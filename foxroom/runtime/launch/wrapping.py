@@ -16,6 +16,7 @@ from foxroom.features import connections
 from foxroom.features.rooms.agent_records import LAST_SCREEN
 from foxroom.features.rooms.bindings import TMUX, Binding, binding_of
 from foxroom.features.rooms.directory import directory
+from foxroom.features.rooms.liveness import shown_as_running
 from foxroom.features.rooms.model import MAIL
 from foxroom.features.rooms.panes import pane_showing_this, process_to_type_into
 from foxroom.store.session import Session
@@ -74,7 +75,8 @@ def serve(
         if type_into and _is_a_bare_shell(command):
             hint = "Leave out --type-into, and the shell is shown its messages."
             raise Refused("not_typable", f"{command[0]} is a shell, and would run what is typed.", hint)
-        code = wrapper.run(command, {**environment, **identity}, on_start)
+        with shown_as_running(store.local, name):
+            code = wrapper.run(command, {**environment, **identity}, on_start)
     except (FoxroomError, OSError) as error:
         keep_last_words(None, str(error))  # whoever opened this pane waits for them
         raise
