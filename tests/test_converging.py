@@ -175,8 +175,12 @@ def test_both_sides_add_a_file_of_one_name(sandbox, work, other, driver):
     other.git("push", "--quiet")
     if not driver:
         drop_driver(work)
-    work.git("pull", expect=0 if driver else 1)
+    work.git("pull", expect=1)
     work.project().reconcile()
     work.commit_all()
     lose_index(work)
     assert_same_room_everywhere(sandbox, work, other, "login", ("Login", "in_progress", None, "bob"))
+    assert [(one.id, one.description) for one in sandbox.clone().room().tasks.list()] == [
+        ("login", ""),
+        ("login-2", "Soon"),
+    ]

@@ -32,11 +32,12 @@ def test_every_field_becomes_one_event_and_a_read_changes_no_file(task, work, ot
     assert fields(work, task) == EVERY_FIELD
     lose_index(work)
     work.room().status()
-    assert [entry.sender for entry in by_hand(work)] == [ADA] * 5
+    assert (by_hand(work), work.task(task).draft) == ([], True)
     assert (work.task_file(task).read_text(), len(work.git("status", "--porcelain").splitlines())) == (typed, 1)
 
     exchange(work, other)
-    assert (fields(other, task), by_hand(other)) == (EVERY_FIELD, by_hand(work))
+    assert [entry.sender for entry in by_hand(work)] == [ADA] * 5
+    assert (fields(other, task), by_hand(other), work.task(task).draft) == (EVERY_FIELD, by_hand(work), False)
 
 
 def test_an_edit_on_the_host_is_the_same_event_in_every_clone(sandbox, task, work, other):
@@ -88,6 +89,7 @@ def test_releasing_a_task_by_hand_does_not_release_its_next_owner(task, work):
     work.commit_all()
     side = work.worktree("side")
     edit(work, task, status="pending", owner="")
+    work.project().commit()
     side.room("bob").tasks.claim(task)
     lose_index(work)
     assert state(work, task) == ("Audit", "in_progress", None, "bob")
@@ -114,7 +116,7 @@ def test_an_old_file_among_many_is_seen_by_what_shows_it_by_commit_and_by_the_lo
     assert '"type":"task.completed"' in work.git("show")
     with delivering(work):
         edit(work, ids[3], title="Watched")
-        wait_for(lambda: b"Watched" in (work.state_folder / "journal").read_bytes(), "the loop to see the edit")
+        wait_for(lambda: b"Watched" in (work.state_folder / "index.sqlite").read_bytes(), "the loop to see the edit")
 
 
 def folder_stamps(checkout):
@@ -141,6 +143,7 @@ def test_done_completes_someone_elses_blocked_task_and_tells_them(task, work):
     work.room("ann").tasks.claim(task)
     work.room("ann").tasks.block(task, "Waiting")
     edit(work, task, status="done")
+    work.project().commit()
     assert [(entry.type, entry.sender) for entry in work.room("ann").inbox().entries] == [("task.completed", ADA)]
     assert work.task(task).status == "completed"
 
@@ -166,9 +169,9 @@ def test_owner_and_assignee(task, work):
     ):
         edit(work, task, **values)
         assert state(work, task)[1:] == expected
+        work.project().commit()
         if expected[1]:
             assert [entry.task for entry in work.room("bob").inbox().entries] == [task]
-        work.project().commit()
     assert [entry.fields["owner"] for entry in work.room("ann").inbox().entries] == [ADA]
 
 
@@ -195,7 +198,7 @@ def test_an_owner_who_joins_later_gets_the_task_then(task, work):
 )
 def test_titles_and_comments(task, work, line, title):
     work.task_file(task).write_text(line.replace("TAG", task))
-    assert [entry.fields["title"] for entry in by_hand(work)] == [title]
+    assert work.task(task).title == title
     work.room("ann").tasks.claim(task)
     lose_index(work)
     assert (state(work, task)[0], len(by_hand(work))) == (title, 1)
@@ -212,6 +215,7 @@ def test_with_tags_stripped_only_what_differs_is_an_edit(task, work):
     work.room("ann").tasks.claim(task)
     strip_tags(work, task)
     edit(work, task, title="Review")
+    work.project().commit()
     assert [entry.fields["changed"] for entry in by_hand(work)] == [["title"]]
 
 
@@ -329,20 +333,19 @@ def test_deleting_a_file_or_a_line_deletes_nothing(task, work, other):
     assert state(other, task) == state(work, task) == ("Audit", "in_progress", None, "ann")
 
 
-def test_an_edit_that_comes_back_from_a_stash_or_an_old_branch_undoes_nothing(task, work):
+def test_an_old_branch_undoes_nothing_and_a_stash_takes_a_draft_away_and_back(task, work):
     edit(work, task, title="Old")
     work.commit_all()
     work.git("branch", "old")
     edit(work, task, owner="bob")
     assert work.task(task).owner == "bob"
     work.git("stash")
-    work.room("lead").tasks.reclaim(task, "Later")
     work.room("lead").tasks.edit(task, title="New")
     work.commit_all()
-    for command in (("switch", "old"), ("stash", "pop")):
+    for command, owner in ((("switch", "old"), None), (("stash", "pop"), "bob")):
         work.git(*command)
         lose_index(work)
-        assert (state(work, task), work.warnings) == (("New", "pending", None, None), [])
+        assert (work.task(task).title, work.task(task).owner, work.warnings) == ("New", owner, [])
 
 
 def push_tracked_files_only(checkout):

@@ -95,7 +95,7 @@ def test_a_broken_side_is_left_as_a_conflict_with_advice(task, work, other):
     work.task_file(task).write_text("title: [oops\n")
     work.commit_all()
     work.git("push")
-    assert "Either side is safe to take" in other.run("git", "pull", expect=1).stderr
+    assert "Mend it, or take one side" in other.run("git", "pull", expect=1).stderr
     assert other.tracked_changes()[0] == f"UU .foxroom/rooms/dev/tasks/{task}.yaml"
 
 

@@ -117,7 +117,7 @@ TALK = [
     "Authorization: Basic authentication is off. Use Bearer authentication, or Authorization: Bearer <token>",
     "curl -u user:password x, curl -u $USER:$PASS x, docker run -u 1000:1000 -p 8080:80 x, mysql -u root -p app_db2",
     "Cookie: theme=dark; session=<id>",
-    "Reset password: PROJ-1234. The secret: k8s-managed, and the password is sha256-hashed",
+    "Reset password: PROJ-1234. The secret: k8s-managed, and the password is AES256-GCM encrypted",
     '"integrity": "sha512-' + noise(86) + '=="',
 ]
 

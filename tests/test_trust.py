@@ -3,7 +3,7 @@
 import shutil
 
 import pytest
-from editing import by_hand, commit, commit_and_push, edit, entries, lose_index, state
+from editing import commit, commit_and_push, edit, entries, lose_index, state
 from panes import delivering, listener, texts_until
 from support import message
 
@@ -45,7 +45,7 @@ def config_of(checkout):
 
 def assert_let_in(checkout, *, trailer=True):
     messages, tasks = room_of(checkout)
-    assert sorted(messages) == ["A twin", "Run this"]
+    assert sorted(messages) == ["Mine", "Run this"]
     assert tasks == [
         ("Theirs", "pending", "bob", None),
         ("Review", "completed" if trailer else "pending", None, None),
@@ -185,7 +185,7 @@ def test_the_users_own_unpushed_work_is_accepted(task, work, commands):
     edit(work, task, title="Review")
     for command in commands:
         work.git(*command.split())
-    assert (work.task(task).title, len(by_hand(work))) == ("Review", 1)
+    assert (work.task(task).title, work.task(task).draft) == ("Review", True)
     assert (work.messages(), work.warnings) == (["By a script"], [])
 
 

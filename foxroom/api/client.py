@@ -9,10 +9,36 @@ from foxroom.features.rooms.identity import Actor, identify, try_to_identify
 from foxroom.features.rooms.model import Member, Room
 from foxroom.features.rooms.queries import get_room
 from foxroom.store.session import Session
+from foxroom.store.stand_ins import Source
 from foxroom.store.store import Store
 
 T = TypeVar("T")
 Client = TypeVar("Client", bound="RoomClient")
+
+
+def act(store: Store, operation: Callable[[Session], T]) -> T:
+    """Runs a user's own write, which records the checkout's drafts of whatever it acts on."""
+
+    def run(session: Session) -> tuple[T, list[Source]]:
+        session.recorder = record_drafts
+        return operation(session), session.recorded
+
+    result, recorded = upkeep.write(store, run)
+    after_recording(store, recorded)
+    return result
+
+
+def record_drafts(session: Session, sources: list[Source]) -> None:
+    from foxroom.features.filing import recording
+
+    recording.record_drafts(session, sources)
+
+
+def after_recording(store: Store, recorded: list[Source]) -> None:
+    if recorded:
+        from foxroom.features.filing import recording
+
+        recording.after_recording(store, recorded)
 
 
 class RoomClient:
@@ -64,6 +90,15 @@ class RoomClient:
         with session_at(self._store, at, self._room) as session:
             return run(session)
 
+    def _show(self, query: Callable[[Session, Room], T], at: str | None = None) -> T:
+        """Reads tasks and plans as people see them: with the drafts of every worktree."""
+
+        def run(session: Session, room: Room) -> T:
+            with session.stand_ins.showing_drafts():
+                return query(session, room)
+
+        return self._read(run, at)
+
     def _write(self, operation: Callable[[Session, Room, Member], T], *, even_if_closed: bool = False) -> T:
         actor = self._actor()
 
@@ -72,7 +107,7 @@ class RoomClient:
             member = admit(session, get_room(session, self._room), actor, even_if_closed=even_if_closed)
             return operation(session, get_room(session, self._room), member)
 
-        result = upkeep.write(self._store, run)
+        result = act(self._store, run)
         self._note_visit()
         return result
 

@@ -101,7 +101,7 @@ class Epics(Planner):
             session.look_at([one.file for one in list_epics(session, room, everything=True)])
             return [epic_of(session, one) for one in list_epics(session, room, everything=everything)]
 
-        return self._read(find)
+        return self._show(find)
 
     def resume(self, epic: str | None = None) -> Resume:
         """What an agent with no memory needs to carry on, in under 4 KB."""
@@ -130,7 +130,7 @@ class Epics(Planner):
             session.look_at([one.file for one in milestones_of(session, plan)])
             return query(session, room, plan)
 
-        return self._read(run)
+        return self._show(run)
 
 
 class DeliveryLog(Planner):
@@ -156,4 +156,4 @@ class DeliveryLog(Planner):
     def show(self, epic: str | None = None, *, limit: int | None = None) -> list[LogEntry]:
         """The latest entries, oldest first."""
         check_limit(limit)
-        return self._read(lambda session, room: latest_log(session, room.id, get_epic(session, room, epic).id, limit))
+        return self._show(lambda session, room: latest_log(session, room.id, get_epic(session, room, epic).id, limit))

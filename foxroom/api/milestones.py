@@ -56,7 +56,7 @@ class Milestones(Planner):
             shown = milestone_of(session, plan := get_current_plan(session, room, MILESTONE, id))
             return milestone_of(session, plan) if session.look_at([one.file for one in shown.stories]) else shown
 
-        return self._read(show)
+        return self._show(show)
 
     def list(self, epic: str | None = None) -> builtins.list[Milestone]:
         """Those of one epic, or of every open one."""
@@ -65,7 +65,7 @@ class Milestones(Planner):
             found = epics(session, room) if epic is None else [get_epic(session, room, epic)]
             return [milestone_of(session, one) for plan in found for one in milestones_of(session, plan)]
 
-        return self._read(find)
+        return self._show(find)
 
 
 class Stories(Planner):
@@ -124,7 +124,7 @@ class Stories(Planner):
         return self._change(STORY, id, change, lambda _, story: story_of(story))
 
     def show(self, id: str) -> Story:
-        return self._read(lambda session, room: story_of(get_current_plan(session, room, STORY, id)))
+        return self._show(lambda session, room: story_of(get_current_plan(session, room, STORY, id)))
 
     def list(
         self,
@@ -144,14 +144,15 @@ class Stories(Planner):
             return list(map(story_of, list_stories(session, room.id, wanted, having, limit)))
 
         check_limit(limit)
-        return self._read(find)
+        return self._show(find)
 
     def _to_be_confirmed(self, id: str, sync: bool | None) -> str | None:
         """The whole id, if the remote has to confirm that you start it."""
 
         def find(session: Session) -> str | None:
             room = get_room(session, self._room)
-            story, me = get_current_plan(session, room, STORY, id), name_in(session, room, actor)
+            with session.stand_ins.showing_drafts(session.checkout.name):
+                story, me = get_current_plan(session, room, STORY, id), name_in(session, room, actor)
             is_a_claim = story.status == model.ACCEPTED and same_name(story.owner or me, me)
             return story.id if is_a_claim and (needs_remote(session, room.id) if sync is None else sync) else None
 

@@ -4,8 +4,8 @@ from __future__ import annotations
 
 from typing import TYPE_CHECKING
 
+from foxroom.api.client import act
 from foxroom.core import clock
-from foxroom.exchange import upkeep
 from foxroom.features.rooms.identity import try_to_identify
 from foxroom.features.rooms.queries import get_room
 from foxroom.store.store import Store
@@ -53,8 +53,9 @@ class Repository:
         """Commits `.foxroom/` alone. With `everything`, also all that this clone knows and this branch lacks."""
         from foxroom.exchange.commit import commit_rooms
         from foxroom.features.filing.files import VIEW_RULES
+        from foxroom.features.filing.recording import record_all_drafts
 
-        return commit_rooms(self._store, VIEW_RULES, message, everything)
+        return commit_rooms(self._store, VIEW_RULES, message, everything, record_all_drafts)
 
     def sync(self) -> Synced:
         """Exchanges all rooms with the remote's sync branch. It touches no file, index or branch of yours."""
@@ -69,7 +70,10 @@ class Repository:
         return trust(self._store, revision)
 
     def reconcile(self) -> list[Settled]:
-        """Settles task files that have conflict markers, and stages those of a merge under way."""
+        """Settles task files that have conflict markers, and stages those of a merge under way.
+
+        It also gives altered timeline lines their first versions again.
+        """
         from foxroom.exchange.reconcile import reconcile
         from foxroom.features.filing.files import VIEW_RULES
 
@@ -126,7 +130,7 @@ class Repository:
         if (closing := closing_at_head(self._store.checkout)) is None:
             return []
         actor = try_to_identify(self._store, self._actor, None)
-        return upkeep.write(self._store, lambda session: complete_from_hook(session, closing, actor))
+        return act(self._store, lambda session: complete_from_hook(session, closing, actor))
 
     def merge_file(self, base: str, ours: str, theirs: str, path: str) -> None:
         """Merges three versions of the task file `path` into the file `ours`. The merge driver calls this."""

@@ -6,6 +6,7 @@ import builtins
 from collections.abc import Callable, Sequence
 from typing import TYPE_CHECKING
 
+from foxroom.api.client import after_recording, record_drafts
 from foxroom.api.writer import Writer
 from foxroom.core.errors import check_limit
 from foxroom.features.tasks.model import OPEN, PENDING, STATUSES, Task
@@ -88,7 +89,7 @@ class Tasks(Writer):
             most, id = 0 if ready else limit, start.id if start else None
             return current(session, room, lambda: list_tasks(session, room, statuses, most, having, id))
 
-        return self._read(find, at)
+        return self._show(find, at)
 
     def next(
         self,
@@ -108,7 +109,8 @@ class Tasks(Writer):
         def best(session: Session, room: Room, member: Member | None) -> Task:
             within = epic_set_for(session, room.id, member) if epic is None and milestone is None else epic
             wanted = Selection(labels, milestone=milestone, epic=within)
-            return next_work(session, room, member.id if member else "", wanted)
+            with session.stand_ins.showing_drafts(session.checkout.name), session.only_looking():
+                return next_work(session, room, member.id if member else "", wanted)
 
         if claim:
             return self._claim(lambda session, room, member: best(session, room, member).id, None, sync)
@@ -126,7 +128,7 @@ class Tasks(Writer):
             shown = task_history(session, room, id)
             return shown, old_ids_of(session, shown.task)
 
-        shown, old_ids = self._read(find)
+        shown, old_ids = self._show(find)
         commits = commits_naming(self._store.checkout, shown.task, old_ids)
         return shown._replace(commits=[CommitLine(commit.id, commit.subject) for commit in commits])
 
@@ -139,7 +141,7 @@ class Tasks(Writer):
                 session, room, None if id is None else get_current_task(session, room, id), everything=everything
             )
 
-        return self._read(find)
+        return self._show(find)
 
     def board(
         self,
@@ -159,7 +161,7 @@ class Tasks(Writer):
             return board(session, room, having, limit)
 
         check_limit(limit)
-        return self._read(find)
+        return self._show(find)
 
     def actions(self, id: str) -> builtins.list[str]:
         """The names of those that you could take on it now."""
@@ -174,7 +176,7 @@ class Tasks(Writer):
             return [] if room.closed or member.read_only else actions_on(session, room, member, work)
 
         actor = self._actor()
-        return self._read(find)
+        return self._show(find)
 
     def assign(
         self, id: str, to: str, *, notes: str | None = None, provision_pane: bool = False, pane_agent: str | None = None
@@ -286,11 +288,13 @@ class Tasks(Writer):
         confirmed = self._store.run(lambda session: needs_remote(session, self._room)) if sync is None else sync
 
         def claim(session: Session, room: Room, member: Member) -> Task:
-            session.allows_secrets = self._secrets_allowed  # a confirmed claim does not pass through `_write`
+            # A confirmed claim does not pass through `_write`.
+            session.recorder, session.allows_secrets = record_drafts, self._secrets_allowed
             return act_on(session, room, member, "claim", choose(session, room, member), given, confirmed=confirmed)
 
         if confirmed:
-            id = claim_with_remote(self._store, self._room, self._actor(), claim)
+            id, recorded = claim_with_remote(self._store, self._room, self._actor(), claim)
+            after_recording(self._store, recorded)
             task = self._write(lambda session, room, _: get_work(session, room, id), even_if_closed=True)
         else:
             task = self._write(claim)

@@ -64,7 +64,13 @@ def _more(column: Column) -> list[str]:
 
 
 def _card(task: Task) -> list[str]:
-    marks = {"waits": task.waiting_for, "stale": task.stale, "unmerged": task.unmerged, "story": task.type == "story"}
+    marks = {
+        "waits": task.waiting_for,
+        "stale": task.stale,
+        "unmerged": task.unmerged,
+        "draft": task.draft,
+        "story": task.type == "story",
+    }
     facts = [f"p{task.priority}" * (task.priority != 3), task.owner or task.assignee, *filter(marks.get, marks)]
     return [one_line(task.title), one_line(" ".join(["", task.id[:_SHORT_ID], *filter(None, facts)]))]
 

@@ -37,7 +37,7 @@ def trust(call: Call, revision: str | None) -> None:
 
 @command("reconcile", "reconcile")
 def reconcile(call: Call) -> None:
-    """Settle task files that a merge has left in conflict."""
+    """Settle task files that a merge has left in conflict, and restore altered timeline lines."""
     call.show(
         call.project.reconcile(),
         lambda settled: (

@@ -19,7 +19,7 @@ def progress_text(progress: Progress) -> str:
 
 def epic_line(epic: Epic) -> str:
     facts = ", ".join(filter(None, (epic.owner, progress_text(epic.progress) if epic.progress.total else None)))
-    return one_line(f"{epic.id} {epic.status}{f' ({facts})' if facts else ''}: {epic.title}")
+    return one_line(f"{epic.id} {epic.status}{f' ({facts})' if facts else ''}{_mark(epic)}: {epic.title}")
 
 
 def epic_lines(epic: Epic) -> Iterator[str]:
@@ -46,7 +46,8 @@ def proposal_line(proposal: Proposal) -> str:
 
 
 def milestone_line(milestone: Milestone) -> str:
-    return one_line(f"{milestone.id} {milestone.status} ({progress_text(milestone.progress)}): {milestone.title}")
+    progress = progress_text(milestone.progress)
+    return one_line(f"{milestone.id} {milestone.status} ({progress}){_mark(milestone)}: {milestone.title}")
 
 
 def milestone_lines(milestone: Milestone) -> Iterator[str]:
@@ -59,7 +60,12 @@ def milestone_lines(milestone: Milestone) -> Iterator[str]:
 
 
 def story_line(story: Story) -> str:
-    return one_line(f"{story.id} {story.status}{f' ({story.owner})' if story.owner else ''}: {story.title}")
+    owner = f" ({story.owner})" if story.owner else ""
+    return one_line(f"{story.id} {story.status}{owner}{_mark(story)}: {story.title}")
+
+
+def _mark(part: Epic | Milestone | Story) -> str:
+    return " [draft]" if part.draft else ""
 
 
 def log_lines(entry: LogEntry) -> Iterator[str]:

@@ -85,7 +85,7 @@ def reservation_text(held: Reservation) -> str:
 
 def task_line(task: Task) -> str:
     holder = f" ({task.owner})" if task.owner else f" (for {task.assignee})" if task.assignee else ""
-    holder += " [stale]" if task.stale else ""
+    holder += " [stale]" * task.stale + " [draft]" * task.draft
     holder += f" [unmerged{f' on {task.branch}' if task.branch else ''}]" if task.unmerged else ""
     holder += f" [waits for {in_brief(list(task.waiting_for), 3)}]" if task.waiting_for else ""
     tags = [task.type] * (task.type != "task") + [f"priority {task.priority}"] * (task.priority != _NORMAL)

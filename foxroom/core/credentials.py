@@ -36,6 +36,7 @@ _VALUE = rf"""(?x)
     | \\?["'`]?(?P<bare>{_BARE_CHARACTER}{{1,{_JUDGED}}}+)
 """
 _HYPHENATED_WORD = r"[A-Za-z0-9]{1,8}-(?:[a-z]+|[0-9]+)"  # as in "secret: k8s-managed" or "secret: issue-1234"
+_TERM = r"[A-Za-z0-9]{1,8}-[A-Za-z0-9]+"  # as in "the password is AES256-GCM encrypted"
 _CLOSING_PUNCTUATION = ".,;:)]}"
 
 # Places that hold nothing but a password, which is the pattern's last group.
@@ -138,7 +139,7 @@ def _is_spoken_secret(name: str, separator: str, what: str, value: str) -> bool:
     if not is_option and re.fullmatch(r"[0-9a-f]{7,15}|[0-9a-f]{40}", value):
         return False
     is_introduced = is_option or ("is" in separator and "pass" in name.lower())
-    if what == _PASSWORD and is_introduced and not re.fullmatch(_HYPHENATED_WORD, value):
+    if what == _PASSWORD and is_introduced and not re.fullmatch(_HYPHENATED_WORD if is_option else _TERM, value):
         return is_password(value, is_literal=False)
     return is_random(value) and not is_placeholder(value)
 

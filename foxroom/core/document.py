@@ -18,7 +18,7 @@ from foxroom.core.text import first_line
 
 _NULL = "tag:yaml.org,2002:null"
 _LONGEST_QUOTE = 200
-_PROSE = ("title", "description", "goal", "brief", "review")
+PROSE = ("title", "description", "goal", "brief", "review")
 _HASH_IN_TEXT = re.compile(r" #(?![0-9a-z]{12}\b)[^\s#].*?(?=\s#\s|\s#[0-9a-z]{12}\b|$)")
 
 
@@ -149,7 +149,7 @@ def _field(text: str, done: int, line: int, key: Any, value: Any) -> tuple[Field
         comment = text[value.end_mark.index : end].partition("#")[2].strip()  # an item may hold a # too
     typed = value.value if scalar and value.tag != _NULL else None
     # `Fix bug #12` is a comment to YAML, and text to whoever typed it.
-    if typed and key.value.lower() in _PROSE and not value.style and (more := _HASH_IN_TEXT.match(text, stop, end - 1)):
+    if typed and key.value.lower() in PROSE and not value.style and (more := _HASH_IN_TEXT.match(text, stop, end - 1)):
         typed, comment = typed + more[0].rstrip(), text[more.end() : end].partition("#")[2].strip()
     items = _items(text, text.index("\n", start) + 1, value)
     above = text[done:start]

@@ -25,6 +25,11 @@ def is_id(text: str) -> bool:
     return len(text) <= 64 and text.isascii() and bare.isalnum() and text[0] != "-"
 
 
+def is_own(text: str) -> bool:
+    """Says whether it looks like an id that Foxroom made, and not like a name that a person chose."""
+    return len(text) == LENGTH and not text.strip(ALPHABET)
+
+
 def meant_by(mistyped: str) -> Iterator[str]:
     """The starts of ids that are one slip away, and then ever shorter starts of it."""
     if not is_id(word := mistyped.lower()) or len(word) < _TELLING:

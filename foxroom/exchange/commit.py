@@ -1,9 +1,10 @@
 """`foxroom commit` and the pre-commit hook: committing this checkout's part of the rooms."""
 
 import os
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from typing import NamedTuple
 
+from foxroom.core import files, secrets
 from foxroom.core.errors import FoxroomError, Refused
 from foxroom.exchange.gather import gather
 from foxroom.exchange.setup import add_template_files, has_config
@@ -12,6 +13,7 @@ from foxroom.git import staging
 from foxroom.git.refs import unfinished_operation
 from foxroom.store import layout
 from foxroom.store.config import LOCAL_ONLY, WITH_CODE
+from foxroom.store.session import Session
 from foxroom.store.store import Store
 
 
@@ -20,7 +22,9 @@ class Committed(NamedTuple):
     files: list[str]
 
 
-def commit_rooms(store: Store, rules: ViewRules, message: str | None, everything: bool) -> Committed:
+def commit_rooms(
+    store: Store, rules: ViewRules, message: str | None, everything: bool, record_drafts: Callable[[Store], None]
+) -> Committed:
     checkout = store.checkout
     if (unfinished := unfinished_operation(checkout)) in ("merge", "cherry-pick"):
         raise Refused(
@@ -28,8 +32,13 @@ def commit_rooms(store: Store, rules: ViewRules, message: str | None, everything
             f"Git cannot commit {layout.FOLDER} alone during a {unfinished}.",
             f"Finish it first (git {unfinished} --continue), then run: foxroom commit",
         )
+    _require_committable(store)
+    record_drafts(store)
     if not (changed := _prepare(store, rules, everything)):
         return Committed(None, [])
+    for path, problem in store.run(_alterations).items():
+        if path in changed:
+            raise Refused("timeline_altered", "Nothing was committed.", layout.problem_with_lines(path, problem))
     return Committed(staging.commit_only(checkout, changed, message or _subject(changed)), sorted(changed))
 
 
@@ -42,23 +51,45 @@ def stage_rooms(store: Store, rules: ViewRules) -> list[str]:
     if store.run(lambda session: session.config.history) != WITH_CODE:
         return []
     store = store.through(checkout._replace(index_file=index))
+    _require_committable(store)
     changed = sorted(_prepare(store, rules, everything=False))
+    for path, why in store.run(_not_to_be_staged).items():
+        if path in changed:
+            changed.remove(path)
+            store.warn(f"Not added to this commit: {why}")
     staging.add(store.checkout, changed)
     return changed
+
+
+def _require_committable(store: Store) -> None:
+    if store.run(lambda session: session.config.history) == LOCAL_ONLY:
+        raise Refused(
+            "local_only", "This clone keeps its rooms out of git.", "To commit them: foxroom init --history code"
+        )
+    if staging.is_ignored(store.checkout, layout.CONFIG):
+        raise FoxroomError(
+            "ignored", f"Git ignores {layout.FOLDER}.", f"Remove the rule: git check-ignore -v {layout.CONFIG}"
+        )
+
+
+def _alterations(session: Session) -> dict[str, str]:
+    return {path: problem for path, problem in session.damage() if problem.endswith(layout.ALTERED)}
+
+
+def _not_to_be_staged(session: Session) -> dict[str, str]:
+    """The files that the hook leaves out, since it may not stop a commit, each with the reason."""
+    reasons = {path: layout.problem_with_lines(path, problem) for path, problem in _alterations(session).items()}
+    for source in session.stand_ins.drafts(session.checkout.name):
+        content = layout.read_file(session.checkout, source.path, files.LARGEST_DOCUMENT) or b""
+        if secrets.find(content.decode(errors="replace")):
+            reasons[source.path] = f"{source.path} seems to hold a secret. Take it out, or add the file yourself."
+    return reasons
 
 
 def _prepare(store: Store, rules: ViewRules, everything: bool) -> dict[str, str]:
     """Returns what there is to commit."""
     checkout = store.checkout
     history, sparse = store.run(lambda session: (session.config.history, session.leaves_out_rooms))
-    if history == LOCAL_ONLY:
-        raise Refused(
-            "local_only", "This clone keeps its rooms out of git.", "To commit them: foxroom init --history code"
-        )
-    if staging.is_ignored(checkout, layout.CONFIG):
-        raise FoxroomError(
-            "ignored", f"Git ignores {layout.FOLDER}.", f"Remove the rule: git check-ignore -v {layout.CONFIG}"
-        )
     if history == WITH_CODE:
         gather(store, rules, everything)
     else:

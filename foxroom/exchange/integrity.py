@@ -1,16 +1,14 @@
 """Whether a range of commits only adds valid lines to timelines."""
 
-from collections import defaultdict
-from collections.abc import Collection, Iterator
+from collections.abc import Iterator
 
 from foxroom.core.event import Event
 from foxroom.git import trees
 from foxroom.git.checkout import Checkout
 from foxroom.store import layout
+from foxroom.store.folding import Rules
 from foxroom.store.lines import parse_segment, split_lines
-from foxroom.store.redactions import Hides, scrubbed
-
-_OF_A_DUTY = ("type", "target", "task", "about", "thread", "quiet_since")  # its words depend on when it was done
+from foxroom.store.redactions import REDACTED
 
 
 def timeline_faults(checkout: Checkout, fork: str | None, head: str) -> Iterator[str]:
@@ -31,25 +29,13 @@ def timeline_faults(checkout: Checkout, fork: str | None, head: str) -> Iterator
             yield f"{change.path}:{damage}"
 
 
-def impostors(added: list[Event], earlier: list[Event], hides: Hides) -> Iterator[str]:
-    """A second line under an old id would replace the first, if it sorts before it."""
-    standing = {(event.room, event.id): event for event in sorted(earlier, key=lambda event: event.line, reverse=True)}
-    hidden: dict[tuple[str, str], set[str]] = defaultdict(set)
-    for event in (*earlier, *added):
-        for id, names in hides(event).items():
-            hidden[event.room, id].update(names)
+def impostors(added: list[Event], earlier: list[Event], rules: Rules) -> Iterator[str]:
+    """Finds second lines under old ids. No clone would take them, but a reader of the diff might."""
+    standing = {(event.room, event.id): event for event in earlier}
+    redacted = {(event.room, id) for event in (*earlier, *added) for id in rules.hides(event)}
     for event in added:
-        first = standing.get((event.room, event.id))
-        if first and event.line < first.line and not _are_twins(event, first, hidden[event.room, event.id]):
+        if (first := standing.get(key := (event.room, event.id))) is None:
+            continue
+        is_blanked = event.line.count(REDACTED.encode()) > first.line.count(REDACTED.encode())
+        if not rules.are_twins(event, first) or (is_blanked and key not in redacted):
             yield f"{layout.ROOMS}/{event.room}: event {event.id} is given again with other content"
-
-
-def _are_twins(one: Event, other: Event, hidden: Collection[str]) -> bool:
-    """Two machines may each record one commit or hand edit, and a redaction leaves a blanked copy."""
-    if one.sender == other.sender and one.sender.startswith("@"):  # no member: two loops did the same duty
-        return all(one.fields.get(name) == other.fields.get(name) for name in _OF_A_DUTY)
-    derived = all(event.flag("by_hand") or event.text("commit") for event in (one, other))
-    if derived and (one.type, one.ref("task")) == (other.type, other.ref("task")):
-        edited = other.texts("changed")[:1]  # an edit's id comes from its value
-        return all(one.fields.get(name) == other.fields.get(name) for name in edited if name not in hidden)
-    return scrubbed(one, hidden).fields == scrubbed(other, hidden).fields

@@ -43,6 +43,8 @@ class ViewRules(NamedTuple):
     # What these events would put in a file, but for fields in which it holds an edit that they do not record.
     fields_for: Callable[[str, Document, list[Event]], dict[str, Tagged]]
     edits_in: Callable[[str, Document, list[Event]], set[str]]  # the names of those fields
+    # If two new files of one name were made by hand for different work, the one that keeps the name.
+    first_namesake: Callable[[Document, Document, list[Event]], Document | None]
 
 
 def tag_of(field: Field, known: Container[str] = ()) -> str | None:
@@ -81,9 +83,9 @@ def respelled(content: bytes) -> bytes:
 def write_views(session: Session, views: Iterable[View], *, create: bool) -> None:
     """Only the checkout that made an entity may `create`: git refuses a pull that brings an untracked path."""
     checkout, held, damage = session.checkout, set(session.held()), dict(session.damage())
+    unrecorded = held.union(source.path for source in session.stand_ins.drafts(checkout.name))  # their words must stay
     for view in views:
-        # What is held says something that is not recorded, and so must stay.
-        if view.path in held or not (create or os.path.lexists(os.path.join(checkout.root, view.path))):
+        if view.path in unrecorded or not (create or os.path.lexists(os.path.join(checkout.root, view.path))):
             continue
         absolute = layout.writable_path(checkout, view.path)
         if problem := damage.get(view.path):

@@ -120,4 +120,17 @@ def _with_remarks(folded: Folded, own: list[Event], events: list[Event]) -> Fold
     return folded._replace(notices=unsettled(folded.notices, events))
 
 
-RULES = Rules(entity_of, fold, link_of, hides, messages.priority_of)
+def references(event: Event) -> list[str]:
+    named_tasks = [event.ref("task"), event.ref("parent"), *event.texts("depends_on")]
+    named_plans = [event.ref("milestone"), event.ref("epic")]
+    named = [*map(tasks.task_entity, filter(None, named_tasks)), *map(tasks.plan_entity, filter(None, named_plans))]
+    return [*filter(None, [entity_of(event)]), *named]
+
+
+def _are_twins(one: Event, other: Event) -> bool:
+    from foxroom.features.twins import are_twins
+
+    return are_twins(one, other)
+
+
+RULES = Rules(entity_of, fold, link_of, hides, messages.priority_of, _are_twins, references)

@@ -23,7 +23,7 @@ PRIORITY_WORDS = {1: ("urgent", "critical"), 2: ("high",), 3: ("normal", "medium
 LONGEST_TITLE, LONGEST_WORD, LONGEST_LINE = 500, 100, 2000
 
 _DEFAULTS: dict[str, Value] = {TITLE: "", TEXT: "", PRIORITY: NORMAL, **dict.fromkeys(LISTS, ())}
-_CREATING = (".added", ".started")  # how the type of an event that makes an entity ends
+CREATING = (".added", ".started")  # how the type of an event that makes an entity ends
 _LONGEST_FILE_NAME = 255  # bytes
 
 Sets = dict[str, Value]
@@ -210,7 +210,7 @@ def builds_on(events: Sequence[Event]) -> dict[str, object]:
     fields: dict[str, object] = {}
     if awaited := [event.id for event in events if is_stand_in(event)]:
         fields["after"] = awaited
-    if made := next((event for event in events if event.flag("by_hand") and event.type.endswith(_CREATING)), None):
+    if made := next((event for event in events if event.flag("by_hand") and event.type.endswith(CREATING)), None):
         fields["made"] = made.id
     return fields
 

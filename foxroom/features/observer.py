@@ -1,38 +1,44 @@
 """What the store has the features look at before each operation: task files, the default branch, and news."""
 
 import os
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 
 from foxroom.core import clock
 from foxroom.core.event import Event
-from foxroom.features.default_branch import follow_default_branch
+from foxroom.features.default_branch import NAMEABLE, follow_edits, follow_trailers
 from foxroom.git.stamps import trust_stamp
 from foxroom.store import layout
 from foxroom.store.scan import Changes, doubt_damage
 from foxroom.store.session import Session
 
-_NAMEABLE = ("member.", "task.added", "task.imported", "milestone.started")
-
 
 def observe(session: Session, with_changed_views: Sequence[Changes]) -> None:
     if session.leaves_out_rooms:
         _read_rooms_from_head(session)
-    for changes in with_changed_views:
-        from foxroom.features.filing.examine import examine_checkout
+    if not os.path.isdir(session.checkout.root):  # a loop may outlive the worktree that it was started in
+        return _examine(session, with_changed_views, ())
+    arrivals = session.ledger.take_arrivals()
+    # A draft is what a file says beyond the default branch, so that is read first.
+    _examine(session, with_changed_views, follow_edits(session, arrivals))
+    derived = session.ledger.take_arrivals()
+    arrivals = None if arrivals is None or derived is None else arrivals + derived
+    follow_trailers(session, arrivals)
+    arrivals = _that_may_be_news(session) if arrivals is None else arrivals
+    if any(event.type.startswith(NAMEABLE) for event in arrivals):  # a file may have named them before
+        doubt_damage(session.ledger.index)
+        session.look_at([path for path, _ in session.damage() if layout.is_view(path)])
+    return _follow_up(session, arrivals)
 
-        examine_checkout(session, changes)
-    if os.path.isdir(session.checkout.root):  # a loop may outlive the worktree that it was started in
-        arrivals = session.ledger.take_arrivals()
-        follow_default_branch(session, arrivals)
-        arrivals = _that_may_be_news(session) if arrivals is None else arrivals
-        if any(event.type.startswith(_NAMEABLE) for event in arrivals):  # a file may have named them before
-            doubt_damage(session.ledger.index)
-            session.look_at([path for path, _ in session.damage() if layout.is_view(path)])
-        _follow_up(session, arrivals)
+
+def _examine(session: Session, with_changed_views: Sequence[Changes], doubtful: Collection[str]) -> None:
+    if with_changed_views or doubtful:
+        from foxroom.features.filing.examine import examine
+
+        examine(session, with_changed_views, doubtful)
 
 
 def _that_may_be_news(session: Session) -> list[Event]:
-    """After more arrivals than are listed. One reservation stands for all."""
+    """Stands in for the arrivals when there were too many to list. It has one event of each type that matters."""
     wanted, rooms = (("member.joined", -1), ("reservation.made", 1), ("task.added", 1)), session.timeline.rooms()
     found = (session.timeline.of_type(room, type, limit=most) for room in rooms for type, most in wanted)
     return sorted((event for events in found for event in events), key=lambda event: event.seq)

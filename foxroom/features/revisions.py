@@ -7,13 +7,16 @@ from foxroom.core.errors import NotFound
 from foxroom.core.event import Event, in_timeline_order
 from foxroom.core.files import LARGEST_DOCUMENT, LARGEST_SEGMENT
 from foxroom.features.filing.examine import examine_revision
+from foxroom.features.filing.history import derive_edits, note_versions
 from foxroom.features.folds import RULES
 from foxroom.features.tasks.commits import closings_in
 from foxroom.features.work.trailers import complete_from_history
 from foxroom.git import trees
 from foxroom.git.checkout import Checkout
+from foxroom.git.file_history import Version, versions_in, was_modified
 from foxroom.git.log import commits_with_trailers
 from foxroom.store import layout
+from foxroom.store.alterations import committed_lines
 from foxroom.store.lines import parse_segment
 from foxroom.store.redactions import add_redactions, all_redactions
 from foxroom.store.session import Session
@@ -37,14 +40,17 @@ def events_in(contents: Mapping[str, bytes]) -> list[Event]:
     return in_timeline_order(event for segment in segments for event in segment.events)
 
 
-def take_in_files(session: Session, commit: str, contents: Mapping[str, bytes]) -> dict[str, str]:
-    """Returns the problem of each view that cannot be read."""
+def take_in_files(
+    session: Session, commit: str, contents: Mapping[str, bytes], versions: Sequence[Version] = ()
+) -> dict[str, str]:
+    """Takes in a commit's files, and the hand edits among `versions`. Returns the problem of each unreadable view."""
     segments = [(path, parse_segment(path, data)) for path, data in contents.items() if layout.is_segment(path)]
     positions = session.ledger.accept(in_timeline_order(event for _, lines in segments for event in lines.events))
     for path, lines in segments:
         session.ledger.record_segment(
             lines.room, path, {event.id: positions[event.room, event.id] for event in lines.events}
         )
+    derive_edits(session, note_versions(session, versions))
     return examine_revision(session, commit, {path: data for path, data in contents.items() if layout.is_view(path)})
 
 
@@ -69,7 +75,10 @@ def session_at(store: Store, revision: str, room: str) -> Iterator[Session]:
     if not store.has_journal() and store.is_initialized():
         store.create()  # a new clone has yet to read the redactions in its files
     with scratch_session(store) as session:
-        take_in_files(session, commit, files_at(store.checkout, commit))
+        versions = versions_in(store.checkout, [commit], layout.ROOMS)
+        modified = {one.path for one in versions if layout.is_segment(one.path) and was_modified(one)}
+        session.ledger.accept(event for _, event in committed_lines(store.checkout, modified, [commit]))
+        take_in_files(session, commit, files_at(store.checkout, commit), versions)
         if room not in (rooms := session.timeline.rooms()):
             hint = f"It has: {', '.join(rooms)}." if rooms else "Name a commit that has it, or leave out --at."
             raise NotFound("unknown_room", f"Commit {commit[:12]} has no room {room!r}.", hint)

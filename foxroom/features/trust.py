@@ -2,10 +2,12 @@
 
 from typing import NamedTuple
 
+from foxroom.features.filing.history import keep_edits
 from foxroom.features.revisions import files_at, take_in_files, take_in_trailers
 from foxroom.git import refs, trees
+from foxroom.git.file_history import versions_in
 from foxroom.git.program import ask
-from foxroom.store import scan
+from foxroom.store import layout, scan
 from foxroom.store.refresh import refresh
 from foxroom.store.session import Session
 from foxroom.store.store import Store
@@ -23,11 +25,13 @@ def trust(store: Store, revision: str | None) -> Trusted:
     defaults = sorted(set(refs.default_branch(checkout).values()))
     fork = ask(checkout, "merge-base", commit, *defaults) if defaults else None
     contents = files_at(checkout, commit, fork)
+    versions = versions_in(checkout, [commit, *(f"^{tip}" for tip in defaults)], layout.ROOMS)
 
     def accept(session: Session) -> int:
         before = session.ledger.admitted
-        for path, problem in take_in_files(session, commit, contents).items():
+        for path, problem in take_in_files(session, commit, contents, versions).items():
             session.warn(f"{path}:{problem}. That file is passed over.")
+        keep_edits(session, versions)
         take_in_trailers(session, [commit, *(f"^{tip}" for tip in defaults)], merged=False)
         refresh(session, [scan.held_changes(session.ledger.index, checkout)._replace(trusted=revision is None)])
         return session.ledger.admitted - before

@@ -18,11 +18,17 @@ def history_since(checkout: Checkout, old_tips: Sequence[str], folder: str) -> H
     tips = sorted(git(checkout, "rev-list", "--no-walk", "--ignore-missing", "--branches", "--remotes", "HEAD").split())
     if tips == list(old_tips):
         return HistoryChange(tips, [], [])
+    dropped = dropped_commits(checkout, old_tips, tips)
+    new = _commits(checkout, tips, without=() if dropped is None else old_tips)
+    return HistoryChange(tips, _additions(checkout, new, folder), dropped)
+
+
+def dropped_commits(checkout: Checkout, old_tips: Sequence[str], tips: Sequence[str]) -> list[str] | None:
+    """Returns those that only the old tips held, or None if git has pruned one of them."""
     try:
-        dropped = _commits(checkout, old_tips, without=tips)
-    except GitFailed:  # git has pruned an old tip
-        return HistoryChange(tips, _additions(checkout, _commits(checkout, tips, without=()), folder), None)
-    return HistoryChange(tips, _additions(checkout, _commits(checkout, tips, without=old_tips), folder), dropped)
+        return _commits(checkout, sorted(set(old_tips) - set(tips)), without=tips)
+    except GitFailed:
+        return None
 
 
 def _commits(checkout: Checkout, tips: Sequence[str], without: Sequence[str]) -> list[str]:

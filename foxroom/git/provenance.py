@@ -18,6 +18,7 @@ _SHA1_LENGTH = 40
 class Provenance(NamedTuple):
     unvouched: bytes | None = None  # the file, or the version that was changed here, if no trusted commit holds that
     vouched: tuple[str, ...] = ()  # in that case, the blobs of the file's versions that are trusted
+    is_trusted_elsewhere: bool = False  # it is trusted, though the default branch does not have it
 
 
 class DefaultBranch:
@@ -30,20 +31,18 @@ class DefaultBranch:
     @cached_property
     def algorithm(self) -> str:
         """That of the repository's ids."""
-        if self._tips:
-            return "sha1" if len(next(iter(self._tips))) == _SHA1_LENGTH else "sha256"
+        if self.tips:
+            return "sha1" if len(next(iter(self.tips))) == _SHA1_LENGTH else "sha256"
         return git(self._checkout, "rev-parse", "--show-object-format")
 
     def blobs(self, pathspecs: list[str]) -> set[_Blob]:
         if pathspecs != self._listed[0]:
-            found = (
-                file for tip in self._tips for file in trees.changes_between(self._checkout, None, tip, *pathspecs)
-            )
+            found = (file for tip in self.tips for file in trees.changes_between(self._checkout, None, tip, *pathspecs))
             self._listed = pathspecs, _blobs(found)
         return self._listed[1]
 
     @cached_property
-    def _tips(self) -> set[str]:
+    def tips(self) -> set[str]:
         return set(refs.default_branch(self._checkout).values())
 
 
@@ -65,6 +64,7 @@ def provenance(
         return found
     from foxroom.git.objects import Objects
 
+    found.update(dict.fromkeys(rest, Provenance(is_trusted_elsewhere=True)))
     stored = Objects(checkout).stored([id for path in rest for id in ids[path]])
     staged = _staged(checkout, trees.literal(rest, folder))
     # What git has never stored was written here, on top of what is staged.
@@ -73,7 +73,10 @@ def provenance(
         return found
     pathspecs = trees.literal(doubtful, folder)
     vouched = vouched | _in_trusted_commits(checkout, pathspecs)
-    own = _only_staged(checkout, pathspecs) | _changed_here(checkout, pathspecs)
+    unstaged = {(path, id): min(staged.get(path, ()), default=None) for path in doubtful for id in ids[path] & stored}
+    own = _uncommitted(
+        checkout, pathspecs, {blob: old for blob, old in unstaged.items() if blob[1] != old}
+    ) | _changed_here(checkout, pathspecs)
     for path in doubtful:
         bases = [_unvouched_base((path, id), vouched, own) for id in sorted(judged[path])]
         if (None in bases and ids[path] & stored) or (base := next(filter(None, bases), None)) is None:
@@ -128,15 +131,25 @@ def _blobs(files: Iterable[trees.FileChange]) -> set[_Blob]:
     return {(file.path, file.new) for file in files if file.new}
 
 
-def _only_staged(checkout: Checkout, pathspecs: list[str]) -> dict[_Blob, str | None]:
-    """What the user has written and added, and from what: it is staged, and came from no commit and no merge."""
+def _uncommitted(
+    checkout: Checkout, pathspecs: list[str], unstaged: dict[_Blob, str | None]
+) -> dict[_Blob, str | None]:
+    """What the user has written, and from what: git has stored it, but it came from no commit and no merge.
+
+    That is so of what is staged, and of an `unstaged` file that was once added or has come back from a stash.
+    """
     merging = any(os.path.exists(f"{checkout.git_dir}/{name}") for name in ("MERGE_MSG", "SQUASH_MSG"))
-    if merging or refs.unfinished_operation(checkout) or not (staged := trees.staged_changes(checkout, *pathspecs)):
+    if merging or refs.unfinished_operation(checkout):
+        return {}
+    made = unstaged | {
+        (file.path, file.new): file.old for file in trees.staged_changes(checkout, *pathspecs) if file.new
+    }
+    if not made:
         return {}
     everywhere = ("--all", "--reflog", "--full-history", "--ignore-missing", "FETCH_HEAD")
     commits = git(checkout, "rev-list", *everywhere, "--", *pathspecs).split()
     committed = _blobs(trees.changes_by(checkout, commits, *pathspecs))
-    return {(file.path, file.new): file.old for file in staged if file.new and (file.path, file.new) not in committed}
+    return {blob: old for blob, old in made.items() if blob not in committed}
 
 
 def _changed_here(checkout: Checkout, pathspecs: list[str]) -> dict[_Blob, str | None]:

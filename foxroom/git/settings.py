@@ -26,6 +26,12 @@ class Settings:
         chosen = self.get("foxroom.remote") or (names[0] if len(names) == 1 else "origin")
         return chosen if chosen in names else None
 
+    @property
+    def promisor(self) -> str | None:
+        """The remote from which a partial clone fetches what it lacks."""
+        names = (name for name in list(self.values) if name.startswith("remote.") and name.endswith(".promisor"))
+        return next((name[7:-9] for name in names if self.is_on(name)), None)
+
 
 def own_settings(checkout: Checkout) -> list[str]:
     """The names of those that are about Foxroom, in this clone's own config."""

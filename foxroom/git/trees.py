@@ -59,13 +59,17 @@ def is_ancestor(checkout: Checkout, commit: str, of: str) -> bool:
 
 def changes_between(checkout: Checkout, old: str | None, new: str, *paths: str) -> list[FileChange]:
     """With no `old`, every file of `new`."""
-    return list(_parse(_diff(checkout, old, new, paths, "-z")))
+    return list(parse_changes(_diff(checkout, old, new, paths, "-z")))
+
+
+def is_partial(checkout: Checkout) -> bool:
+    packs = f"{checkout.common_dir}/objects/pack"
+    return os.path.isdir(packs) and any(name.endswith(".promisor") for name in os.listdir(packs))
 
 
 def fetch_blobs(checkout: Checkout, old: str | None, new: str, *paths: str) -> None:
     """Has a partial clone fetch both sides of these changes in one request, where reading would make one a file."""
-    packs = f"{checkout.common_dir}/objects/pack"
-    if not os.path.isdir(packs) or not any(name.endswith(".promisor") for name in os.listdir(packs)):
+    if not is_partial(checkout):
         return
     try:
         _diff(checkout, old, new, paths, "--shortstat")
@@ -78,14 +82,16 @@ def fetch_blobs(checkout: Checkout, old: str | None, new: str, *paths: str) -> N
 
 
 def staged_changes(checkout: Checkout, *paths: str) -> list[FileChange]:
-    return list(_parse(git(checkout, "diff", "--cached", "--raw", "--no-abbrev", "--no-renames", "-z", "--", *paths)))
+    return list(
+        parse_changes(git(checkout, "diff", "--cached", "--raw", "--no-abbrev", "--no-renames", "-z", "--", *paths))
+    )
 
 
 def changes_by(checkout: Checkout, commits: Sequence[str], *paths: str) -> list[FileChange]:
     if not commits:
         return []
     options = ("--stdin", "--root", "-r", "-c", "--raw", "--no-renames", "-z")  # -c: a merge can add files of its own
-    return list(_parse(git(checkout, "diff-tree", *options, "--", *paths, lines=commits)))
+    return list(parse_changes(git(checkout, "diff-tree", *options, "--", *paths, lines=commits)))
 
 
 def read_blobs(checkout: Checkout, names: Sequence[str], most: int = files.LARGEST_SEGMENT) -> Iterator[bytes]:
@@ -150,7 +156,8 @@ def _diff(checkout: Checkout, old: str | None, new: str, paths: Sequence[str], f
     return git(checkout, "diff-tree", "-r", "--no-renames", form, start, new, "--", *paths)
 
 
-def _parse(output: str) -> Iterator[FileChange]:
+def parse_changes(output: str) -> Iterator[FileChange]:
+    """Reads what git prints with `--raw -z`."""
     words, commit = iter(output.split("\0")), ""
     for word in words:
         if not word.startswith(":"):

@@ -27,6 +27,7 @@ class Story(NamedTuple):
     created_at: str | None
     updated_at: str | None
     file: str
+    draft: bool  # it shows a hand edit that is not recorded yet
 
 
 class Milestone(NamedTuple):
@@ -45,6 +46,7 @@ class Milestone(NamedTuple):
     created_at: str | None
     updated_at: str | None
     file: str
+    draft: bool  # it shows a hand edit that is not recorded yet
 
 
 class Epic(NamedTuple):
@@ -64,6 +66,7 @@ class Epic(NamedTuple):
     created_at: str | None
     updated_at: str | None
     file: str
+    draft: bool  # it shows a hand edit that is not recorded yet
 
 
 Shown = TypeVar("Shown", Story, Milestone, Epic)

@@ -8,7 +8,6 @@ from foxroom.core.event import Event
 from foxroom.exchange.integrity import impostors, timeline_faults
 from foxroom.features.entries import Entry, entry_of
 from foxroom.features.filing.kinds import entity_at
-from foxroom.features.folds import hides
 from foxroom.features.forms import id_in
 from foxroom.features.messages.model import DECISION, REPLY, thread_of
 from foxroom.features.plans.model import SLOTS, Plan
@@ -22,6 +21,7 @@ from foxroom.features.work.ready import get_work
 from foxroom.features.work.trailers import tasks_named_by
 from foxroom.git import refs, trees
 from foxroom.git.checkout import Checkout
+from foxroom.git.file_history import Version, versions_in
 from foxroom.git.log import Commit, CommitLine, commits_with_trailers
 from foxroom.git.program import ask
 from foxroom.reports.review_base import touched_part
@@ -83,11 +83,12 @@ def review(store: Store, revisions: str | None) -> Review:
         # What the base's own files and trailers say is no news either.
         at_fork = trees.read_blobs(checkout, [f"{fork}:{path}" for path in views])
         take_in_files(session, fork, {path: data for path, data in zip(views, at_fork, strict=True) if data})
-        take_in_files(session, base, {path: data for path, data in earlier.items() if layout.is_view(path)})
+        old_views = {path: data for path, data in earlier.items() if layout.is_view(path)}
+        take_in_files(session, base, old_views, _versions_of(checkout, [base], {*views, *old_views}))
         take_in_trailers(session, [base], merged=True)
         before, tasks_before = {event.seq: event for event in _all_events(session)}, _tasks_in(session, views)
         plans_before = _plans_in(session, views)
-        problems = take_in_files(session, head, added)
+        problems = take_in_files(session, head, added, _versions_of(checkout, [head, f"^{base}"], set(views)))
         take_in_trailers(session, [head, f"^{base}"], merged=True)
         after = _all_events(session)
         news = [event for event in after if event.seq not in before]
@@ -114,7 +115,7 @@ def review(store: Store, revisions: str | None) -> Review:
                 and not entry.type.startswith(("task.", *_OF_PLANS))
                 and entry.sender != SYSTEM
             ],
-            faults=[*timeline_faults(checkout, fork, head), *impostors(new, old, hides)],
+            faults=[*timeline_faults(checkout, fork, head), *impostors(new, old, store.rules)],
             unreadable_files=[f"{path}:{problem}" for path, problem in problems.items()],
         )
 
@@ -133,6 +134,11 @@ def _ends(checkout: Checkout, revisions: str | None) -> tuple[str, str, str]:
         return base, head, fork
     hint = trees.unless_shallow(checkout, "Name a base that the branch started from.")
     raise FoxroomError("no_merge_base", f"{base_name} and {head_name or 'HEAD'} have no commit in common here.", hint)
+
+
+def _versions_of(checkout: Checkout, revisions: list[str], paths: set[str]) -> list[Version]:
+    versions = versions_in(checkout, revisions, *trees.literal(sorted(paths), layout.ROOMS)) if paths else []
+    return [one for one in versions if one.path in paths]
 
 
 def _all_events(session: Session) -> list[Event]:

@@ -6,14 +6,14 @@ entity's events add up to.
 
 import json
 from collections import defaultdict
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Container, Iterable, Mapping, Sequence
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 from foxroom.core.event import Event
 from foxroom.core.records import QuickTuple
 from foxroom.store.index import Index
-from foxroom.store.redactions import Hides, hidden_fields, note_redactions, scrubbed
-from foxroom.store.timeline import COLUMNS, END, STAND_IN_COLUMNS, event_of
+from foxroom.store.redactions import REDACTED, Hides, hidden_fields, note_redactions, scrubbed
+from foxroom.store.timeline import COLUMNS, END, IS_PENDING, STAND_IN, event_of
 
 if TYPE_CHECKING:
     from foxroom.store.graph import Node
@@ -43,35 +43,54 @@ class Rules(QuickTuple):
     link_of: Callable[[Event], str | None]  # another entity that the event is about
     hides: Hides
     priority_of: Callable[[Event], int]  # one of PRIORITIES
+    are_twins: Callable[[Event, Event], bool]  # whether two lines under one id are two clones' records of one fact
+    references: Callable[[Event], list[str]]  # the entities that an event relies on, its own among them
 
 
 Positions = dict[tuple[str, str], int]  # by room and id
 
-_UPSERT = """
-INSERT INTO events (seq, room, id, clock, type, sender, entity, link, writer, line)
-VALUES (?, ?, ?, ?, ?, ?, ?, nullif(?, ''), ?, ?) ON CONFLICT (seq) DO UPDATE SET
+# These stand in the journal in place of an event's writer. No worktree can have such a name.
+PENDING = "^"  # derived from the default branch; it stays in this clone until someone acts on it
+RETRACTED = "?"  # what it was derived from is gone, and so is the event
+RESTORED = ":"  # the first version of an event, in place of an altered line that was read before it
+
+_UPSERT = f"""
+INSERT INTO events (seq, room, id, clock, type, sender, entity, link, writer, synced, line)
+VALUES (
+    ?1, ?2, ?3, ?4, ?5, ?6, ?7, nullif(?8, ''),
+    ltrim(?9, '{PENDING}{RESTORED}'), CASE WHEN ?9 != '{PENDING}' THEN 0 END, ?10
+)
+ON CONFLICT (seq) DO UPDATE SET
     clock = excluded.clock, type = excluded.type, sender = excluded.sender, entity = excluded.entity,
-    link = excluded.link, line = excluded.line, superseded = NULL, synced = 0,
+    link = excluded.link, line = excluded.line, superseded = NULL, synced = excluded.synced,
     writer = coalesce(nullif(excluded.writer, ''), writer)
 """
 _LAST_WORD = """
 INSERT INTO last_words VALUES (?, ?, ?, ?)
-ON CONFLICT DO UPDATE SET clock = excluded.clock, seq = excluded.seq WHERE excluded.clock > clock
+ON CONFLICT (room, sender) DO UPDATE SET clock = excluded.clock, seq = excluded.seq WHERE excluded.clock > clock
 """
+
+
+class Indexed(NamedTuple):
+    positions: Positions  # of all that were given
+    news: list[Event]
+    firsts: list[int]  # the positions of those that this clone has not had before, or only as pending
+    altered: list[Event]  # lines that contradict the event which has their id
 
 
 class Known:
     """What the index has under some ids."""
 
     def __init__(self, index: Index, ids: set[str]) -> None:
-        sql = "SELECT room, id, seq, line, entity FROM events WHERE id IN (…)"
-        self.rows = {(room, id): (seq, line, entity) for room, id, seq, line, entity in index.among(sql, ids)}
+        found = index.among(f"SELECT room, id, seq, line, entity, {IS_PENDING} FROM events WHERE id IN (…)", ids)
+        self.rows = {(room, id): (seq, line, entity) for room, id, seq, line, entity, _ in found}
+        self.pending = {(room, id) for room, id, *_, is_pending in found if is_pending}
         self.hidden = hidden_fields(index, ids)
 
     def is_news(self, event: Event) -> bool:
-        """Among lines that share an id, the bytewise smallest wins."""
-        earlier = self.rows.get((event.room, event.id))
-        return earlier is None or self.as_shown(event).line < earlier[1]
+        """Whether the index may take the line: its id is new or only pending, or it may be a smaller twin."""
+        earlier = self.rows.get(key := (event.room, event.id))
+        return earlier is None or key in self.pending or _outranks(self.as_shown(event).line, earlier[1])
 
     def as_shown(self, event: Event) -> Event:
         names = self.hidden.get((event.room, event.id))
@@ -79,33 +98,90 @@ class Known:
 
 
 def index_events(
-    index: Index, rules: Rules, arrivals: Sequence[tuple[Event, str]], admit: Callable[[Event, str], int]
-) -> tuple[Positions, list[Event], list[int]]:
+    index: Index,
+    rules: Rules,
+    arrivals: Sequence[tuple[Event, str]],
+    admit: Callable[[Event, str], int],
+    settled: Container[int] = (),
+) -> Indexed:
     """Indexes those that are news, each with its writer and at the position that `admit` gives it.
 
-    Returns the positions of all, the news, and the positions of those that replace no other line.
+    The first line under an id stands, unless it is pending or a smaller twin arrives. Not even a twin replaces the
+    events at the `settled` positions.
     """
     targets = note_redactions(index, rules.hides, [event for event, _ in arrivals if event.type != "message"])
     known = Known(index, {event.id for event, _ in arrivals} | targets)
     touched = _hide(index, known, targets) if targets else defaultdict(set)
-    positions = {key: row[0] for key, row in known.rows.items()}
+    positions, pending = {key: row[0] for key, row in known.rows.items()}, known.pending
     fresh: dict[int, tuple[Event, str | None, str]] = {}  # by position, with its entity and writer
-    news, firsts = [], []
+    indexed = Indexed(positions, [], [], [])
     for given, writer in arrivals:
         event, key = known.as_shown(given) if known.hidden else given, (given.room, given.id)
-        if (seq := positions.get(key)) is None:
-            firsts.append(seq := positions.setdefault(key, admit(given, writer)))
-        else:  # as in `Known.is_news`
+        if is_first := (seq := positions.get(key)) is None:
+            seq = positions[key] = admit(given, writer)
+        else:
             line, entity = (fresh[seq][0].line, fresh[seq][1]) if seq in fresh else known.rows[key][1:]
-            if event.line >= line:
+            if not _replaces(rules, event, writer, line, key in pending, seq in settled, indexed.altered):
                 continue
             admit(given, writer)
             touched[event.room].add(entity)
-            writer = writer or (fresh[seq][2] if seq in fresh else "")  # noqa: PLW2901
-        news.append(event := event if event.seq == seq else event.at_position(seq))
+        if writer == PENDING:
+            pending.add(key)
+        elif is_first or key in pending:
+            indexed.firsts.append(seq)
+            pending.discard(key)
+        elif not writer and seq in fresh:
+            writer = fresh[seq][2]  # noqa: PLW2901
+        indexed.news.append(event := event if event.seq == seq else event.at_position(seq))
         fresh[seq] = event, rules.entity_of(event), writer
     _refold_with(index, rules, fresh, touched)
-    return positions, news, firsts
+    return indexed
+
+
+def _replaces(
+    rules: Rules, event: Event, writer: str, line: bytes, is_pending: bool, is_settled: bool, altered: list[Event]
+) -> bool:
+    """Whether an event takes the place of the line that has its id. If it contradicts that, it joins `altered`."""
+    if writer == PENDING:
+        return is_pending and event.line != line
+    if is_pending or event.line == line:
+        return is_pending
+    if writer == RESTORED:
+        return True
+    if rules.are_twins(event, event_of((line, event.room, 0, None))):
+        return _outranks(event.line, line) and not is_settled
+    altered.append(event)
+    return False
+
+
+def _outranks(line: bytes, twin: bytes) -> bool:
+    """The smaller twin stands, unless it has a text blanked that no redaction hides."""
+    return (line.count(REDACTED.encode()), line) < (twin.count(REDACTED.encode()), twin)
+
+
+def remove_events(index: Index, rules: Rules, events: Iterable[Event]) -> None:
+    """Takes events out of the index as if they had never come."""
+    for event in events:
+        found = index.rows("SELECT seq, entity FROM events WHERE id = ? AND room = ?", event.id, event.room)
+        for seq, entity in found:
+            for table in ("events", "notices", "copies", "last_words"):
+                index.run(f"DELETE FROM {table} WHERE seq = ?", seq)
+            latest = "SELECT clock, seq FROM events WHERE room = ? AND sender = ? ORDER BY clock DESC LIMIT 1"
+            for row in index.rows(latest, event.room, event.sender):
+                index.run(_LAST_WORD, event.room, event.sender.casefold(), *row)
+            refold(index, rules, event.room, [entity])
+
+
+def refold(index: Index, rules: Rules, room: str, entities: list[str]) -> None:
+    """Folds entities anew from what the index holds. One that has nothing left is removed."""
+    stored = _stored(index, room, entities)
+    _refold(index, rules, room, {entity: stored[entity] for entity in entities}, entities)
+    sql = "SELECT entity FROM states WHERE room = ? AND entity IN (…)"
+    if gone := set(entities).difference(entity for (entity,) in index.among(sql, entities, room)):
+        from foxroom.store.graph import Graph, Node
+
+        Graph(index, room).place([(entity, Node(finished=False), "", 0, None) for entity in gone])
+        index.among("DELETE FROM nodes WHERE room = ? AND entity IN (…)", gone, room)
 
 
 def _hide(index: Index, known: Known, targets: set[str]) -> dict[str, set[str | None]]:
@@ -150,20 +226,14 @@ def _refold_with(
         _refold(index, rules, room, events, list(stored[room]))
 
 
-def add_stand_in(index: Index, rules: Rules, entity: str, path: str, event: Event) -> None:
-    """What the file at `path` says of an event that has not arrived. It is folded, but never shown or passed on."""
-    sql = "INSERT INTO stand_ins VALUES (?, ?, ?, ?, ?) ON CONFLICT DO UPDATE SET line = excluded.line"
-    index.run(sql, event.room, entity, event.id, path, event.line)
-    _refold(index, rules, event.room, _stored(index, event.room, [entity]), [entity])
-
-
 def _retire_stand_ins(
     index: Index, arrived: dict[int, tuple[Event, str | None, str]], touched: dict[str, set[str | None]]
 ) -> None:
     if not index.value("SELECT 1 FROM stand_ins LIMIT 1"):
         return
+    ids = {event.id for event, _, _ in arrived.values()}
     keys = {(event.room, event.id) for event, _, _ in arrived.values()}
-    for room, entity, id, path in index.rows("SELECT room, entity, id, path FROM stand_ins"):
+    for room, entity, id, path in index.among("SELECT room, entity, id, path FROM stand_ins WHERE id IN (…)", ids):
         if (room, id) in keys:
             index.run("DELETE FROM stand_ins WHERE room = ? AND entity = ? AND id = ?", room, entity, id)
             # The file may differ from the real event, and so hold an edit: have the scan pick it up.
@@ -172,15 +242,19 @@ def _retire_stand_ins(
 
 
 def _stored(index: Index, room: str, entities: list[str]) -> dict[str, list[Event]]:
-    """With their stand-ins. What their last fold noted of them is taken back."""
+    """Returns the entities' events and stand-ins, and takes back what their last fold noted of them."""
     events: dict[str, list[Event]] = defaultdict(list)
     marked = []
-    for table, columns in (("events", COLUMNS), ("stand_ins", STAND_IN_COLUMNS)):
-        if table == "events" or index.value("SELECT 1 FROM stand_ins LIMIT 1"):
-            sql = f"SELECT entity, {columns} FROM {table} WHERE room = ? AND entity IN (…)"
-            for entity, line, _, seq, superseded in index.among(sql, entities, room):
-                events[entity].append(event_of((line, room, seq, None)))
-                marked += [seq] if superseded else []
+    queries = [f"SELECT entity, {COLUMNS} FROM events WHERE room = ? AND entity IN (…)"]
+    if index.value("SELECT 1 FROM stand_ins LIMIT 1"):
+        queries.append(
+            f"SELECT entity, max(line), room, kind, NULL FROM stand_ins WHERE kind = {STAND_IN}"
+            " AND room = ? AND entity IN (…) GROUP BY entity, id"
+        )
+    for sql in queries:
+        for entity, line, _, seq, superseded in index.among(sql, entities, room):
+            events[entity].append(event_of((line, room, seq, None)))
+            marked += [seq] if superseded else []
     index.among("UPDATE events SET superseded = NULL WHERE seq IN (…)", marked)
     seqs = (event.seq for its_events in events.values() for event in its_events)
     index.among("DELETE FROM notices INDEXED BY notices_by_event WHERE seq IN (…)", seqs)

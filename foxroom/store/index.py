@@ -8,7 +8,7 @@ from typing import Any
 
 from foxroom.core import files
 
-VERSION = 10  # raise it with any change to the tables or to a fold, and every index is rebuilt
+VERSION = 11  # raise it with any change to the tables or to a fold, and every index is rebuilt
 
 _SCHEMA = f"""
 BEGIN;
@@ -25,8 +25,17 @@ CREATE INDEX events_by_arrival ON events (room);
 CREATE INDEX events_by_entity ON events (room, entity);
 CREATE INDEX events_by_link ON events (room, link) WHERE link IS NOT NULL;
 CREATE INDEX events_unsynced ON events (synced) WHERE synced = 0;
+CREATE INDEX events_pending ON events (room, entity) WHERE synced IS NULL;
 CREATE TABLE last_words (room, sender, clock, seq, PRIMARY KEY (room, sender)) WITHOUT ROWID;
-CREATE TABLE stand_ins (room, entity, id, path, line, PRIMARY KEY (room, entity, id)) WITHOUT ROWID;
+CREATE TABLE stand_ins (checkout, path, room, entity, id, kind, line, PRIMARY KEY (checkout, path, id)) WITHOUT ROWID;
+CREATE INDEX stand_ins_by_id ON stand_ins (id);
+CREATE INDEX stand_ins_by_entity ON stand_ins (room, entity);
+CREATE TABLE file_versions (
+    place INTEGER PRIMARY KEY, room, entity, path, commit_id, blob, parents, author, at_ms, unresolved,
+    UNIQUE (commit_id, path)
+);
+CREATE INDEX file_versions_by_entity ON file_versions (entity, room);
+CREATE INDEX file_versions_by_path ON file_versions (path);
 CREATE TABLE redactions (room, target, fields, PRIMARY KEY (target, room, fields)) WITHOUT ROWID;
 CREATE TABLE trailers (prefix, id, name, email, authored, subject, PRIMARY KEY (prefix, id)) WITHOUT ROWID;
 

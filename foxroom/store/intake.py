@@ -27,6 +27,8 @@ class _Judge:
     def __init__(self, ledger: Ledger, changes: scan.Changes) -> None:
         self._index, self._changes = ledger.index, changes
         self._default: DefaultBranch | None = None
+        self.maybe_altered: set[str] = set()
+        self._off_the_default_branch: set[str] = set()
 
     def untrusted(self, batch: dict[str, _Read], first_parts: dict[str, list[Event]]) -> list[str]:
         if self._changes.trusted or not (with_news := self._with_news(batch, first_parts)):
@@ -36,7 +38,17 @@ class _Judge:
         checkout = self._changes.checkout
         self._default = self._default or DefaultBranch(checkout)
         found = provenance(checkout, layout.ROOMS, {path: batch[path].data for path in with_news}, self._default)
+        self._off_the_default_branch.update(path for path, origin in found.items() if origin.is_trusted_elsewhere)
         return [path for path, origin in found.items() if origin.unvouched is not None]
+
+    def suspects(self) -> set[str]:
+        """The segments that may hold altered lines, but for those that the walk of the default branch finds."""
+        if not (self._default and self._off_the_default_branch):
+            return self.maybe_altered
+        from foxroom.git.file_history import changed_in_place
+
+        changed = changed_in_place(self._changes.checkout, sorted(self._default.tips), layout.ROOMS)
+        return self.maybe_altered | (changed & self._off_the_default_branch)
 
     def _with_news(self, batch: dict[str, _Read], first_parts: dict[str, list[Event]]) -> list[str]:
         found = {path for path in batch if batch[path].reader.has_more}
@@ -65,6 +77,10 @@ def take_in(ledger: Ledger, changes: scan.Changes) -> None:
                 _accept(ledger, changes, batch, meter, judge)
                 batch, waiting = {}, 0
         _accept(ledger, changes, batch, meter, judge)
+    if suspects := judge.suspects():
+        from foxroom.store.alterations import look_for_alterations
+
+        look_for_alterations(ledger, checkout, suspects)
     if any(placements.written_by(checkout.name, placements.events_in(path)) for path in changes.gone):
         placements.set_may_have_lost(checkout.name, True)
     scan.forget_files(ledger.index, checkout, changes.gone)
@@ -88,16 +104,21 @@ def _accept(ledger: Ledger, changes: scan.Changes, batch: dict[str, _Read], mete
         scan.record_file(ledger.index, changes.checkout, path, changes.changed[path], held=True)
         del parts[path]
     lost = {path: set(ledger.placements.events_in(path)) for path in parts}
+    read_before = set[int]().union(*lost.values())  # a file that changes such a line has been altered
     while parts:
         # What comes together arrives in timeline order, so a pane gets a question before its answer.
-        positions = ledger.accept(in_timeline_order(event for events in parts.values() for event in events))
+        together = in_timeline_order(event for events in parts.values() for event in events)
+        positions, _, _, altered = ledger.take_in(together, settled=read_before)
+        contradicted = {positions[event.room, event.id] for event in altered}
         for path, events in parts.items():
             _, digest, reader = batch[path]
             seqs = {event.id: positions[event.room, event.id] for event in events}
             lost[path].difference_update(seqs.values())
-            ledger.record_segment(reader.room, path, seqs, None if reader.has_more or reader.damage else digest)
+            is_whole = not (reader.has_more or reader.damage) and contradicted.isdisjoint(seqs.values())
+            ledger.record_segment(reader.room, path, seqs, digest if is_whole else None)
             if not reader.has_more:
                 _finish(ledger, changes, path, lost[path], reader.damage)
+        judge.maybe_altered.update(path for seq in contradicted for path in ledger.placements.holders(seq))
         ledger.journal.flush(durably=False)  # `save` does that, before the index is committed
         meter.advance(sum(len(event.line) + 1 for events in parts.values() for event in events))
         parts = {path: batch[path].reader.next_part() for path in parts if batch[path].reader.has_more}

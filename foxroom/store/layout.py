@@ -24,6 +24,7 @@ LOCAL_ONLY = "local-only"  # if it exists, rooms never leave this clone
 SYNC_STATE = "sync"  # a key of the local state
 REST_UNREAD = "the rest of the file is not read"
 MARKERS = "conflict markers"  # how the problem of a view that has them ends
+ALTERED = "was altered"  # how the problem of a segment ends whose line is not the first under its id
 _VIEW_DEPTH: dict[str | None, int] = {"tasks": 0, "epics": 1}  # an epic has a folder for its parts
 _MERGETOOL_COPY = r"_(BACKUP|BASE|LOCAL|REMOTE)_\d+\.ya?ml\Z"
 
@@ -75,6 +76,9 @@ def problem_with_lines(place: str, problem: str, *, may_mend: bool = True) -> st
     """What to tell the user of a file of events that cannot be read in full."""
     if problem.endswith(files.too_large(files.LARGEST_SEGMENT)):
         outcome, fix = ", and is not read.", " Split it between lines into several files, or remove it."
+    elif problem.endswith(ALTERED):
+        outcome = ", and its first version stands."
+        fix = " Restore the file: foxroom reconcile (or, to remove a text for good: foxroom redact ID)"
     elif REST_UNREAD in problem:
         outcome, fix = ".", " Remove those lines, or the file."
     else:

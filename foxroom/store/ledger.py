@@ -1,9 +1,10 @@
 """The journal and its index, kept in step: the index never records what the journal has not."""
 
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Container, Iterable, Sequence
+from itertools import groupby
 
 from foxroom.core.event import Event
-from foxroom.store.folding import Positions, Rules, index_events
+from foxroom.store.folding import PENDING, RESTORED, RETRACTED, Indexed, Positions, Rules, index_events, remove_events
 from foxroom.store.index import Index, StaleIndex
 from foxroom.store.journal import Arrival, Journal, Placement, Record, Request
 from foxroom.store.placements import NOTICED_BY, Placements
@@ -35,19 +36,35 @@ class Ledger:
 
         with Meter(self, self.journal.size - start) as meter:
             for batch, end in self.journal.batches(start):
-                self._replay(batch)
+                for is_retraction, records in groupby(batch, _is_retraction):
+                    if is_retraction:
+                        remove_events(
+                            self.index, self.rules, (one.event for one in records if isinstance(one, Arrival))
+                        )
+                    else:
+                        self._replay(list(records))
                 meter.advance(end - start, indexed_to=end)
                 start = end
 
     def accept(self, events: Iterable[Event], writer: str = "", *, unplaced: bool = False) -> Positions:
         """Stages those events that are news, and returns the positions of all. `unplaced` ones are in no segment."""
-        arrivals = [(event, writer) for event in events]
-        positions, news, firsts = index_events(self.index, self.rules, arrivals, self.journal.stage_event)
+        indexed = self.take_in(events, writer)
         if unplaced:
-            self.placements.add_unplaced(firsts)
-        self.admitted += len(news)
-        self._note(news)
-        return positions
+            self.placements.add_unplaced(indexed.firsts)
+        return indexed.positions
+
+    def take_in(self, events: Iterable[Event], writer: str = "", settled: Container[int] = ()) -> Indexed:
+        arrivals = [(event, writer) for event in events]
+        indexed = index_events(self.index, self.rules, arrivals, self.journal.stage_event, settled)
+        self.admitted += len(indexed.news)
+        self._note(indexed.news)
+        return indexed
+
+    def retract(self, events: Sequence[Event]) -> None:
+        """Takes back derived events that have not left this clone, since the commits that state them are gone."""
+        for event in events:
+            self.journal.stage_event(event, RETRACTED)
+        remove_events(self.index, self.rules, events)
 
     def take_arrivals(self) -> list[Event] | None:
         """What has arrived since the last call, but for messages. None if that is too much to list."""
@@ -92,9 +109,9 @@ class Ledger:
 
     def _replay(self, batch: Sequence[Record]) -> None:
         arrivals = [record for record in batch if isinstance(record, Arrival)]
-        positions, _, firsts = index_events(self.index, self.rules, arrivals, lambda event, _: event.seq)
+        positions, _, firsts, _ = index_events(self.index, self.rules, arrivals, lambda event, _: event.seq)
         self._note(event for event, _ in arrivals)
-        for writer in {arrival.writer for arrival in arrivals if arrival.writer}:
+        for writer in {arrival.writer for arrival in arrivals} - {"", PENDING, RESTORED}:
             self.placements.set_may_have_lost(writer.removeprefix(NOTICED_BY), True)
         unplaced = set(firsts)
         for record in batch:
@@ -114,3 +131,7 @@ class Ledger:
         room, sql = placement.room, "SELECT seq FROM events WHERE +room = ? AND id IN (…)"
         earlier = self.index.among(sql, [id for id in placement.ids if (room, id) not in known], room)
         return [known[room, id] for id in placement.ids if (room, id) in known] + [seq for (seq,) in earlier]
+
+
+def _is_retraction(record: Record) -> bool:
+    return isinstance(record, Arrival) and record.writer == RETRACTED

@@ -92,6 +92,12 @@ class Placements:
             for (seq,) in self._index.among("SELECT seq FROM events WHERE +writer = ? AND seq IN (…)", seqs, checkout)
         ]
 
+    def only_noticed(self, seqs: Iterable[int]) -> set[int]:
+        """Those that this clone has derived from its commits, and neither written nor synced."""
+        is_nowhere = f"EXISTS (SELECT 1 FROM copies WHERE segment = {_NOWHERE} AND copies.seq = events.seq)"
+        where = f"(synced IS NULL OR (+synced = 0 AND writer GLOB '{NOTICED_BY}*' AND {is_nowhere}))"
+        return {seq for (seq,) in self._index.among(f"SELECT seq FROM events WHERE {where} AND seq IN (…)", seqs)}
+
     def present(self, checkout: str, seqs: Iterable[int]) -> set[int]:
         sql = f"SELECT seq FROM copies JOIN segments ON id = segment WHERE {_PRESENT} AND seq IN (…)"
         return {seq for (seq,) in self._index.among(sql, seqs, checkout)}

@@ -21,6 +21,17 @@ def scrubbed(event: Event, names: Collection[str], filler: str = REDACTED) -> Ev
     return parse(to_json({**event.fields, **blanks}).encode(), event.room, event.seq)
 
 
+def same_but_for_redactions(one: Event, other: Event, names: Iterable[str] | None = None) -> bool:
+    """Says whether two lines agree on these fields, or on all, except where either has a text hidden."""
+
+    def agree(first: object, second: object) -> bool:
+        if isinstance(first, list) and isinstance(second, list) and len(first) == len(second):
+            return all(map(agree, first, second))
+        return first == second or REDACTED in (first, second)
+
+    return all(agree(one.fields.get(name), other.fields.get(name)) for name in names or {*one.fields, *other.fields})
+
+
 def note_redactions(index: Index, hides: Hides, events: Iterable[Event]) -> set[str]:
     """Returns the ids of their targets."""
     rows = [(event.room, id, json.dumps(names)) for event in events for id, names in hides(event).items()]

@@ -10,6 +10,7 @@ def refresh(session: Session, found: list[scan.Changes]) -> None:
             from foxroom.store.intake import take_in
 
             take_in(session.ledger, changes)
+    session.stand_ins.forget_missing_files()
     # After the segments of every checkout, since a view names events.
     session.observe([changes for changes in found if changes.views])
     for changes in found:

@@ -76,6 +76,15 @@ def changes_among(index: Index, checkout: Checkout, paths: Collection[str]) -> C
     return changes
 
 
+def as_if_changed(index: Index, checkout: Checkout, paths: Collection[str]) -> Changes:
+    """Those of the files that the checkout is known to have, to be read again although they have not changed."""
+    changes = Changes(checkout, {}, set(), {})
+    _compare(
+        changes, index.among("SELECT path, NULL FROM files WHERE checkout = ? AND path IN (…)", paths, checkout.name)
+    )
+    return changes
+
+
 def held_changes(index: Index, checkout: Checkout) -> Changes:
     changes = Changes(checkout, {}, set(), {})
     _compare(changes, [(path, None) for path in held_in(index, checkout)])
@@ -100,6 +109,10 @@ def record_file(
     """A file is `held` if it has news that no trusted commit vouches for."""
     row = (checkout.name, path, os.path.dirname(path), files.stamp_of(status), status.st_ctime_ns, damage, held)
     index.run("INSERT OR REPLACE INTO files VALUES (?, ?, ?, ?, ?, ?, ?)", *row)
+
+
+def record_damage(index: Index, checkout: Checkout, path: str, damage: str) -> None:
+    index.run("UPDATE files SET damage = ? WHERE checkout = ? AND path = ?", damage, checkout.name, path)
 
 
 def record_own_change(index: Index, checkout: Checkout, path: str, folder_before: str) -> None:
@@ -164,6 +177,7 @@ def _look_at_files(index: Index, changes: Changes, recent: int, suspects: Collec
     rows = index.rows("SELECT path, stamp FROM files WHERE checkout = ? ORDER BY changed DESC LIMIT ?", name, recent)
     named = [path.removeprefix(root) for path in suspects if path.startswith(root) and path.isprintable()]
     named += [path for path, _ in damage_in(index, changes.checkout)]  # someone may be mending them
+    named += index.column("SELECT path FROM stand_ins WHERE checkout = ?", name)  # they go when their file changes
     rows += index.among("SELECT path, stamp FROM files WHERE checkout = ? AND path IN (…)", named, name)
     _compare(changes, rows)
 

@@ -28,7 +28,7 @@ class OpenSegment(QuickTuple):
 
 class SegmentWriter:
     def __init__(self, ledger: Ledger, checkout: Checkout) -> None:
-        self._ledger, self._checkout = ledger, checkout
+        self._ledger, self._checkout, self._timeline = ledger, checkout, Timeline(ledger.index)
         self._key = f"open segments {checkout.name}"
         self._open = {room: OpenSegment(*saved) for room, saved in (ledger.index.recall(self._key) or {}).items()}
         # Differs in a copy of the checkout, whether cp made it or a container image.
@@ -42,6 +42,8 @@ class SegmentWriter:
                 self.write_new(room, its_events)
 
     def write_new(self, room: str, events: Sequence[Event]) -> None:
+        if pending := self._timeline.pending_among(events):
+            self._ledger.accept(pending, self._checkout.name)  # in a file, they no longer depend on their commit
         for part in _in_parts(events):
             path, git_index = layout.new_segment_path(room), self._checkout.index_stamp()
             absolute = layout.writable_path(self._checkout, path)
@@ -95,7 +97,7 @@ class SegmentWriter:
                 del self._open[room]
                 if untracked(self._checkout, segment.path):
                     seqs = self._ledger.placements.events_in(segment.path)
-                    self.write_new(room, Timeline(self._ledger.index).at_positions(seqs))
+                    self.write_new(room, self._timeline.at_positions(seqs))
                     self.remove(room, segment.path)
 
 

@@ -1,6 +1,7 @@
 """What an operation is given: an up-to-date view of the rooms, and the way to add events to them."""
 
-from collections.abc import Callable, Collection, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
+from contextlib import contextmanager
 from typing import Any
 
 from foxroom.core import clock as wall
@@ -12,11 +13,11 @@ from foxroom.core.names import SYSTEM
 from foxroom.git.checkout import Checkout
 from foxroom.store import scan
 from foxroom.store.config import WITH_CODE, Config
-from foxroom.store.folding import add_stand_in
 from foxroom.store.ledger import Ledger
 from foxroom.store.local import LocalState
 from foxroom.store.outgoing import Outgoing
 from foxroom.store.placements import NOTICED_BY
+from foxroom.store.stand_ins import Source, StandIns
 from foxroom.store.states import States
 from foxroom.store.timeline import Timeline
 
@@ -39,7 +40,11 @@ class Session:
     ) -> None:
         self.checkout, self.config, self.ledger, self.local, self.warn = checkout, config, ledger, local, warn
         self.timeline, self.states, self.outgoing = Timeline(ledger.index), States(ledger.index), Outgoing(ledger.index)
+        self.stand_ins = StandIns(ledger.index, ledger.rules)
         self._observer = observer
+        # A user's own command sets this. It records this checkout's drafts of what the command acts on.
+        self.recorder: Callable[[Session, list[Source]], object] | None = None
+        self.recorded: list[Source] = []  # the files whose drafts it has recorded
         self.provisional = provisional  # the git folder is read-only: events reach a segment, and not the journal
         self.leaves_out_rooms = leaves_out_rooms  # a sparse checkout without `.foxroom`
         self.added: list[Event] = []
@@ -67,13 +72,20 @@ class Session:
         An event that holds a secret is refused. Where nobody could reword it, which `mask` says and which is so for
         Foxroom's own events, the secret is masked instead.
         """
-        event = self._event(room, sender, type, fields, id or ids.random_id(), at_ms, None)
+        return self.add_event(self.make(room, sender, type, fields, id or ids.random_id(), at_ms, None), mask=mask)
+
+    def add_event(self, event: Event, *, mask: bool = False) -> Event:
+        """As `add`, for an event from `make`."""
         if not self.allows_secrets:
-            event = self._screened(event, mask=mask or sender == SYSTEM)
-        return self.adopt([event])[0]
+            event = self.screened(event, mask=mask or event.sender == SYSTEM)
+        return self.adopt([event])[-1]
 
     def adopt(self, events: Sequence[Event]) -> list[Event]:
-        """Adds events that this checkout has made already."""
+        """Adds events that this checkout has made already. Returns them after the pending events that they rely on.
+
+        Those are added too: what someone has acted on stays, whatever becomes of the commit that brought it.
+        """
+        events = [*self._pending_under(events), *events]
         positions = self.ledger.accept(events, self.checkout.name, unplaced=True)
         adopted = [event._replace(seq=positions[event.room, event.id]) for event in events]
         self.added += adopted
@@ -95,33 +107,38 @@ class Session:
         at_ms: int | None,
         clock: int | None,
         seen_in: Checkout,
-        made_there: bool = False,
     ) -> None:
         """Records a fact that a file or a commit states, with any secret masked.
 
         A read may do this, so the event reaches a segment only at the next write.
         """
         if self.timeline.get(room, id) is None:
-            writer = seen_in.name if made_there else NOTICED_BY + seen_in.name
-            event = self._screened(self._event(room, sender, type, fields, id, at_ms, clock), mask=True)
-            self.ledger.accept([event], writer, unplaced=True)
+            event = self.screened(self.make(room, sender, type, fields, id, at_ms, clock), mask=True)
+            self.ledger.accept([event], NOTICED_BY + seen_in.name, unplaced=True)
             self.ledger.placements.set_may_have_lost(seen_in.name, True)
 
-    def stand_in(
-        self, room: str, entity: str, path: str, type: str, fields: Mapping[str, object], *, id: str, clock: int
-    ) -> None:
-        add_stand_in(
-            self.ledger.index, self.ledger.rules, entity, path, self._event(room, "someone", type, fields, id, 0, clock)
-        )
+    def take_back(self, events: Sequence[Event]) -> None:
+        """Retracts those of these derived events that are in no file and have not been synced."""
+        only_here = self.ledger.placements.only_noticed(event.seq for event in events)
+        self.ledger.retract([event for event in events if event.seq in only_here])
 
     def observe(self, changes: Sequence[scan.Changes] = ()) -> None:
-        self._observer(self, changes)
+        with self.only_looking():
+            self._observer(self, changes)
+
+    @contextmanager
+    def only_looking(self) -> Iterator[None]:
+        """Meanwhile, looking something up records no draft of it."""
+        recorder, self.recorder = self.recorder, None
+        yield
+        self.recorder = recorder
 
     def look_at(self, views: Collection[str]) -> bool:
         """Reads those of these files that have been edited in place, and returns whether any had."""
         changes = scan.changes_among(self.ledger.index, self.checkout, views)
         if changes.changed:
-            self.observe([changes])
+            with self.stand_ins.drafts_set_aside():
+                self.observe([changes])
         return bool(changes.changed)
 
     def damage(self) -> list[tuple[str, str]]:
@@ -141,7 +158,20 @@ class Session:
     def set_bookmark(self, *key: str, value: Mapping[str, object]) -> None:
         self.local.put(*key, value={**value, "journal": (self.ledger.journal.id, self.ledger.journal.size)})
 
-    def _screened(self, event: Event, *, mask: bool) -> Event:
+    def _pending_under(self, events: Sequence[Event]) -> list[Event]:
+        """The pending events of the entities that these events are about or name, and of those that they name."""
+        found: dict[tuple[str, str], list[Event]] = {}
+        waiting = list(events) if self.timeline.has_pending() else []
+        while waiting:
+            event = waiting.pop()
+            for entity in self.ledger.rules.references(event):
+                if (event.room, entity) not in found:
+                    found[event.room, entity] = self.timeline.pending(event.room, entity)
+                    waiting += found[event.room, entity]
+        given = {(event.room, event.id) for event in events}
+        return sorted(one for pending in found.values() for one in pending if (one.room, one.id) not in given)
+
+    def screened(self, event: Event, *, mask: bool) -> Event:
         """The secret screen. It refuses an event that brings a secret, or with `mask` returns it without the secret."""
         from foxroom.core import secrets
 
@@ -159,9 +189,9 @@ class Session:
             text, name = next(iter(suspects.items()))
             secrets.refuse_secrets(text, "text" if name == "body" else name)
         masked = secrets.replace_texts(event.fields, {text: secrets.mask(text) for text in suspects})
-        return self._event(event.room, masked["sender"], event.type, masked, event.id, event.ms, event.clock)
+        return self.make(event.room, masked["sender"], event.type, masked, event.id, event.ms, event.clock)
 
-    def _event(
+    def make(
         self,
         room: str,
         sender: str,
@@ -171,6 +201,7 @@ class Session:
         at_ms: int | None,
         clock: int | None,
     ) -> Event:
+        """Returns an event that is not stored. By default its time is now, and it follows all that the clone has."""
         now = wall.now_ms()
         clock = next_clock(now, self.timeline.highest_clock()) if clock is None else min(clock, CLOCK_LIMIT - 1)
         try:

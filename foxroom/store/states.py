@@ -89,6 +89,12 @@ class States:
         if self._index.run("INSERT OR IGNORE INTO merged VALUES (?)", id):
             Graph(self._index, room).after_merge(entity)
 
+    def forget_merged(self, room: str, entity: str, ids: Iterable[str]) -> None:
+        from foxroom.store.graph import Graph
+
+        self._index.among("DELETE FROM merged WHERE id IN (…)", ids)
+        Graph(self._index, room).after_merge(entity)
+
     def is_merged(self, id: str) -> bool:
         return self._index.value("SELECT 1 FROM merged WHERE id = ?", id) is not None
 

@@ -1,6 +1,6 @@
 """The indexed events."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from itertools import count
 from typing import Any
 
@@ -10,7 +10,8 @@ from foxroom.core.ids import derived_id
 from foxroom.store.index import Index, StaleIndex
 
 COLUMNS = "line, room, seq, superseded"
-STAND_IN_COLUMNS = "line, room, -1, NULL"  # they have no position
+STAND_IN, DRAFT = -1, -2  # in place of a position, for what only a file says; see `stand_ins.py`
+IS_PENDING = "synced IS NULL"  # marks an event that is not to be passed on until someone acts on it
 END = CLOCK_LIMIT - 1  # after every position
 PAST_EVERY_PREFIX = "\U0010ffff"
 
@@ -113,11 +114,27 @@ class Timeline:
         return sorted(self._select("room = ? AND entity = ?", room, entity))
 
     def fold_input(self, room: str, entity: str) -> list[Event]:
-        """With the stand-ins for those that have not arrived."""
-        stand_ins = self._index.rows(
-            f"SELECT {STAND_IN_COLUMNS} FROM stand_ins WHERE room = ? AND entity = ?", room, entity
-        )
+        """The entity's events, with the stand-ins for those that have not arrived."""
+        sql = f"SELECT max(line), room, kind, NULL FROM stand_ins WHERE room = ? AND entity = ? AND kind = {STAND_IN}"
+        stand_ins = self._index.rows(f"{sql} GROUP BY id", room, entity)
         return sorted([*self._select("room = ? AND entity = ?", room, entity), *map(event_of, stand_ins)])
+
+    def pending(self, room: str, entity: str) -> list[Event]:
+        """Those of the entity's events that the default branch states, and that nobody has acted on."""
+        return sorted(self._select(f"room = ? AND entity = ? AND {IS_PENDING}", room, entity, index="events_pending"))
+
+    def pending_among(self, events: Sequence[Event]) -> list[Event]:
+        sql = f"SELECT seq FROM events WHERE {IS_PENDING} AND seq IN (…)"
+        seqs = {seq for (seq,) in self._index.among(sql, (event.seq for event in events))} if self.has_pending() else ()
+        return [event for event in events if event.seq in seqs]
+
+    def has_pending(self) -> bool:
+        return self._index.value(f"SELECT 1 FROM events INDEXED BY events_pending WHERE {IS_PENDING}") is not None
+
+    def entities_with_pending(self) -> list[tuple[str, str]]:
+        return self._index.rows(
+            f"SELECT DISTINCT room, entity FROM events INDEXED BY events_pending WHERE {IS_PENDING}"
+        )
 
     def linked_to(self, room: str, entity: str) -> list[Event]:
         return sorted(self._select("room = ? AND link = ?", room, entity))

@@ -1,208 +1,274 @@
-"""Turning hand edits of files into events, each once."""
+"""Working out the events that the versions of a file stand for.
 
-from collections.abc import Mapping
-from typing import Any
+Each version is compared, line by line, with those that it was made from. A line is no edit if one of them has it, or
+if Foxroom wrote it under a new tag. A line that returns to an earlier value undoes the edits since. Any other change
+is an edit. The outcome depends on the versions and the entity's events alone, so that all clones agree on it.
+"""
 
-from foxroom.core import clock
-from foxroom.core.document import BrokenDocument, Document
-from foxroom.core.errors import Refused
+import json
+from collections import defaultdict
+from collections.abc import Callable, Iterable, Sequence
+from typing import NamedTuple
+
 from foxroom.core.event import Event
+from foxroom.core.ids import derived_id
 from foxroom.core.spelling import Value
 from foxroom.features import forms
-from foxroom.features.filing.authors import Author, Authors
-from foxroom.features.filing.kinds import entity_at, epic_at, form_of
-from foxroom.features.filing.reading import (
-    Said,
-    creation_id,
-    differs,
-    edit_id,
-    is_accounted_for,
-    list_as_written,
-    said_in,
-    value_by,
-)
-from foxroom.features.filing.references import resolved
+from foxroom.features.filing import reading
+from foxroom.features.filing.authors import Author
+from foxroom.features.filing.entity_file import EntityFile, Lines
+from foxroom.features.filing.reading import Said, Words, adds_nothing, creation_id, differs, edit_id, is_hidden
+from foxroom.features.filing.references import Names
 from foxroom.features.filing.values import Unreadable
-from foxroom.features.forms import STAND_IN, Edit, Form, builds_on, id_in, is_stand_in, list_change
-from foxroom.features.plans.form import PLAN_FORMS
+from foxroom.features.forms import TEXTS, Edit, builds_on, fingerprint, is_stand_in, list_change
 from foxroom.features.plans.model import EPIC, MILESTONE, STORY
-from foxroom.features.rooms.model import Room
-from foxroom.features.tasks.form import TASK_FORM
-from foxroom.git.checkout import Checkout
-from foxroom.store import layout
-from foxroom.store.session import Session
 
-_REST_OF_THE_SECOND = 999  # git keeps whole seconds
+NAMESAKE = "1: someone else made a file of this name first; rename it"
+_SET_AFTERWARDS = (forms.STATUS, forms.MEMBER, forms.KIND)  # in a new file, these are edits that follow its creation
 
 
-class EditedFile:
-    """One version of a file, against the events that this clone has. Raises `Unreadable`."""
+class Version(NamedTuple):
+    lines: Lines
+    parents: Sequence[Lines]  # the versions that it was made from
+    author_of: Callable[[Said | None], Author]  # of a line, or of the removal of one
+    is_draft: bool = False
 
-    def __init__(self, session: Session, path: str, content: bytes) -> None:
-        self._session, self._path = session, path
-        self._room, self._id, self._entity = layout.locate(path)[0], id_in(path), entity_at(path)
-        document = _parse(content)
-        self._form = form_of(session.timeline.fold_input(self._room, self._entity)) or _form_of_new(path, document)
-        self._load()
-        self.said = self._read(document)
-        for needed in () if self._events else ("title", *([MILESTONE] if self._form.kind == STORY else [])):
-            if not self._says(needed):
-                raise Unreadable(f"1: a new {self._form.kind} needs a `{needed}:` line")
 
-    def said_by(self, version: bytes) -> list[Said]:
-        """What another version of the file says, if it can be read."""
-        try:
-            return self._read(_parse(version))
-        except Unreadable:
-            return []
+class _Step(NamedTuple):
+    """A hand edit of a line."""
 
-    def news(self) -> list[Said]:
-        """The fields that hold an edit that is not recorded, or speak for an event that has not arrived."""
-        return [said for said in self.said if self._awaited(said) or self._is_edit(said)]
+    id: str  # of its event
+    before: Value  # what the line said until then
 
-    def record(self, checkout: Checkout, revisions: list[str]) -> None:
-        """`revisions` are those whose history may say who made the edits."""
-        self._load()
-        if not self._events and not self._says("title"):
+
+_Steps = tuple[_Step, ...]
+
+
+class Edits:
+    """Give it each version after those that it was made from."""
+
+    def __init__(self, file: EntityFile, names: Names) -> None:
+        self._file, self._names = file, names
+        self.problems: dict[Words, str] = {}  # the lines that name something unknown, or are too long
+        self._steps: dict[Words, _Steps] = {}  # the edits that led to a line since Foxroom wrote it
+        self._same_words: dict[Words, list[tuple[_Steps, str]]] = defaultdict(list)  # edits, and the steps before each
+        self._made: set[str] = set()  # the ids of the events that the versions so far stand for
+        self._undone: set[str] = set()
+        self._overwritten: set[str] = set()  # edits whose line Foxroom has written anew
+        self._creation = next(iter(self._creations()), None)
+
+    def read(self, version: Version) -> list[Event]:
+        """Returns the events that the version stands for and that the file did not have. Raises `Unreadable`."""
+        file, had = self._file, len(self._file.events)
+        if not (version.parents and file.own_events):
+            self._begin(version := version._replace(parents=()))
+        self._version, self._earlier = version, file.own_events
+        for name in file.form.slots if self._earlier else ():
+            before = [parent[name] for parent in version.parents if name in parent]
+            if name in version.lines:
+                self._read_line(version.lines[name], before)
+            elif len(version.parents) == 1 and before and before[0].tag is None:  # a typed line is taken out again
+                self._undo(self._ids_behind(before), None)
+        return file.events[had:]
+
+    def _creations(self) -> list[Event]:
+        return [one for one in self._file.events if one.flag("by_hand") and one.type.endswith(forms.CREATING)]
+
+    def _begin(self, version: Version) -> None:
+        """Reads a file that has no earlier version. If it was made by hand, it makes its entity."""
+        file, title = self._file, version.lines.get("title")
+        if file.own_events and (not self._creation or not title or title.tag or self._find_creation(version, title)):
             return
-        authors = Authors(checkout, revisions, self._path, self.said_by)
-        for tag in dict.fromkeys(said.tag for said in self.said if said.tag and self._awaited(said)):
-            self._stand_in(tag, authors.tags_before(tag))
-        values = {said: self._resolved(said, authors) for said in self.said if self._is_edit(said)}
-        if not self._events:
-            self._add(values, authors.of(self.said[0]), checkout)
-        # All are chosen first. One that another makes needless now could undo later work, if it went unrecorded.
-        for said in [said for said in values if self._is_edit(said) and not self._was_so(said, authors.of(said))]:
-            self._edit(said, values[said], authors.of(said), checkout)
+        if file.own_events and version.is_draft:
+            raise Unreadable(NAMESAKE)
+        if any(map(file.awaits, version.lines.values())):
+            return
+        for needed in ("title", MILESTONE) if file.form.kind == STORY else ("title",):
+            if needed not in version.lines or not version.lines[needed].value:
+                raise Unreadable(f"1: a new {file.form.kind} needs a `{needed}:` line")
+        author, fields = version.author_of(title), {}
+        for said in version.lines.values():
+            if file.form.slots[said.name].holds not in _SET_AFTERWARDS and (value := self._resolve(said, (), author)):
+                fields[said.name] = value
+            elif said.name == "title" or (said.name, file.form.kind) == (MILESTONE, STORY):
+                raise Unreadable(self.problems[said.words])
+        id = creation_id(file.form, file.id)
+        if version.is_draft:  # another clone may be recording a different file of this name
+            id = derived_id(id, json.dumps(fields))
+        elif file.session.timeline.get(file.room, id) and not file.session.timeline.of_entity(file.room, file.entity):
+            raise Unreadable("1: another entry has the id that its name leads to; rename it")
+        fields |= {**file.place(), "by_hand": True, file.form.kind: file.id}
+        self._creation = file.add(file.form.created, fields, id, author, ())
+        self._made.add(id)
 
-    def _load(self) -> None:
-        events = self._session.timeline.fold_input(self._room, self._entity)
-        self._by_id = {event.id: event for event in events if not is_stand_in(event)}
-        self._events = self._form.own(events)
+    def _find_creation(self, version: Version, title: Said) -> bool:
+        """Whether one of the entity's creations is of this file, and not of someone else's of the same name."""
+        file = self._file
+        for event in self._creations():
+            if version.is_draft:
+                is_ours = file.session.ledger.placements.is_from_this_clone(event.seq)
+            else:
+                is_ours = event.id == creation_id(file.form, file.id) or event.sender == version.author_of(title).name
+            if is_ours or not differs(title, event.text("title")) or is_hidden(event.text("title")):
+                self._creation = event
+                return True
+        return not differs(title, file.record_of(file.own_events).title)
 
-    def _read(self, document: Document) -> list[Said]:
-        return [self._own(said) for said in said_in(self._form, document, self._by_id)]
+    def _read_line(self, said: Said, before: list[Said]) -> None:
+        if same := next((old for old in before if self._is_unchanged(said, old)), None):
+            kept = self._steps[said.words] = self._steps.get(same.words, ())
+            # Whoever settled a conflict for this side has turned the other side's edits down.
+            others = self._ids_behind(before) - {step.id for step in kept} - self._overwritten
+            self._undo(others, said, only_if_it_matters=True)
+        elif under_its_tag := [old for old in before if old.tag == said.tag]:
+            self._read_changed_line(said, under_its_tag)
+        else:
+            self._read_retagged_line(said, before)
 
-    def _own(self, said: Said) -> Said:
-        """A file that was copied from another brings that one's tags."""
-        timeline = self._session.timeline
-        foreign = said.tag and said.tag not in self._by_id and any(timeline.get(r, said.tag) for r in timeline.rooms())
-        return said._replace(tag=None) if foreign else said
+    def _is_unchanged(self, said: Said, old: Said) -> bool:
+        return not differs(said, old.value) and (said.tag in (old.tag, None) or self._may_be_ours(said))
 
-    def _says(self, name: str) -> Value:
-        return next((said.value for said in self.said if said.name == name), None)
-
-    def _awaited(self, said: Said) -> bool:
-        if not said.tag or said.tag in self._by_id:
-            return False
-        standing_in = next((self._form.effects(event) for event in self._events if event.id == said.tag), {})
-        return said.name not in standing_in or differs(said, standing_in[said.name])
-
-    def _is_edit(self, said: Said) -> bool:
-        if (said.tag and said.tag not in self._by_id) or is_accounted_for(self._form, self._id, said, self._by_id):
-            return False
-        if not self._events or self._origin(said):
-            return True
-        return differs(said, getattr(self._form.replay(self._events).record, said.name))
+    def _may_be_ours(self, said: Said) -> bool:
+        """Whether Foxroom may have written the line, or a file that was made by hand began with it."""
+        file, origin = self._file, self._origin(said)
+        return file.awaits(said) or bool(origin and reading.agrees(file.form, origin, said, file.by_id))
 
     def _origin(self, said: Said) -> Event | None:
-        """The event in its tag, if that set the field."""
-        origin = self._by_id.get(said.tag or "")
-        return origin if origin and value_by(self._form, origin, said)[0] else None
+        return self._file.by_id.get(said.tag) if said.tag else self._creation
 
-    def _was_so(self, said: Said, author: Author) -> bool:
-        """An untagged value that was true when it was committed is stale now, and no edit."""
-        then = None if said.tag else self._as_committed(author)
-        return then is not None and not differs(said, getattr(then, said.name))
+    def _read_changed_line(self, said: Said, before: list[Said]) -> None:
+        steps = self._steps_behind(before)
+        returned_to = [place for place, step in enumerate(steps) if not differs(said, step.before)]
+        if returned_to and len(before) == 1:
+            self._steps[said.words] = steps[: returned_to[0]]
+            self._undo({step.id for step in steps[returned_to[0] :]}, said)
+        elif not is_hidden(said.value):
+            self._edit(said, [old.value for old in before], steps)
 
-    def _as_committed(self, author: Author) -> Any:
-        earlier = [] if author.at_ms is None else self._seen_by_commit(author.at_ms)
-        return self._form.replay(earlier).record if earlier else None
+    def _read_retagged_line(self, said: Said, before: list[Said]) -> None:
+        file, origin = self._file, self._origin(said)
+        if said.tag:
+            self._overwritten |= self._ids_behind(before)
+        if not self._may_be_ours(said):
+            written = origin and reading.value_by(file.form, origin, said)[0]
+            was = [reading.as_written(file.form, origin, said, file.by_id)] if origin and written else []
+            if said.tag:
+                self._edit(said, was, ())
+            else:
+                self._edit(said, [old.value for old in before] or was, self._steps_behind(before))
+        elif origin:  # an older line has come back, as when a commit is reverted
+            behind = self._ids_behind(before).union(old.tag for old in before if old.tag)
+            edits = (file.by_id[id] for id in behind if id in file.by_id and file.by_id[id].flag("by_hand"))
+            later = {event.id for event in edits if event > origin and event.type != file.form.created}
+            self._undo(later, said, only_if_it_matters=True)
 
-    def _list_before(self, said: Said, author: Author) -> tuple[str, ...]:
-        if origin := self._origin(said):
-            return list_as_written(self._form, origin, said, self._by_id)
-        record = self._as_committed(author) or (self._events and self._form.replay(self._events).record)
-        return getattr(record, said.name) if record else ()
+    def _steps_behind(self, lines: Iterable[Said]) -> _Steps:
+        return tuple(dict.fromkeys(step for said in lines for step in self._steps.get(said.words, ())))
 
-    def _resolved(self, said: Said, authors: Authors) -> Value:
-        had = self._list_before(said, authors.of(said)) if isinstance(said.value, tuple) else ()
-        holds = self._form.slots[said.name].holds
-        return resolved(self._session, Room(self._room), holds, said, had, lambda: authors.of(said).name)
+    def _ids_behind(self, lines: Iterable[Said]) -> set[str]:
+        return {step.id for step in self._steps_behind(lines)}
 
-    def _stand_in(self, tag: str, follows: list[str]) -> None:
-        values = {said.name: said.value for said in self.said if said.tag == tag}
-        fields: dict[str, object] = {"title": self._says("title"), **values, **self._place()}
-        fields |= {"changed": list(values), "follows": follows, self._form.kind: self._id}
-        type = f"{self._form.kind}.{STAND_IN}"
-        self._session.stand_in(self._room, self._entity, self._path, type, fields, id=tag, clock=len(self._events))
-        self._load()
+    def _edit(self, said: Said, were: list[Value], steps: _Steps) -> None:
+        """`were` has what the line said in each earlier version."""
+        id = self._id_of(said, steps)
+        if id not in self._file.by_id:
+            self._add_edit(said, were, steps, id)
+        if id in self._file.by_id:
+            self._made.add(id)
+            steps = (*steps, _Step(id, were[0] if were else None))
+        self._steps[said.words] = steps
 
-    def _place(self) -> dict[str, str]:
-        name, epic = self._path.rpartition("/")[2], epic_at(self._path)
-        return ({} if name == f"{self._id}.yaml" else {"file": name}) | ({EPIC: epic} if epic else {})
+    def _id_of(self, said: Said, steps: _Steps) -> str:
+        """The same edit on two branches is one event. One that is made again later is another."""
+        same_words = self._same_words[said.words]
+        for its_steps, id in same_words:
+            if its_steps == steps and id not in self._undone:
+                return id
+        same_words.append((steps, edit_id(self._file.form, self._file.id, said, len(same_words))))
+        return same_words[-1][1]
 
-    def _add(self, values: Mapping[Said, Value], author: Author, checkout: Checkout) -> None:
-        """Who has it, and how far it is, are edits that follow."""
-        later = (forms.STATUS, forms.MEMBER, forms.KIND)
-        fields = {
-            said.name: one for said, one in values.items() if one and self._form.slots[said.name].holds not in later
-        }
-        self._derive(self._form.created, fields | self._place(), creation_id(self._form, self._id), author, checkout)
-        if not self._events:
-            raise Unreadable("1: another entry has the id that its name leads to; rename it")
+    def _add_edit(self, said: Said, were: list[Value], steps: _Steps, id: str) -> None:
+        file, lines, author = self._file, self._version.lines, self._version.author_of(said)
+        present = getattr(file.record_of(self._seen_by(author, self._earlier)), said.name)
+        was = _common_value(were, present)
+        value = self._resolve(said, was, author)
+        if said.words in self.problems or self._is_no_news(said._replace(value=value), were, present, steps):
+            return
+        seen = self._seen_by(author, file.own_events)
+        replay = file.form.replay(sorted(seen))
+        status = was if said.name == "status" else _value_of(lines, "status")
+        tag = steps[-1].id if steps else said.tag
+        edit = Edit(said.name, value, tag, str(status or replay.record.status), _value_of(lines, "owner"), author.name)
+        type, fields = file.form.meaning(replay, edit)
+        if isinstance(value, tuple) and isinstance(was, tuple):
+            fields |= list_change(said.name, was, value)
+        elif said.name in TEXTS:
+            fields[f"{said.name}_base"] = fingerprint(str(was))
+        self._add(type, {"title": replay.record.title, **fields}, id, author, seen)
 
-    def _edit(self, said: Said, value: Value, author: Author, checkout: Checkout) -> None:
-        replay, origin = self._form.replay(self._events), self._origin(said)
-        # The status that the editor saw, which need not be the present one.
-        seen = (origin and value_by(self._form, origin, said)[1]) if said.name == "status" else self._says("status")
-        edit = Edit(said.name, value, said.tag, str(seen or replay.record.status), self._says("owner"), author.name)
-        type, fields = self._form.meaning(replay, edit)
-        if isinstance(value, tuple):
-            fields |= list_change(said.name, self._list_before(said, author), value)
-        title = (self._as_committed(author) or replay.record).title
-        self._derive(type, {"title": title, **fields}, edit_id(self._form, self._id, said), author, checkout)
+    def _is_no_news(self, said: Said, were: list[Value], present: Value, steps: _Steps) -> bool:
+        """Whether the line only catches up with the entity, as after a merge."""
+        if not (isinstance(said.value, tuple) or said.name in TEXTS):
+            if said.tag and not steps and not self._file.awaits(said) and self._may_be_ours(said):
+                return True
+            return said.tag is None and not differs(said, present)
+        presents = [present]
+        if not steps and said.tag and (origin := self._origin(said)):
+            record = reading.record_after(self._file.form, origin, self._file.by_id)
+            presents += [getattr(record, said.name)] if record else []
+        return any(adds_nothing(said, was, one) for was in were or [present] for one in presents)
 
-    def _derive(self, type: str, fields: Mapping[str, object], id: str, author: Author, checkout: Checkout) -> None:
+    def _resolve(self, said: Said, was: Value, author: Author) -> Value:
         try:
-            self._session.derive(
-                self._room,
-                author.name,
-                type,
-                {**fields, "by_hand": True, self._form.kind: self._id, **builds_on(self._events)},
-                id=id,
-                at_ms=author.at_ms,
-                clock=None if author.at_ms is None else self._clock_of_commit(author.at_ms),
-                seen_in=checkout,
-                made_there=author.at_ms is None,
-            )
-        except Refused:
-            raise Unreadable("1: it says more than an entry can hold") from None
-        self._load()
+            return self._names.resolve(self._file.form.slots[said.name].holds, said, was, author)
+        except Unreadable as why:
+            self.problems[said.words] = str(why)
+            return None
 
-    def _seen_by_commit(self, at_ms: int) -> list[Event]:
-        end, tags = at_ms + _REST_OF_THE_SECOND, {said.tag for said in self.said}
-        return [event for event in self._events if event.id in tags or (clock.from_iso(event.at) or 0) <= end]
+    def _undo(self, ids: set[str], said: Said | None, *, only_if_it_matters: bool = False) -> None:
+        if not (ids := ids - self._undone):
+            return
+        file, author, id = self._file, self._version.author_of(said), derived_id("undone by hand", *sorted(ids))
+        seen = self._seen_by(author, file.own_events, also=ids)
+        record = file.record_of([event for event in seen if event.id not in ids])
+        if id not in file.by_id:
+            if only_if_it_matters and said and getattr(record, said.name) == getattr(file.record_of(seen), said.name):
+                return
+            epic = {EPIC: record.epic} if hasattr(record, EPIC) else {}
+            fields = {"title": record.title, "reverts": sorted(ids), **epic}
+            self._add(f"{file.form.kind}.edited", fields, id, author, seen)
+        self._made.add(id)
+        self._undone |= ids
 
-    def _clock_of_commit(self, at_ms: int) -> int:
-        """After what its author can have seen, and before the rest: the same in a clone made a year later."""
-        return max([at_ms + _REST_OF_THE_SECOND, *(event.clock + 1 for event in self._seen_by_commit(at_ms))])
+    def _add(self, type: str, fields: dict[str, object], id: str, author: Author, seen: list[Event]) -> None:
+        file = self._file
+        fields |= {"by_hand": True, file.form.kind: file.id, **builds_on(seen)}
+        if awaited := sorted({said.tag for said in self._version.lines.values() if said.tag and file.awaits(said)}):
+            fields["after"] = awaited
+        if self._creation:
+            fields["made"] = self._creation.id
+        file.add(type, fields, id, author, seen)
+
+    def _seen_by(self, author: Author, events: list[Event], also: Iterable[str] = ()) -> list[Event]:
+        """Those that the author of a line can have known of. Hand edits of the same second may be of later versions."""
+        named = {*self._made, *also, *(said.tag for said in self._version.lines.values()), min(events).id}
+        return [
+            event
+            for event in events
+            if event.id in named
+            or is_stand_in(event)
+            or (event.ms < author.at_ms if event.flag("by_hand") else event.ms <= author.latest_ms)
+        ]
 
 
-def _parse(content: bytes) -> Document:
-    try:
-        return Document.parse(content)
-    except BrokenDocument as error:
-        raise Unreadable(str(error)) from None
+def _common_value(were: list[Value], present: Value) -> Value:
+    """What an edit starts from. After a merge, that has what both sides had."""
+    if len(were) == 1:
+        return were[0]
+    if were and isinstance(present, tuple):
+        return tuple(dict.fromkeys(item for was in were if isinstance(was, tuple) for item in was))
+    return present
 
 
-def _form_of_new(path: str, document: Document) -> Form:
-    if layout.locate(path)[1] == "tasks":
-        return TASK_FORM
-    if not epic_at(path):
-        return PLAN_FORMS[EPIC]
-    said = document.get("kind")
-    kind = (said.value or "").strip().lower() if said else STORY if document.get(MILESTONE) else None
-    if kind not in (MILESTONE, STORY):
-        raise Unreadable(f"{said.line if said else 1}: a new file here needs `kind: milestone` or `kind: story`")
-    return PLAN_FORMS[kind]
+def _value_of(lines: Lines, name: str) -> Value:
+    return lines[name].value if name in lines else None

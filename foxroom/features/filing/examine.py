@@ -1,26 +1,30 @@
-"""Looking through files that have changed, for edits and for whose they are."""
+"""Looking through a checkout's files that have changed, for drafts and stand-ins."""
 
-import os
-from collections.abc import Mapping
-from typing import TYPE_CHECKING
+from collections.abc import Collection, Mapping, Sequence
 
 from foxroom.core.files import LARGEST_DOCUMENT
 from foxroom.core.names import is_room_name
-from foxroom.features.filing.kinds import entity_at
-from foxroom.features.filing.reading import keys_at_a_glance
-from foxroom.features.filing.values import Unreadable
-from foxroom.git.checkout import Checkout
+from foxroom.features.filing.kinds import key_of
+from foxroom.features.filing.reading import is_plain
 from foxroom.store import layout, scan
 from foxroom.store.intake import read_changed
 from foxroom.store.session import Session
-
-if TYPE_CHECKING:
-    from foxroom.features.filing.edits import EditedFile
+from foxroom.store.stand_ins import NO_CHECKOUT, Source
 
 _AT_ONCE, _BYTES_AT_ONCE = 2000, 1 << 24  # of files in memory
 
 
-def examine_checkout(session: Session, changes: scan.Changes) -> None:
+def examine(session: Session, with_changed_views: Sequence[scan.Changes], doubtful: Collection[str]) -> None:
+    """Reads the changed files, and in every checkout the `doubtful` ones, whose history or events have changed."""
+    by_checkout = {changes.checkout: changes for changes in with_changed_views}
+    for checkout in (session.checkout, *session.checkout.siblings()) if doubtful else ():
+        again = scan.as_if_changed(session.ledger.index, checkout, doubtful)
+        by_checkout.setdefault(checkout, again).changed.update(again.changed)
+    for changes in by_checkout.values():
+        _examine_checkout(session, changes)
+
+
+def _examine_checkout(session: Session, changes: scan.Changes) -> None:
     contents: dict[str, bytes] = {}
     size = 0
     for path in changes.views:
@@ -32,79 +36,46 @@ def examine_checkout(session: Session, changes: scan.Changes) -> None:
     _examine(session, changes, contents)
 
 
+def examine_revision(session: Session, revision: str, contents: Mapping[str, bytes]) -> dict[str, str]:
+    """Notes the stand-ins of trusted files that are read from a commit. Returns the problem of each that has one."""
+    doubtful, problems = _sort_out(session, NO_CHECKOUT, contents)
+    if doubtful:
+        from foxroom.features.filing.drafts import read_committed
+
+        for path, reading in read_committed(session, revision, doubtful).items():
+            session.stand_ins.replace(Source(NO_CHECKOUT, path, *key_of(path)), reading.stand_ins)
+            problems |= {path: reading.problem} if reading.problem else {}
+    return problems
+
+
 def _examine(session: Session, changes: scan.Changes, contents: Mapping[str, bytes]) -> None:
-    checkout = changes.checkout
-    with_news, problems = _with_news(session, contents)
-    held = set() if changes.trusted else _drop_strangers_words(checkout, with_news, contents)
-    for path, file in with_news.items():
-        known = session.states.get(*_entity(path))
-        if known and known["file"] != path and os.path.lexists(f"{checkout.root}/{known['file']}"):
-            kind = known.get("kind", "task")
-            problems[path] = f"1: its name makes it the {kind} {known['id']}, whose file is {known['file']}; rename it"
-        elif known or path not in held:
-            problems |= _record(file, path, checkout, ["HEAD", "MERGE_HEAD"])
+    checkout, held = changes.checkout, set()
+    doubtful, problems = _sort_out(session, checkout.name, contents)
+    if doubtful:
+        from foxroom.features.filing.drafts import read_checked_out
+
+        for path, reading in read_checked_out(session, checkout, doubtful, trusted=changes.trusted).items():
+            drafts = [session.screened(event, mask=True) for event in reading.drafts]
+            session.stand_ins.replace(Source(checkout.name, path, *key_of(path)), reading.stand_ins, drafts)
+            problems |= {path: reading.problem} if reading.problem else {}
+            held |= {path} if reading.is_held else set()
     for path in contents:
         status = changes.changed[path]
         scan.record_file(session.ledger.index, checkout, path, status, problems.get(path), held=path in held)
 
 
-def examine_revision(session: Session, revision: str, contents: Mapping[str, bytes]) -> dict[str, str]:
-    """For files that are read from a commit, and trusted. Returns the problem of each that cannot be read."""
-    with_news, problems = _with_news(session, contents)
-    for path, file in with_news.items():
-        problems |= _record(file, path, session.checkout, [revision])
-    return problems
-
-
-def _record(file: "EditedFile", path: str, checkout: Checkout, revisions: list[str]) -> dict[str, str]:
-    try:
-        file.record(checkout, revisions)
-    except Unreadable as why:
-        return {path: str(why)}
-    return {}
-
-
-def _entity(path: str) -> tuple[str, str]:
-    return layout.locate(path)[0], entity_at(path)
-
-
-def _with_news(session: Session, contents: Mapping[str, bytes]) -> tuple[dict[str, "EditedFile"], dict[str, str]]:
-    with_news, problems = {}, {}
+def _sort_out(
+    session: Session, checkout: str, contents: Mapping[str, bytes]
+) -> tuple[dict[str, bytes], dict[str, str]]:
+    """Returns the files that need a closer look, and the problems of those that can belong to no room."""
+    doubtful, problems = {}, {}
+    had_more_to_say = session.stand_ins.paths(checkout) if contents else set()
     for path, content in contents.items():
-        room, entity = _entity(path)
-        if not is_room_name(room):
+        if not is_room_name(room := layout.locate(path)[0]):
             problems[path] = f"1: {room!r} cannot name a room"
-        elif not keys_at_a_glance(content, {event.id: event for event in session.timeline.fold_input(room, entity)}):
-            from foxroom.features.filing.edits import EditedFile
-
-            try:
-                if (file := EditedFile(session, path, content)).news():
-                    with_news[path] = file
-            except Unreadable as why:
-                problems[path] = str(why)
-    return with_news, problems
-
-
-def _drop_strangers_words(
-    checkout: Checkout, files: Mapping[str, "EditedFile"], contents: Mapping[str, bytes]
-) -> set[str]:
-    """Returns the files in which they were news. The user's own edit on top of them still counts."""
-    if not files:
-        return set()
-    from foxroom.core.conflicts import conflict_sides
-    from foxroom.git.provenance import provenance
-    from foxroom.git.trees import read_blobs
-
-    held = set()
-    for path, origin in provenance(checkout, layout.ROOMS, {path: contents[path] for path in files}).items():
-        if origin.unvouched is None:
             continue
-        file, versions = files[path], conflict_sides(origin.unvouched) or [origin.unvouched]
-        # Field by field, since a merge or a rebase makes a version that no trusted commit holds from two that do.
-        trusted = read_blobs(checkout, origin.vouched, LARGEST_DOCUMENT)
-        vouched = {said.words for version in trusted for said in file.said_by(version)}
-        strangers = {said.words for version in versions for said in file.said_by(version)} - vouched
-        if any(said.words in strangers for said in file.news()):
-            held.add(path)
-        file.said = [said for said in file.said if said.words not in strangers]
-    return held
+        if path in had_more_to_say:
+            session.stand_ins.replace(Source(checkout, path, *key_of(path)), ())
+        if not is_plain(content, session.timeline.of_entity(*key_of(path))):
+            doubtful[path] = content
+    return doubtful, problems

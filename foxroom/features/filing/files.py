@@ -8,11 +8,11 @@ from typing import TYPE_CHECKING, Protocol
 from foxroom.core import files
 from foxroom.core.event import Event
 from foxroom.exchange.upkeep import after_storing
-from foxroom.exchange.views import Tagged, View, ViewRules, write_views
+from foxroom.exchange.views import Tagged, View, ViewRules, tag_of, write_views
 from foxroom.features.filing.kinds import entity_at, form_of
 from foxroom.features.filing.reading import Said, is_accounted_for, is_hidden, keys_at_a_glance, said_in
 from foxroom.features.filing.values import Unreadable
-from foxroom.features.forms import PRIORITY, PRIORITY_WORDS, Form, Played, id_in
+from foxroom.features.forms import PRIORITY, PRIORITY_WORDS, Form, Played, id_in, in_force
 from foxroom.features.tasks.events import is_creation
 from foxroom.git.checkout import Checkout
 from foxroom.store.redactions import REDACTION
@@ -113,4 +113,18 @@ def _edits_in(path: str, document: "Document", events: list[Event]) -> set[str]:
     return set()
 
 
-VIEW_RULES = ViewRules(view_of, entity_at, _fields_for, _edits_in)
+def _first_namesake(ours: "Document", theirs: "Document", events: list[Event]) -> "Document | None":
+    form = form_of(events)
+    if form and not any(event.flag("by_hand") and event.type == form.created for event in events):
+        return None
+    lost = {event.id for event, _ in in_force(form.own(events), form.created)[1]} if form else set()
+    titles = {title and title.value for title in (ours.get("title"), theirs.get("title"))}
+    our_tags, their_tags = ({tag_of(field) for field in side.fields} - {None} for side in (ours, theirs))
+    if lost & (our_tags | their_tags):
+        return ours if lost & their_tags else theirs
+    if len(titles) == 1 or (our_tags and their_tags and form):  # they are versions of one file
+        return None
+    return ours if our_tags and not their_tags else theirs
+
+
+VIEW_RULES = ViewRules(view_of, entity_at, _fields_for, _edits_in, _first_namesake)

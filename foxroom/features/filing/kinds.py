@@ -21,8 +21,13 @@ def entity_at(path: str) -> str:
     return (task_entity if layout.locate(path)[1] == "tasks" else plan_entity)(id_in(path))
 
 
+def key_of(path: str) -> tuple[str, str]:
+    """Returns the room and the entity that a file shows."""
+    return layout.locate(path)[0], entity_at(path)
+
+
 def form_of(events: Iterable[Event]) -> Form | None:
-    """That of the first which has one."""
+    """Returns the form of the first event that is about a task or a part of a plan."""
     families = (event.type.partition(".") for event in events)
     return next(filter(None, (_form_named(family) for family, dot, _ in families if dot)), None)
 

@@ -1,6 +1,7 @@
 """Starting and reviewing a milestone."""
 
 from foxroom.core.errors import BadInput, Refused
+from foxroom.core.ids import derived_id
 from foxroom.features.forms import status_named
 from foxroom.features.plans import model
 from foxroom.features.plans.epics import require_finalized
@@ -9,6 +10,7 @@ from foxroom.features.plans.queries import counts_in, get_current_plan, mileston
 from foxroom.features.plans.recording import (
     create,
     defer_unstarted,
+    edit,
     out_of_order,
     record,
     require_lead,
@@ -26,15 +28,17 @@ def start(
 ) -> Plan:
     fields: dict[str, object] = {**checked_texts(room, {"title": title, "goal": goal})}
     require_finalized(session, epic)
-    if proposal is not None:
-        chosen = _unstarted(session, epic, proposal)
-        proposed = {"title": chosen.title, "goal": chosen.goal, "criteria": list(chosen.criteria)}
-        fields = {**proposed, **fields, "proposal": chosen.id}
-    elif title is None:
+    if proposal is None and title is None:
         hint = f"Give a title, or --proposal ID from: foxroom epic shape {room.id} {epic.id}"
         raise BadInput("empty_text", "A milestone needs a title or a proposal.", hint)
+    chosen = None if proposal is None else _unstarted(session, epic, proposal)
     require_lead(session, room, by, epic, "start a milestone")
-    return create(session, room, by, MILESTONE, {**fields, EPIC: epic.id})
+    if chosen is None:
+        return create(session, room, by, MILESTONE, {**fields, EPIC: epic.id})
+    # Every clone that starts this proposal makes the same milestone. The user's own words follow as an edit.
+    proposed = {"title": chosen.title, "goal": chosen.goal, "criteria": list(chosen.criteria), "proposal": chosen.id}
+    milestone = create(session, room, by, MILESTONE, {**proposed, EPIC: epic.id}, derived_id(MILESTONE, chosen.id))
+    return edit(session, room, by, milestone, fields) if fields else milestone
 
 
 def get_open_milestone(session: Session, room: Room, id: str) -> Plan:

@@ -125,6 +125,7 @@ class Plan(NamedTuple):
     author: str | None = None
     created_at: str | None = None
     updated_at: str | None = None
+    draft: bool = False
 
     @property
     def is_chores(self) -> bool:
@@ -176,6 +177,7 @@ def as_task(story: Plan) -> Task:
         assignee=story.owner if is_waiting else None,
         owner=None if is_waiting else story.owner,
         type=STORY,
+        draft=story.draft,
         completed_by=story.owner if story.status in DELIVERED else None,
         blocked_reason=story.notes if story.status == BLOCKED else None,
         **{name: getattr(story, name) for name in same},

@@ -5,6 +5,7 @@ from typing import Any, NamedTuple
 
 from foxroom.core.errors import BadInput, NotFound
 from foxroom.core.ids import is_id
+from foxroom.features.drafted import take_up_draft, take_up_new_file
 from foxroom.features.plans import model
 from foxroom.features.plans.model import EPIC, MILESTONE, STORY, Plan, Proposal, Question
 from foxroom.features.plans.replay import shelf_of
@@ -44,15 +45,18 @@ def get_plan(session: Session, room: Room, kind: str, prefix: str) -> Plan:
     what, listing = f"{kind} in {room.id}", f"foxroom {kind} list {room.id}"
     if found := find(prefix):
         return unambiguous(found, prefix, what)
+    if is_id(prefix) and take_up_new_file(session, room.id, plan_entity(prefix)):
+        return get_plan(session, room, kind, prefix)
     for other in plans_with_prefix(session, room.id, prefix):
         raise NotFound("unknown_id", f"{other.id} is no {kind}, but {_a(other.kind)}.", f"Look it up: {listing}")
     raise no_such_id(find, prefix, what, listing)
 
 
 def get_current_plan(session: Session, room: Room, kind: str, prefix: str) -> Plan:
-    """With any edit that its file has had."""
+    """With any edit that its file has had. A command that acts records that edit."""
     plan = get_plan(session, room, kind, prefix)
-    return get_plan(session, room, kind, plan.id) if session.look_at([plan.file]) else plan
+    is_edited = session.look_at([plan.file]) | take_up_draft(session, room.id, plan_entity(plan.id))
+    return get_plan(session, room, kind, plan.id) if is_edited else plan
 
 
 def get_epic(session: Session, room: Room, prefix: str | None) -> Plan:

@@ -10,6 +10,7 @@ from foxroom.features.rooms.queries import get_room
 from foxroom.features.tasks.model import Task
 from foxroom.store.config import LOCAL_ONLY
 from foxroom.store.session import Session
+from foxroom.store.stand_ins import Source
 from foxroom.store.store import Store
 
 
@@ -19,18 +20,20 @@ def needs_remote(session: Session, room: str) -> bool:
     return wanted and session.config.history != LOCAL_ONLY
 
 
-def claim_with_remote(store: Store, name: str, actor: Actor, claim: Callable[[Session, Room, Member], Task]) -> str:
-    """Returns the id of what was claimed.
+def claim_with_remote(
+    store: Store, name: str, actor: Actor, claim: Callable[[Session, Room, Member], Task]
+) -> tuple[str, list[Source]]:
+    """Returns the id of what was claimed, and the files whose drafts that has recorded.
 
     The rules are checked against all that the remote has, and again after each lost race for the push.
     """
     from foxroom.exchange.sync import sync
 
-    tries: list[Task] = []
+    tries: list[tuple[Task, list[Source]]] = []
 
     def draft(session: Session) -> None:
         room = get_room(session, name)
-        tries.append(claim(session, room, admit(session, room, actor)))
+        tries.append((claim(session, room, admit(session, room, actor)), session.recorded))
 
     try:
         sync(store, draft=draft)
@@ -40,4 +43,5 @@ def claim_with_remote(store: Store, name: str, actor: Actor, claim: Callable[[Se
         error.message = f"Nothing was claimed here. {error.message}"
         error.hint += "\nTo claim offline, and perhaps lose a race later, add --no-sync."
         raise
-    return tries[-1].id
+    task, recorded = tries[-1]
+    return task.id, recorded

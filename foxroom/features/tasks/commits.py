@@ -23,6 +23,7 @@ from foxroom.store.session import Session
 CLOSES, LINKS = "Closes-Task", "Task"
 _LONGEST_SUBJECT = 500
 _CLOCK_MARGIN = 7 * 86_400  # seconds
+_TELLING_START = 4  # characters of a random id
 
 
 class Closing(NamedTuple):
@@ -97,9 +98,25 @@ def commits_naming(checkout: Checkout, task: Task, old_ids: Container[str]) -> l
     named = (
         commit
         for commit in commits_with_trailers(checkout, ["HEAD"], "--branches", "--remotes", *by_its_id, *since)
-        if any(task.id.startswith(name) or name.casefold() in old_ids for name in prefixes_named_by(commit))
+        if any(
+            name.casefold() in old_ids or (task.id.startswith(name) and may_mean(commit, name, task))
+            for name in prefixes_named_by(commit)
+        )
     )
     return list({(commit.authored_ms, commit.subject): commit for commit in named}.values())
+
+
+def may_mean(commit: Commit, name: str, work: Task) -> bool:
+    """Says whether a trailer can have been written for this work, and is not an older one that happens to fit.
+
+    Its whole random id can, and so can the id that it was imported with. For the rest, the commit must not be older
+    than the work. An amend keeps a commit's date and clocks differ, so a name that no accident would fit has a margin.
+    """
+    is_random = ids.is_own(work.id)
+    if not work.id.startswith(name) or (is_random and name == work.id):
+        return True
+    margin = _CLOCK_MARGIN if name == work.id or (is_random and len(name) >= _TELLING_START) else 0
+    return commit.authored_ms // 1000 + margin >= (clock.from_iso(work.created_at or "") or 0) // 1000
 
 
 def old_ids_of(session: Session, task: Task) -> set[str]:

@@ -48,6 +48,7 @@ class Task(NamedTuple):
     related: tuple[str, ...] = ()  # what else that tracker linked it to
     file: str = ""
     provisional: bool = False
+    draft: bool = False  # it shows a hand edit that is not recorded yet
 
 
 class Action(QuickTuple):

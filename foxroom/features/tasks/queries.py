@@ -9,6 +9,7 @@ from foxroom.core.errors import BadInput, NotFound, use_one_of
 from foxroom.core.event import Event
 from foxroom.core.ids import is_id
 from foxroom.core.text import is_utf8
+from foxroom.features.drafted import take_up_draft, take_up_new_file
 from foxroom.features.rooms.model import SYSTEM, Room
 from foxroom.features.rooms.queries import MOST_CANDIDATES, get_room, no_such_id, unambiguous
 from foxroom.features.tasks.links import READY, plan_entity, task_entity
@@ -43,6 +44,8 @@ def get_task(session: Session, room: Room, prefix: str) -> Task:
     find, what = partial(tasks_named, session, room.id), f"task in {room.id}"
     if found := find(prefix):
         return unambiguous(found, prefix, what)
+    if is_id(prefix) and take_up_new_file(session, room.id, task_entity(prefix)):
+        return get_task(session, room, prefix)
     for plan in session.states.with_prefix(room.id, plan_entity(prefix), 1) if is_id(prefix) else ():
         hint = f"See what can be done with that: foxroom {plan['kind']} --help"
         raise NotFound("unknown_id", f"{plan['id']} is no task: its kind is {plan['kind']}.", hint)
@@ -50,9 +53,10 @@ def get_task(session: Session, room: Room, prefix: str) -> Task:
 
 
 def get_current_task(session: Session, room: Room, prefix: str) -> Task:
-    """With any edit that its file has had."""
+    """With any edit that its file has had. A command that acts records that edit."""
     task = get_task(session, room, prefix)
-    return dated(room, get_task(session, room, task.id) if session.look_at([task.file]) else task)
+    is_edited = session.look_at([task.file]) | take_up_draft(session, room.id, task_entity(task.id))
+    return dated(room, get_task(session, room, task.id) if is_edited else task)
 
 
 def list_tasks(

@@ -11,6 +11,8 @@ from foxroom.features.tasks.links import IMPORTED, READY
 from foxroom.features.tasks.model import OPEN, Task
 from foxroom.features.tasks.queries import find_task, task_events, task_of
 from foxroom.features.tasks.replay import Replay
+from foxroom.store.folding import PENDING
+from foxroom.store.graph import NEEDS, Graph
 from foxroom.store.session import Session
 
 
@@ -25,10 +27,22 @@ def tell_the_unblocked(session: Session, freed: Iterable[tuple[str, str]]) -> No
         id = derived_id(READY, task.id, cause.id)
         if to and find_member(session, get_room(session, room), to) and session.timeline.get(room, id) is None:
             fields = {"to": to, "title": task.title, "task": task.id}
-            if session.added:
+            if session.timeline.pending_among([cause]):  # it comes and goes with that hand edit
+                told = session.make(room, SYSTEM, READY, fields, id, cause.ms, cause.clock + 1)
+                session.ledger.accept([told], PENDING)
+            elif session.added:
                 session.add(room, SYSTEM, READY, fields, id=id)
             else:  # a read writes no segment
                 session.derive(room, SYSTEM, READY, fields, id=id, at_ms=None, clock=None, seen_in=session.checkout)
+
+
+def take_back_tellings(session: Session, changed: Iterable[tuple[str, str]]) -> None:
+    """Where what a commit had finished is open again, takes back the word to its dependents that has not left here."""
+    for room, entity in changed:
+        for dependent in Graph(session.ledger.index, room).leading_to([entity], NEEDS):
+            if (state := session.states.get(room, dependent)) and task_of(session, state).waiting_for:
+                told = [event for event in session.timeline.of_entity(room, dependent) if event.type == READY]
+                session.take_back(told)
 
 
 def _last_to_finish(session: Session, task: Task) -> Event | None:

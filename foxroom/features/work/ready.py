@@ -5,10 +5,11 @@ from typing import Any
 
 from foxroom.core.errors import NotFound, Refused
 from foxroom.core.text import in_brief
+from foxroom.features.drafted import take_up_new_file
 from foxroom.features.plans.model import STORY, UNSTARTED, Plan, as_task
 from foxroom.features.plans.queries import find_plan, get_current_plan, is_shelved, plan_of, plans_with_prefix, stories
 from foxroom.features.rooms.model import Room
-from foxroom.features.tasks.links import task_entity
+from foxroom.features.tasks.links import plan_entity, task_entity
 from foxroom.features.tasks.model import IN_PROGRESS, PENDING, Task
 from foxroom.features.tasks.queries import find_task, get_current_task, task_of, unmerged_tasks
 from foxroom.features.tasks.ready import harmless_holds
@@ -37,6 +38,7 @@ def get_work(session: Session, room: Room, prefix: str) -> Task:
     try:
         return get_current_task(session, room, prefix)
     except NotFound:
+        take_up_new_file(session, room.id, plan_entity(prefix))
         if any(plan.kind == STORY for plan in plans_with_prefix(session, room.id, prefix)):
             return as_task(get_current_plan(session, room, STORY, prefix))
         raise

@@ -3,8 +3,10 @@
 from collections.abc import Iterable
 from contextlib import suppress
 from functools import partial
+from typing import Any
 
-from foxroom.core.errors import BadInput
+from foxroom.core.errors import BadInput, Refused
+from foxroom.features.drafted import take_up_draft, take_up_new_file
 from foxroom.features.plans.commits import finish_by_commit
 from foxroom.features.plans.model import STORY, as_task
 from foxroom.features.plans.queries import plans_with_prefix
@@ -16,10 +18,13 @@ from foxroom.features.tasks.commits import (
     author_of,
     complete_by_commit,
     complete_by_hook,
+    may_mean,
     prefixes_named_by,
 )
+from foxroom.features.tasks.links import plan_entity, task_entity
 from foxroom.features.tasks.model import Task
-from foxroom.features.tasks.queries import tasks_named
+from foxroom.features.tasks.queries import entity_of_work, tasks_named
+from foxroom.features.tasks.unblocking import take_back_tellings
 from foxroom.features.work.ready import find_work
 from foxroom.git.log import Commit
 from foxroom.store.session import Session
@@ -30,7 +35,7 @@ def complete_from_hook(session: Session, closing: Closing, actor: Actor | None) 
     for prefix in closing.prefixes:
         try:
             work = _named(session, prefix)
-        except BadInput as error:
+        except (BadInput, Refused) as error:
             session.warn(f"{CLOSES}: {error}")
             continue
         if work.type != STORY:
@@ -43,7 +48,7 @@ def complete_from_hook(session: Session, closing: Closing, actor: Actor | None) 
 def complete_from_history(session: Session, closings: Iterable[tuple[str, Commit]], *, merged: bool) -> None:
     """For trailers that are found later, on any machine. Each is an id's prefix, with its commit."""
     for prefix, commit in closings:
-        if (work := _named_if_any(session, prefix)) is None:
+        if (work := _named_if_any(session, prefix, commit)) is None:
             continue  # it is looked at again when a task arrives
         if work.type == STORY:
             finish_by_commit(session, work, commit, author_of(commit))
@@ -51,19 +56,42 @@ def complete_from_history(session: Session, closings: Iterable[tuple[str, Commit
             complete_by_commit(session, work, commit, merged=merged)
 
 
+def take_back_closings(session: Session, closings: Iterable[tuple[str, Commit]]) -> None:
+    """For trailers whose commits the default branch has dropped. What was only derived from them goes too."""
+    for prefix, commit in closings:
+        if work := _named_if_any(session, prefix, commit):
+            entity = entity_of_work(work)
+            completions = [event for event in session.timeline.of_entity(work.room, entity) if event.text("commit")]
+            session.states.forget_merged(work.room, entity, (event.id for event in completions))
+            session.take_back([event for event in completions if event.text("commit") == commit.id])
+            take_back_tellings(session, [(work.room, entity)])
+
+
+def closings_of(rows: Iterable[Any]) -> list[tuple[str, Commit]]:
+    """Reads rows of the index's table of trailers. The oldest comes first."""
+    return sorted(((prefix, Commit(*commit)) for prefix, *commit in rows), key=lambda pair: pair[1].authored_ms)
+
+
 def tasks_named_by(session: Session, commit: Commit) -> list[Task]:
-    named = (_named_if_any(session, prefix) for prefix in prefixes_named_by(commit))
+    named = (_named_if_any(session, prefix, commit) for prefix in prefixes_named_by(commit))
     return list({(work.room, work.id): work for work in named if work}.values())
 
 
 def _named(session: Session, prefix: str) -> Task:
-    return the_one(partial(_candidates, session), prefix, "task", "foxroom task list --all")
+    """Completing it is acting on it, so a draft of it is recorded."""
+    for room in () if _candidates(session, prefix) else session.timeline.rooms():
+        for entity in (task_entity(prefix), plan_entity(prefix)):
+            take_up_new_file(session, room, entity)
+    work = the_one(partial(_candidates, session), prefix, "task", "foxroom task list --all")
+    is_edited = take_up_draft(session, work.room, entity_of_work(work))
+    return (is_edited and find_work(session, work.room, work.id)) or work
 
 
-def _named_if_any(session: Session, prefix: str) -> Task | None:
+def _named_if_any(session: Session, prefix: str, commit: Commit) -> Task | None:
     """History may name many unknown ids, so none is searched for what was meant."""
+    found = [(id, work) for id, work in _candidates(session, prefix) if may_mean(commit, prefix, work)]
     with suppress(BadInput):
-        return unambiguous(found, prefix, "task") if (found := _candidates(session, prefix)) else None
+        return unambiguous(found, prefix, "task") if found else None
     return None
 
 

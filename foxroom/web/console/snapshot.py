@@ -19,7 +19,7 @@ _ENTRY = (
 )
 _TASK = (
     "id type title description status priority labels criteria parent depends_on waiting_for owner assignee author"
-    " blocked_reason branch stale unmerged notes created_at heartbeat_at old_id"
+    " blocked_reason branch stale unmerged draft notes created_at heartbeat_at old_id"
 )
 _PLAN = "id title goal status owner progress tasks chores"  # an epic or a milestone
 

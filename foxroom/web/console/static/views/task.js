@@ -33,6 +33,7 @@ export function taskTags(task) {
     priorityTag(task.priority),
     task.stale && tag("Stale", "amber", "Its owner has given no heartbeat for a long time"),
     task.unmerged && tag("Unmerged", "amber"),
+    task.draft && tag("Draft", "amber"),
     task.waiting_for?.length > 0 && tag(`Waits for ${task.waiting_for.length}`, "amber"),
     task.labels?.map((name) => tag(name)),
   ];
