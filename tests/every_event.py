@@ -50,10 +50,11 @@ def _messages():
     remind = {"every": "15m", "max_iterations": 3}
     yield _event("ann", "message", id="m5", body="Soon", to="bob", ack_required=True, remind=remind, story="s1")
     yield _event("cy", "message", id="m6", body="Hello", subject="Greeting", paused=True)
+    yield _event("ann", "message", id="m7", body="Run", conversation="nightly", command="test", args={"all": "yes"})
     yield _event("lead", "ack", target="m3", about="thread:m3")
     yield _event("lead", "resolved", body="resolved", target="m2", about="thread:m1", mode="read")
     yield _event("lead", "redaction", target="m6", about="thread:m6", hides={"m6": ["subject"]})
-    yield _event("cy", "poll.opened", body="Tabs?")
+    yield _event("cy", "poll.opened", body="Tabs?", options=["yes", "no"])
 
 
 def _plans():
@@ -71,7 +72,7 @@ def _plans():
     yield plan("epic.edited", "p1", changed=["goal", "scopes"], goal="Aim", scopes=["server"], scopes_was=[])
     for id in ("k1", "k2"):
         yield plan("milestone.started", id, id=id, goal="Goal", criteria=["works"])
-    yield plan("milestone.edited", "k1", changed=["title"])
+    yield plan("milestone.edited", "k1", changed=["title", "criteria"], criteria=["fast"], criteria_was=["works"])
     yield plan("milestone.reviewed", "k2", changed=["status", "review"], status="blocked", review="No")
     for id, status in (("s1", "in_progress"), ("s2", "blocked"), ("s3", "in_review"), ("s4", "accepted")):
         yield plan("story.added", id, id=id, milestone="k1", status="accepted", description="text", priority=2)

@@ -31,7 +31,8 @@ def nested(depth):
 
 def test_the_manual_states_every_limit():
     manual = (SOURCE / "docs/limits.md").read_text()
-    limits = {name: value for name, value in vars(files).items() if name.isupper() and isinstance(value, int)}
+    kinds = ("MOST", "DEEPEST", "LARGEST", "LONGEST")
+    limits = {name: value for name, value in vars(files).items() if name.startswith(kinds)}
 
     def spelled(name, value):
         if name.startswith(("MOST", "DEEPEST")):

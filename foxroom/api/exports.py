@@ -37,7 +37,7 @@ from foxroom.features.messages.floor import Turn
 from foxroom.features.plans.log import LogEntry
 from foxroom.features.plans.model import Proposal, Question
 from foxroom.features.plans.queries import Progress
-from foxroom.features.redaction import Redacted
+from foxroom.features.redaction.operations import Redacted
 from foxroom.features.reminders.model import Reminder
 from foxroom.features.reservations.model import Reservation
 from foxroom.features.reservations.queries import Overlap, ReservedFile

@@ -5,7 +5,7 @@ from typing import Any
 
 from foxroom.agents.adapter import adapter_for
 from foxroom.features.folds import RULES
-from foxroom.features.observer import observe
+from foxroom.features.observer import OBSERVER
 from foxroom.git.checkout import find_checkout
 from foxroom.runtime.hooks.answering import answer
 from foxroom.runtime.hooks.quiet import keep_note
@@ -29,4 +29,4 @@ def wait_in_hook(folder: str, cli: str, payload: Mapping[str, Any], say: Callabl
 
 
 def _store(folder: str) -> Store:
-    return Store(find_checkout(folder), RULES, observe, lambda _: None)
+    return Store(find_checkout(folder), RULES, OBSERVER, lambda _: None)

@@ -13,7 +13,7 @@ from foxroom.api.talk import DEFAULT_LIMIT
 from foxroom.core import clock
 from foxroom.exchange import upkeep
 from foxroom.features.folds import RULES
-from foxroom.features.observer import observe
+from foxroom.features.observer import OBSERVER
 from foxroom.features.rooms.identity import VISITED, git_user_of, identify, try_to_identify
 from foxroom.features.rooms.model import MAIL
 from foxroom.features.rooms.queries import get_room, implied_room
@@ -66,7 +66,7 @@ class Project(Repository):
             from foxroom.api.elsewhere import checkouts_for
 
             checkout, home = checkouts_for(os.fspath(path), os.fspath(visiting))
-        self._store, self._actor = Store(checkout, RULES, observe, on_warning, on_progress), actor
+        self._store, self._actor = Store(checkout, RULES, OBSERVER, on_warning, on_progress), actor
         self._home = self._store.through(home) if home else None
         self._folder = os.path.abspath(path) if visiting is None else checkout.root
 

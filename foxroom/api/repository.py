@@ -54,14 +54,19 @@ class Repository:
         from foxroom.exchange.commit import commit_rooms
         from foxroom.features.filing.files import VIEW_RULES
         from foxroom.features.filing.recording import record_all_drafts
+        from foxroom.features.redaction.following import erase_before_commit
 
-        return commit_rooms(self._store, VIEW_RULES, message, everything, record_all_drafts)
+        def make_ready(store: Store) -> None:
+            erase_before_commit(store)
+            record_all_drafts(store)
+
+        return commit_rooms(self._store, VIEW_RULES, message, everything, make_ready)
 
     def sync(self) -> Synced:
         """Exchanges all rooms with the remote's sync branch. It touches no file, index or branch of yours."""
         from foxroom.exchange.sync import sync
 
-        return sync(self._store)
+        return sync(self._store, by_hand=True)
 
     def trust(self, revision: str | None = None) -> Trusted:
         """Accepts the events, task edits and trailers of a commit that no trusted branch holds; by default, HEAD."""
@@ -101,8 +106,9 @@ class Repository:
         """Stages what `commit` would commit, and returns the paths. The pre-commit hook calls this."""
         from foxroom.exchange.commit import stage_rooms
         from foxroom.features.filing.files import VIEW_RULES
+        from foxroom.features.redaction.following import erase_before_commit
 
-        return stage_rooms(self._store, VIEW_RULES)
+        return stage_rooms(self._store, VIEW_RULES, erase_before_commit)
 
     def staged_for_others(self) -> list[ReservedFile]:
         """The staged files that someone else has reserved. The pre-commit hook calls this."""

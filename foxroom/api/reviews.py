@@ -6,7 +6,7 @@ from collections.abc import Callable
 
 from foxroom.core.errors import FoxroomError
 from foxroom.features.folds import RULES
-from foxroom.features.observer import observe
+from foxroom.features.observer import OBSERVER
 from foxroom.git.checkout import find_checkout
 from foxroom.reports import review as reports
 from foxroom.reports import review_page as pages
@@ -21,7 +21,7 @@ def review(
     on_warning: Callable[[str], None] = warnings.warn,
 ) -> Review:
     """What `BASE..HEAD` adds to the rooms; by default, HEAD against the default branch. `path` may be a bare clone."""
-    return reports.review(Store(find_checkout(os.fspath(path), bare=True), RULES, observe, on_warning), revisions)
+    return reports.review(Store(find_checkout(os.fspath(path), bare=True), RULES, OBSERVER, on_warning), revisions)
 
 
 def review_page(found: Review) -> str:

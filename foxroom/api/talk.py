@@ -23,7 +23,7 @@ if TYPE_CHECKING:
     from foxroom.core.event import Event
     from foxroom.features.messages.filters import Filter
     from foxroom.features.messages.floor import Turn
-    from foxroom.features.redaction import Redacted
+    from foxroom.features.redaction.operations import Redacted
     from foxroom.features.rooms.model import Room
     from foxroom.reports.inbox import Inbox
     from foxroom.reports.receipts import Receipt
@@ -245,10 +245,12 @@ class Talk(Sender):
         return self._write(resolve)
 
     def redact(self, id: str) -> Redacted:
-        """Hides an entry's text in every clone, and erases it from this one's files unless git has it."""
-        from foxroom.features.redaction import erase_redacted, redact
+        """Hides an entry's text in every clone, and erases it from all of their files that are not committed."""
+        from foxroom.exchange.sync import catch_up_with_last_fetch
+        from foxroom.features.redaction.operations import finish, redact
 
-        return erase_redacted(self._store, self._write(partial(redact, id=id), even_if_closed=True))
+        catch_up_with_last_fetch(self._store)  # to know whether the sync branch has it
+        return finish(self._store, self._write(partial(redact, id=id), even_if_closed=True))
 
     def _wait(self, find: Find, timeout: Duration | None) -> Heard | None:
         from foxroom.core.durations import to_ms

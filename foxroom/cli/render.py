@@ -83,6 +83,11 @@ def reservation_text(held: Reservation) -> str:
     )
 
 
+def left_out_text(count: int) -> str:
+    events = counted(count, "event")
+    return f"Left out: {events} that no file or branch holds any more. To bring them back: foxroom commit --all"
+
+
 def task_line(task: Task) -> str:
     holder = f" ({task.owner})" if task.owner else f" (for {task.assignee})" if task.assignee else ""
     holder += " [stale]" * task.stale + " [draft]" * task.draft

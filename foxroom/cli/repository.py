@@ -9,12 +9,12 @@ from typing import TYPE_CHECKING
 import click
 
 from foxroom.cli.call import Call, command
-from foxroom.cli.render import counted, task_line
+from foxroom.cli.render import counted, left_out_text, task_line
 from foxroom.core.errors import FoxroomError
 from foxroom.core.text import in_brief, one_line
 
 if TYPE_CHECKING:
-    from foxroom.api.exports import HookChange, Initialized, ReservedFile
+    from foxroom.api.exports import Committed, HookChange, Initialized, ReservedFile
 
 _HOOK_ACTIONS = {
     "created": "Installed {}",
@@ -52,12 +52,7 @@ def init(call: Call, history: str | None, team: bool) -> None:
 @click.option("--all", "everything", is_flag=True, help="Also write all that this clone knows and this branch lacks.")
 def commit(call: Call, message: str | None, everything: bool) -> None:
     """Commit .foxroom alone. What you have staged stays staged."""
-    call.show(
-        call.project.commit(message, everything=everything),
-        lambda made: (
-            f"Committed {counted(len(made.files), 'file')} as {made.id[:12]}" if made.id else "Nothing to commit."
-        ),
-    )
+    call.show(call.project.commit(message, everything=everything), _commit_lines)
 
 
 @command("install", "hooks install")
@@ -117,6 +112,15 @@ def _warn_of_reserved(call: Call, files: list[ReservedFile]) -> None:
         call.note(one_line(f"foxroom: warning: {path} is reserved by {held.holder} (see: foxroom status {held.room})"))
     if more := files[_MOST_WARNINGS:]:
         call.note(f"foxroom: warning: and {counted(len(more), 'more reserved file')}.")
+
+
+def _commit_lines(made: Committed) -> Iterator[str]:
+    if made.restored:
+        events = counted(len(made.restored), "event")
+        yield f"Restored {events} that no file held any more: {in_brief(list(made.restored))}"
+    yield f"Committed {counted(len(made.files), 'file')} as {made.id[:12]}" if made.id else "Nothing to commit."
+    if made.left_out:
+        yield left_out_text(made.left_out)
 
 
 def _setup_lines(setup: Initialized) -> Iterator[str]:

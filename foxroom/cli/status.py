@@ -9,7 +9,7 @@ import click
 
 from foxroom.cli.call import Call, command, listed
 from foxroom.cli.reminders import reminder_text
-from foxroom.cli.render import counted, headed, moment, presence_text, reservation_text, section
+from foxroom.cli.render import counted, headed, left_out_text, moment, presence_text, reservation_text, section
 from foxroom.core.text import first_line, in_brief, one_line
 
 if TYPE_CHECKING:
@@ -129,12 +129,20 @@ def _git_lines(status: Status) -> Iterator[str]:
         yield f"Sync: {worked}; " + (
             f"{counted(sync.unpushed, 'event')} not pushed (foxroom sync)" if sync.unpushed else "all is pushed"
         )
+        if sync.dropped:
+            lost = counted(sync.dropped, "event")
+            yield f"  The sync branch was deleted or rewritten, and lacks {lost}. To send them again: foxroom sync"
         if sync.error:
             yield f"  The last try failed: {sync.error}"
     if status.history == "local":
         yield "Git: rooms stay in this clone"
-    elif status.uncommitted_events and status.history == "code":
-        yield f"Git: {counted(status.uncommitted_events, 'event')} in no commit yet (foxroom commit [--all])"
+    elif status.history == "code":
+        if (in_files := status.uncommitted_events - status.left_out_events) > 0:
+            yield f"Git: {counted(in_files, 'event')} in no commit yet (foxroom commit [--all])"
+        if status.left_out_events:
+            yield left_out_text(status.left_out_events)
+    if status.drafts:
+        yield f"Drafts: {in_brief(status.drafts, 3)} (to record them, run in their checkout: foxroom commit)"
 
 
 def _member_text(member: MemberStatus, coordinator: str | None) -> str:

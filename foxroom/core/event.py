@@ -1,6 +1,7 @@
 """An event, and its line in a timeline."""
 
 import json
+import re
 from collections.abc import Iterable, Mapping
 from operator import itemgetter
 from typing import Any, NamedTuple
@@ -80,6 +81,11 @@ def parse(line: bytes, room: str, seq: int = 0) -> Event:
     if kind == "message" and not isinstance(fields.get("body"), str):
         raise DamagedLine('a message needs a "body"')
     return Event(clock, id, line, room, seq, kind, sender, at, fields)
+
+
+def ids_in(line: bytes) -> list[str]:
+    """Returns what may be the line's id, far more cheaply than parsing it."""
+    return [id.decode() for id in re.findall(rb'"id"\s*:\s*"([\w-]+)"', line)]
 
 
 def _finite(spelled: str) -> float:

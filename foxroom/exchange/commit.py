@@ -1,12 +1,12 @@
 """`foxroom commit` and the pre-commit hook: committing this checkout's part of the rooms."""
 
 import os
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Sequence
 from typing import NamedTuple
 
 from foxroom.core import files, secrets
 from foxroom.core.errors import FoxroomError, Refused
-from foxroom.exchange.gather import gather
+from foxroom.exchange.gather import EVERYTHING, UNWRITTEN, VANISHED, Gathered, gather
 from foxroom.exchange.setup import add_template_files, has_config
 from foxroom.exchange.views import ViewRules
 from foxroom.git import staging
@@ -20,10 +20,12 @@ from foxroom.store.store import Store
 class Committed(NamedTuple):
     id: str | None  # None when there was nothing to commit
     files: list[str]
+    restored: Sequence[str] = ()  # the ids of the events that it wrote again, since they had vanished from the files
+    left_out: int = 0  # how many events only this clone's journal still holds
 
 
 def commit_rooms(
-    store: Store, rules: ViewRules, message: str | None, everything: bool, record_drafts: Callable[[Store], None]
+    store: Store, rules: ViewRules, message: str | None, everything: bool, make_ready: Callable[[Store], None]
 ) -> Committed:
     checkout = store.checkout
     if (unfinished := unfinished_operation(checkout)) in ("merge", "cherry-pick"):
@@ -33,16 +35,17 @@ def commit_rooms(
             f"Finish it first (git {unfinished} --continue), then run: foxroom commit",
         )
     _require_committable(store)
-    record_drafts(store)
-    if not (changed := _prepare(store, rules, everything)):
-        return Committed(None, [])
+    make_ready(store)
+    changed, gathered = _prepare(store, rules, EVERYTHING if everything else VANISHED)
+    if not changed:
+        return Committed(None, [], *gathered)
     for path, problem in store.run(_alterations).items():
         if path in changed:
             raise Refused("timeline_altered", "Nothing was committed.", layout.problem_with_lines(path, problem))
-    return Committed(staging.commit_only(checkout, changed, message or _subject(changed)), sorted(changed))
+    return Committed(staging.commit_only(checkout, changed, message or _subject(changed)), sorted(changed), *gathered)
 
 
-def stage_rooms(store: Store, rules: ViewRules) -> list[str]:
+def stage_rooms(store: Store, rules: ViewRules, make_ready: Callable[[Store], None]) -> list[str]:
     """For the pre-commit hook. A commit of named files, and one that git replays, get nothing added."""
     checkout = store.checkout
     index = os.path.realpath(os.path.join(checkout.root, os.environ.get("GIT_INDEX_FILE", f"{checkout.git_dir}/index")))
@@ -52,7 +55,8 @@ def stage_rooms(store: Store, rules: ViewRules) -> list[str]:
         return []
     store = store.through(checkout._replace(index_file=index))
     _require_committable(store)
-    changed = sorted(_prepare(store, rules, everything=False))
+    make_ready(store)
+    changed = sorted(_prepare(store, rules, UNWRITTEN)[0])
     for path, why in store.run(_not_to_be_staged).items():
         if path in changed:
             changed.remove(path)
@@ -86,13 +90,14 @@ def _not_to_be_staged(session: Session) -> dict[str, str]:
     return reasons
 
 
-def _prepare(store: Store, rules: ViewRules, everything: bool) -> dict[str, str]:
+def _prepare(store: Store, rules: ViewRules, reach: str) -> tuple[dict[str, str], Gathered]:
     """Returns what there is to commit."""
     checkout = store.checkout
     history, sparse = store.run(lambda session: (session.config.history, session.leaves_out_rooms))
     if history == WITH_CODE:
-        gather(store, rules, everything)
+        gathered = gather(store, rules, reach)
     else:
+        gathered = Gathered([], 0)
         store.warn("This repository's rooms travel on the sync branch, not in commits: foxroom sync")
     if not sparse and not has_config(checkout):  # `git clean` took it before the first commit
         add_template_files(store)
@@ -103,7 +108,7 @@ def _prepare(store: Store, rules: ViewRules, everything: bool) -> dict[str, str]
             f"{conflicted[0]} has a conflict that is not resolved.",
             "Run: foxroom reconcile && foxroom commit",
         )
-    return changed
+    return changed, gathered
 
 
 def _subject(paths: Iterable[str]) -> str:

@@ -7,16 +7,22 @@ from typing import NamedTuple
 from foxroom.core import files
 from foxroom.core.event import Event
 from foxroom.exchange.elsewhere import existing_elsewhere
-from foxroom.exchange.history import lost_events, with_history
+from foxroom.exchange.history import Homeless, homeless_events, with_history
 from foxroom.exchange.views import View, ViewRules, write_views
 from foxroom.git import staging
 from foxroom.git.objects import Objects
 from foxroom.store import layout, scan
 from foxroom.store.folding import Known
 from foxroom.store.lines import parse_segment
+from foxroom.store.placements import NOTICED_BY
 from foxroom.store.segments import FULL, SegmentWriter, set_ignored
 from foxroom.store.session import Session
 from foxroom.store.store import Store
+
+# How far a commit reaches for events that the checkout's files lack.
+UNWRITTEN = "unwritten"  # only those that have never been in a file
+VANISHED = "vanished"  # also the checkout's own that have vanished, unless a commit once held them
+EVERYTHING = "everything"
 
 
 class _Survey(NamedTuple):
@@ -27,13 +33,18 @@ class _Survey(NamedTuple):
     unseen: list[str]  # those of them that git has never stored, and that are not full
 
 
-def gather(store: Store, rules: ViewRules, everything: bool) -> None:
+class Gathered(NamedTuple):
+    restored: list[str]  # the ids of the events that had vanished from the checkout's files
+    left_out: int  # how many events only the journal still holds
+
+
+def gather(store: Store, rules: ViewRules, reach: str) -> Gathered:
     set_ignored(store.checkout, False)
     # Even a write of nothing replaces a segment that a copied checkout inherited.
     store.run(lambda session: SegmentWriter(session.ledger, store.checkout).write([]))
     objects = Objects(store.checkout)
     survey = _survey(store, objects)
-    with_history(store, lambda session: _gather(session, objects, survey, rules, everything), thorough=True)
+    return with_history(store, lambda session: _gather(session, objects, survey, rules, reach), thorough=True)
 
 
 def _survey(store: Store, objects: Objects) -> _Survey:
@@ -45,21 +56,31 @@ def _survey(store: Store, objects: Objects) -> _Survey:
     return _Survey(git_index, segments, [path for path in small if not objects.has_seen(path)])
 
 
-def _gather(session: Session, objects: Objects, survey: _Survey, rules: ViewRules, everything: bool) -> None:
-    placements, checkout = session.ledger.placements, session.checkout
-    missing = _lacking(session, placements.absent(checkout.name)) if everything else set(lost_events(session))
+def _gather(session: Session, objects: Objects, survey: _Survey, rules: ViewRules, reach: str) -> Gathered:
+    placements, checkout, everything = session.ledger.placements, session.checkout, reach == EVERYTHING
+    homeless = homeless_events(session)
+    missing = _lacking(session, placements.absent(checkout.name)) if everything else _own(session, homeless, reach)
     new = session.timeline.at_positions(missing.union(*map(placements.events_in, survey.uncommitted)))
     ours = set(placements.written_by(checkout.name, (event.seq for event in new)))
     histories = {key: session.timeline.of_entity(*key) for key in _entities(session, new)}
     context = _lacking(session, [event.seq for events in histories.values() for event in events])
+    context -= {UNWRITTEN: homeless.all, VANISHED: homeless.removed, EVERYTHING: set()}[reach]
     _join_segments(session, survey, _not_brought_back(session, objects, missing) | (context - missing))
-    placements.set_may_have_lost(checkout.name, False)
+    placements.set_may_have_unwritten(checkout.name, False)
     views = (
         (view, [event.id for event in histories.get(key, ()) if event.seq in ours])
         for key in (session.states.entities() if everything else histories)
         if (view := rules.view_of(session, *key))
     )
     _refresh(session, views, everything)
+    restored = homeless.all & (missing | context)
+    return Gathered([event.id for event in session.timeline.at_positions(restored)], len(homeless.all - restored))
+
+
+def _own(session: Session, homeless: Homeless, reach: str) -> set[int]:
+    placements, name = session.ledger.placements, session.checkout.name
+    writers = (name, NOTICED_BY + name) if reach == VANISHED else ()
+    return set(placements.unwritten(name)).union(*(placements.written_by(one, homeless.vanished) for one in writers))
 
 
 def _lacking(session: Session, seqs: list[int]) -> set[int]:

@@ -1,11 +1,10 @@
-"""Which events git's history holds, and writing again those of ours that nothing holds."""
+"""Which events git's history holds, and which have left every file and branch."""
 
 from collections.abc import Callable
-from typing import TypeVar
+from typing import NamedTuple, TypeVar
 
-from foxroom.git.history import history_since
+from foxroom.git.history import added_by_left_commits, history_since
 from foxroom.store import layout
-from foxroom.store.placements import NOTICED_BY
 from foxroom.store.segments import SegmentWriter, set_ignored
 from foxroom.store.session import Session
 from foxroom.store.store import Store
@@ -13,6 +12,18 @@ from foxroom.store.store import Store
 T = TypeVar("T")
 
 _TIPS = "history tips"
+_REMOVED = "removed segments"  # local state, which outlives both the index and git's reflogs
+
+
+class Homeless(NamedTuple):
+    """The events that have been in a segment, and that neither a checkout nor a branch holds now."""
+
+    vanished: set[int]  # as by `git clean`, a stash or the removal of a worktree
+    removed: set[int]  # a commit once held them, so somebody has taken them out of history
+
+    @property
+    def all(self) -> set[int]:
+        return self.vanished | self.removed
 
 
 def with_history(store: Store, operation: Callable[[Session], T], *, thorough: bool = False) -> T:
@@ -38,35 +49,37 @@ def branch_tips(session: Session) -> list[str]:
     return list(session.ledger.index.recall(_TIPS) or [])
 
 
-def lost_events(session: Session) -> list[int]:
-    """Written by this checkout, and now neither in its files nor in a branch's history."""
-    placements, checkout = session.ledger.placements, session.checkout.name
-    uncommitted = placements.uncommitted()
-    ours = placements.written_by(checkout, uncommitted) + placements.written_by(NOTICED_BY + checkout, uncommitted)
-    return sorted(set(ours) - placements.present(checkout, ours))
-
-
-def restore_lost_events(store: Store) -> None:
-    def restore(session: Session) -> None:
-        # Under a new name: `git stash pop` may yet bring the old file back.
-        if lost := session.timeline.at_positions(lost_events(session)):
-            SegmentWriter(session.ledger, session.checkout).write(lost)
-        session.ledger.placements.set_may_have_lost(session.checkout.name, False)
-
-    with_history(store, restore)
+def homeless_events(session: Session) -> Homeless:
+    """Within `with_history`."""
+    placements = session.ledger.placements
+    holders = placements.past_holders(_in_no_file(session, set(placements.uncommitted())))
+    known = set(session.local.get(_REMOVED))
+    removed = known.intersection(holders) | placements.once_committed(holders)
+    if holders.keys() - removed:
+        removed |= added_by_left_commits(session.checkout, branch_tips(session), layout.ROOMS).intersection(holders)
+    if removed - known:
+        session.local.cache(_REMOVED, value=dict.fromkeys(sorted(known | removed), True))
+    seqs = set[int]().union(*(holders[path] for path in removed))
+    return Homeless(set[int]().union(*holders.values()) - seqs, seqs)
 
 
 def save_homeless_events(store: Store, *, dry_run: bool) -> int:
-    """Writes those that no commit and no checkout's file holds into this checkout. Returns how many."""
+    """Writes those that only the journal holds into this checkout, unless they were removed. Returns how many."""
 
     def save(session: Session) -> int:
-        placements = session.ledger.placements
-        homeless = set(placements.uncommitted())
-        for checkout in store.checkouts():
-            homeless -= placements.present(checkout.name, homeless)
-        if homeless and not dry_run:
+        removed = homeless_events(session).removed
+        seqs = _in_no_file(session, set(session.ledger.placements.uncommitted())) - removed
+        if removed:
+            session.warn(f"Events that were removed from git's history go with the journal: {len(removed)}.")
+        if seqs and not dry_run:
             set_ignored(session.checkout, not session.writes_files, always=True)
-            SegmentWriter(session.ledger, session.checkout).write(session.timeline.at_positions(homeless))
-        return len(homeless)
+            SegmentWriter(session.ledger, session.checkout).write(session.timeline.at_positions(seqs))
+        return len(seqs)
 
     return with_history(store, save, thorough=True)
+
+
+def _in_no_file(session: Session, seqs: set[int]) -> set[int]:
+    for checkout in (session.checkout, *session.checkout.siblings()) if seqs else ():
+        seqs = seqs - session.ledger.placements.present(checkout.name, seqs)
+    return seqs

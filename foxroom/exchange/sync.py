@@ -14,7 +14,8 @@ from typing import NamedTuple
 from foxroom.core import clock
 from foxroom.core.errors import BadInput, FoxroomError, Refused
 from foxroom.core.event import Event
-from foxroom.exchange.sync_branch import commit_batch, take_in
+from foxroom.exchange.history import homeless_events, with_history
+from foxroom.exchange.sync_branch import commit_batch, note_sent, take_in
 from foxroom.git import trees
 from foxroom.git.remote import Overtaken, Rejected, RemoteRef, Unreachable, clear_stale_locks, local_tip
 from foxroom.store import layout
@@ -38,16 +39,24 @@ class Synced(NamedTuple):
 
 
 def sync(
-    store: Store, *, draft: Draft | None = None, push: bool = True, stopping: threading.Event | None = None
+    store: Store,
+    *,
+    draft: Draft | None = None,
+    push: bool = True,
+    by_hand: bool = False,
+    stopping: threading.Event | None = None,
 ) -> Synced:
-    """Takes in what the remote has, and gives it what it lacks. With `stopping`, it never prompts."""
+    """Takes in what the remote has, and gives it what it lacks. With `stopping`, it never prompts.
+
+    Only a sync `by_hand` fills a branch again that was deleted or rewritten.
+    """
     remote = remote_for(store, stopping)
     if not store.is_initialized() and remote.fetch():  # its `.foxroom` may never have been committed
         store.create()
     store.require_init()
     with Lock(store.folder, store.warn, layout.SYNC_LOCK, stopping), _outcome_noted(store, push, stopping):
         clear_stale_locks(store.checkout)
-        return _exchange(store, remote, draft, push)
+        return _exchange(store, remote, draft, push, by_hand)
 
 
 def remote_for(store: Store, stopping: threading.Event | None = None) -> RemoteRef:
@@ -72,19 +81,20 @@ def _config_for_sync(session: Session) -> Config:
     return session.config
 
 
-def _exchange(store: Store, remote: RemoteRef, draft: Draft | None, push: bool) -> Synced:
+def _exchange(store: Store, remote: RemoteRef, draft: Draft | None, push: bool, by_hand: bool) -> Synced:
     received, stalls, tip = 0, 0, remote.fetch()
     for tries in range(1, _MOST_TRIES + 1):
-        seen, waiting, drafted = store.run(partial(_outgoing, tip, draft, push))
-        if seen != tip:
+        seen, has_news = store.run(partial(_standing, by_hand))
+        if seen != tip or (tip is None and has_news):  # a new index does not know that the branch was deleted
             received += take_in(store, remote, seen, tip)
-            _, waiting, drafted = store.run(partial(_outgoing, tip, draft, push, caught_up=True))
+            _, has_news = store.run(partial(_standing, by_hand))
+        waiting, drafted = _outgoing(store, draft, by_hand) if push and (has_news or draft) else ([], [])
         if not waiting and not drafted:
             return Synced(tip, remote.name, remote.ref, received, 0)
         now: str | None
         now = commit = commit_batch(store, remote, tip, waiting + drafted)
         try:
-            remote.push(commit)
+            remote.push(commit, tip)
         except (Overtaken, Unreachable) as failure:
             # Waiting for a random while, longer each time, keeps a crowd from colliding again.
             time.sleep(min(0.02 * 2**tries, 2) * os.urandom(1)[0] / 255)
@@ -111,17 +121,28 @@ def _fetch_after(failure: FoxroomError, remote: RemoteRef, *, certain: bool) -> 
         raise failure from None
 
 
-def _outgoing(
-    tip: str | None, draft: Draft | None, push: bool, session: Session, *, caught_up: bool = False
-) -> tuple[str | None, list[Event], list[Event]]:
-    """The last commit that was taken in. If that is the tip, also what waits, and what the draft would add."""
-    seen = session.outgoing.tip
-    if not push or (seen != tip and not caught_up):
-        return seen, [], []
-    waiting = session.timeline.at_positions(session.outgoing.unsynced())
-    if draft:
-        draft(session)
-    return seen, waiting, session.withdraw()
+def _standing(by_hand: bool, session: Session) -> tuple[str | None, bool]:
+    """Returns the last commit that was taken in, and whether anything may be waiting."""
+    outgoing = session.outgoing
+    return outgoing.tip, bool(outgoing.unsynced(1) or (by_hand and outgoing.withheld()))
+
+
+def _outgoing(store: Store, draft: Draft | None, by_hand: bool) -> tuple[list[Event], list[Event]]:
+    """Returns the events that wait, and those that the draft would add."""
+
+    def choose(session: Session) -> None:
+        if by_hand:
+            session.outgoing.release()
+        session.outgoing.withhold(homeless_events(session).removed)
+
+    def collect(session: Session) -> tuple[list[Event], list[Event]]:
+        waiting = session.timeline.at_positions(session.outgoing.unsynced())
+        if draft:
+            draft(session)
+        return waiting, session.withdraw()
+
+    with_history(store, choose)
+    return store.run(collect)
 
 
 def _pushed(parent: str | None, commit: str, waiting: list[Event], drafted: list[Event], session: Session) -> None:
@@ -129,6 +150,7 @@ def _pushed(parent: str | None, commit: str, waiting: list[Event], drafted: list
     session.outgoing.mark_synced(waiting + drafted)
     if session.outgoing.tip == parent:
         session.outgoing.set_tip(commit)
+    note_sent(session)
 
 
 @contextmanager

@@ -12,14 +12,16 @@ from foxroom.core.files import LARGEST_SEGMENT
 from foxroom.git import trees
 from foxroom.git.checkout import Checkout
 from foxroom.git.orphan import commit_files
-from foxroom.git.program import GitFailed, unattended
+from foxroom.git.program import GitFailed, git_paths, unattended
 from foxroom.git.remote import RemoteRef
 from foxroom.store import layout
 from foxroom.store.lines import parse_lines
 from foxroom.store.session import Session
 from foxroom.store.store import Store
 
+_SENT = "sent"  # local state: the position `before` which the sync branch has had every event
 _MARKER = "FOXROOM.md"
+_VERCEL, _NO_DEPLOYMENT = "vercel.json", b'{ "git": { "deploymentEnabled": false } }\n'
 _SIGNATURE = b"Foxroom exchanges its rooms on this branch."
 _EXPLANATION = _SIGNATURE + b" Do not merge it, edit it or force-push it.\n"
 _EVENTS_PER_FILE, _FILES_AT_ONCE = 5000, 200
@@ -29,6 +31,7 @@ _BYTES_PER_FILE = LARGEST_SEGMENT // 8  # other clones would not read one that i
 def commit_batch(store: Store, remote: RemoteRef, parent: str | None, events: Sequence[Event]) -> str:
     day, _, moment = clock.to_iso(clock.now_ms()).partition("T")
     files = {} if parent else {_MARKER: _EXPLANATION}
+    files |= _against_deployments(store.checkout, parent)
     for room, group in groupby(sorted(events, key=lambda event: event.room), key=lambda event: event.room):
         for content in _in_files(group):
             name = f"{day}/{moment[:8].replace(':', '')}Z-{ids.random_id()}@{room.replace('/', '~')}.jsonl"
@@ -36,6 +39,14 @@ def commit_batch(store: Store, remote: RemoteRef, parent: str | None, events: Se
     message = f"chore: sync {len(events)} Foxroom {'event' if len(events) == 1 else 'events'} [skip ci]"
     with unattended(remote.stopping):
         return commit_files(store.checkout, remote.settings, parent, files, message)
+
+
+def _against_deployments(checkout: Checkout, parent: str | None) -> dict[str, bytes]:
+    """Vercel ignores `[skip ci]`. It reads this file in each project's root folder, which may be below the top."""
+    if parent and trees.exists(checkout, f"{parent}:{_VERCEL}"):
+        return {}
+    in_the_code = git_paths(checkout, "ls-files", "--", f":(glob)**/{_VERCEL}")
+    return dict.fromkeys([_VERCEL, *filter(str.isprintable, in_the_code)], _NO_DEPLOYMENT)
 
 
 def _in_files(events: Iterable[Event]) -> Iterator[bytes]:
@@ -56,14 +67,23 @@ def take_in(store: Store, remote: RemoteRef, seen: str | None, tip: str | None) 
     if changes is None:
         with unattended(remote.stopping):
             changes = _whole_branch(store.checkout, remote, tip) if tip else []
-        store.run(lambda session: session.outgoing.start_over())
+        store.run(lambda session: session.outgoing.start_over(session.bookmark(_SENT).get("before", 0)))
     batches = [(change.path, change.new) for change in changes if change.new and change.path.endswith(".jsonl")]
     received = 0
     for start in range(0, len(batches) or 1, _FILES_AT_ONCE):
         with unattended(remote.stopping):
             events = _read(store, batches[start : start + _FILES_AT_ONCE], remote.ref)
         received += store.run(partial(_accept, events, tip if start + _FILES_AT_ONCE >= len(batches) else None))
+    if received:
+        store.run(lambda _: None)  # an operation first erases what has been redacted
     return received
+
+
+def note_sent(session: Session) -> None:
+    """Notes how far the branch has had everything, so that not even a new index refills it unasked."""
+    before = min(session.outgoing.unsynced(1), default=session.ledger.journal.size)
+    if before > session.bookmark(_SENT).get("before", 0):
+        session.set_bookmark(_SENT, value={"before": before})
 
 
 def _added_since(
@@ -114,4 +134,5 @@ def _accept(events: list[Event], completed: str | None, session: Session) -> int
     session.outgoing.mark_synced(events)
     if completed:
         session.outgoing.set_tip(completed)
+        note_sent(session)
     return session.ledger.admitted - before

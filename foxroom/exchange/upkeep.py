@@ -18,18 +18,25 @@ def write(store: Store, operation: Callable[[Session], T]) -> T:
         if session.provisional or not session.writes_files:
             return result, False, False
         new_clone = not session.ledger.index.recall(DRIVER_REGISTERED)
-        return result, new_clone, session.ledger.placements.may_have_lost(store.checkout.name)
+        return result, new_clone, session.ledger.placements.may_have_unwritten(store.checkout.name)
 
-    result, new_clone, may_have_lost = store.run(run)
+    result, new_clone, may_have_unwritten = store.run(run)
     if new_clone:
         from foxroom.exchange.driver import register_merge_driver
 
         after_storing(store, "register the merge driver", lambda: store.run(register_merge_driver))
-    if may_have_lost:
-        from foxroom.exchange.history import restore_lost_events
-
-        after_storing(store, "write missing segments again", lambda: restore_lost_events(store))
+    if may_have_unwritten:
+        after_storing(store, "write earlier events", lambda: store.run(_write_unwritten))
     return result
+
+
+def _write_unwritten(session: Session) -> None:
+    """Writes what a read has derived, or a crash has left in the journal. Never what has vanished from a file."""
+    from foxroom.store.segments import SegmentWriter
+
+    placements, checkout = session.ledger.placements, session.checkout
+    SegmentWriter(session.ledger, checkout).write(session.timeline.at_positions(placements.unwritten(checkout.name)))
+    placements.set_may_have_unwritten(checkout.name, False)
 
 
 def look_for_room(store: Store, name: str) -> None:

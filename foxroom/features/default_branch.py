@@ -113,6 +113,7 @@ def _read_files(session: Session, move: Move) -> set[tuple[str, str]]:
         keys = set(session.timeline.entities_with_pending())
         index.run("DELETE FROM file_versions")
     versions = versions_in(checkout, move.new_commits, layout.ROOMS) if move.new_commits else []
+    session.ledger.placements.note_once_committed(one.path for one in versions if layout.is_segment(one.path))
     if modified := {one.path for one in versions if layout.is_segment(one.path) and was_modified(one)}:
         from foxroom.store.alterations import look_for_alterations
 

@@ -8,7 +8,7 @@ from foxroom.core.text import first_line
 from foxroom.features.messages.model import markers_of, mentioned_in, priority_of, thread_of
 from foxroom.features.rooms import model as rooms
 from foxroom.features.tasks import links as tasks
-from foxroom.store.redactions import REDACTED, REDACTION, any_hidden, scrubbed
+from foxroom.store.redactions import REDACTION
 from foxroom.store.session import Session
 
 _SELF_DESCRIBING = (
@@ -54,8 +54,6 @@ class Entry(NamedTuple):
 
 def entry_of(session: Session, event: Event, needs: tuple[str, ...] = ()) -> Entry:
     message = event.type == "message"
-    if event.type.startswith(_TITLED) and _repeats_hidden_title(session, event):
-        event = scrubbed(event, ["title"])._replace(superseded=event.superseded)
     return Entry(
         id=event.id,
         room=event.room,
@@ -80,17 +78,6 @@ def entry_of(session: Session, event: Event, needs: tuple[str, ...] = ()) -> Ent
         provisional=session.provisional and event.seq >= session.ledger.journal.size,
         fields=event.fields,
     )
-
-
-def _repeats_hidden_title(session: Session, event: Event) -> bool:
-    """A redaction cannot name the events of a clone that had not heard of it, and each of those has the title."""
-    entity = session.timeline.entity_of(event)
-    if not entity or not any_hidden(session.ledger.index, event.room, entity):
-        return False
-    from foxroom.features.filing.kinds import effects_of
-
-    given = {effects_of(other).get("title") for other in session.timeline.of_entity(event.room, entity)}
-    return REDACTED in given and event.text("title") not in given
 
 
 def _describe(session: Session, event: Event) -> str:

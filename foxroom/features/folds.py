@@ -7,8 +7,6 @@ from foxroom.features.tasks import links as tasks
 from foxroom.store.folding import Folded, Notice, Rules
 from foxroom.store.redactions import REDACTION
 
-HIDEABLE = ("body", "title", "description", "notes", "reason", "subject", "topic", "goal", "brief", "review")
-HIDEABLE_LISTS = ("criteria", "criteria_was", "completed", "in_flight", "blockers", "next")
 # These name the entity that they are about, and mean the same whichever kind it is.
 _REMARKS = ("ack", REDACTION, "resolved", "nudge", "escalation", "followup", "reminder.fired", "reminder.canceled")
 
@@ -61,11 +59,9 @@ def hides(event: Event) -> dict[str, list[str]]:
     named = event.fields.get("hides") if event.type == REDACTION else None
     if not isinstance(named, dict):
         return {}
-    return {id: list(filter(_is_hideable, names)) for id, names in named.items() if isinstance(names, list)}
+    from foxroom.features.text_fields import can_be_hidden
 
-
-def _is_hideable(name: object) -> bool:
-    return isinstance(name, str) and (name in HIDEABLE or ("." in name and name.partition(".")[0] in HIDEABLE_LISTS))
+    return {id: list(filter(can_be_hidden, names)) for id, names in named.items() if isinstance(names, list)}
 
 
 def _fold_own(entity: str, events: list[Event]) -> Folded:

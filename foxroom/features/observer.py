@@ -8,11 +8,12 @@ from foxroom.core.event import Event
 from foxroom.features.default_branch import NAMEABLE, follow_edits, follow_trailers
 from foxroom.git.stamps import trust_stamp
 from foxroom.store import layout
+from foxroom.store.redactions import has_redactions
 from foxroom.store.scan import Changes, doubt_damage
-from foxroom.store.session import Session
+from foxroom.store.session import Observer, Session
 
 
-def observe(session: Session, with_changed_views: Sequence[Changes]) -> None:
+def _look(session: Session, with_changed_views: Sequence[Changes]) -> None:
     if session.leaves_out_rooms:
         _read_rooms_from_head(session)
     if not os.path.isdir(session.checkout.root):  # a loop may outlive the worktree that it was started in
@@ -23,11 +24,22 @@ def observe(session: Session, with_changed_views: Sequence[Changes]) -> None:
     derived = session.ledger.take_arrivals()
     arrivals = None if arrivals is None or derived is None else arrivals + derived
     follow_trailers(session, arrivals)
+    if arrivals != [] and has_redactions(session.ledger.index):
+        from foxroom.features.redaction.following import hide_copies
+
+        hide_copies(session, arrivals)
     arrivals = _that_may_be_news(session) if arrivals is None else arrivals
     if any(event.type.startswith(NAMEABLE) for event in arrivals):  # a file may have named them before
         doubt_damage(session.ledger.index)
         session.look_at([path for path, _ in session.damage() if layout.is_view(path)])
     return _follow_up(session, arrivals)
+
+
+def _erase(session: Session, found: Sequence[Changes]) -> None:
+    if has_redactions(session.ledger.index):
+        from foxroom.features.redaction.following import erase_if_due
+
+        erase_if_due(session, found)
 
 
 def _examine(session: Session, with_changed_views: Sequence[Changes], doubtful: Collection[str]) -> None:
@@ -78,3 +90,6 @@ def _read_rooms_from_head(session: Session) -> None:
         take_in_files(session, head, trusted)
         seen = head if len(trusted) == len(contents) else seen
     index.remember(key, (stamp, seen))
+
+
+OBSERVER = Observer(_look, _erase)

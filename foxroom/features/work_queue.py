@@ -1,6 +1,6 @@
 """Mail as work: a worker leases a message, and settles it with an answer."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Container, Iterator, Mapping
 from typing import Any, NamedTuple
 
 from foxroom.core.errors import Refused
@@ -20,6 +20,7 @@ from foxroom.features.rooms.identity import Actor
 from foxroom.features.rooms.model import MAIL, PERSON, SYSTEM, UNREAD
 from foxroom.features.rooms.queries import get_room
 from foxroom.features.shifts.budget import take_turn
+from foxroom.store.redactions import REDACTED
 from foxroom.store.session import Session
 from foxroom.store.timeline import END
 from foxroom.terminals.processes import is_running
@@ -74,6 +75,14 @@ def take(session: Session, name: str, holder: str, until: int, now: int) -> tupl
 
 def holds(session: Session, name: str, job: Job) -> bool:
     return bool(session.local.get(_TRIES, name).get(job.entry.id, {}).get("ticket") == job.ticket)
+
+
+def forget_errors(session: Session, requests: Container[str]) -> None:
+    """For requests that are redacted, since what a worker said of one may quote it."""
+    for name in session.local.keys_under(_TRIES):
+        for id, note in session.local.get(_TRIES, name).items():
+            if id in requests and note.get("error"):
+                _note(session, name, id, {**note, "error": REDACTED})
 
 
 def put_back(session: Session, name: str, job: Job, error: str | None, until: int, now: int) -> None:

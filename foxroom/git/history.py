@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from foxroom.git.checkout import Checkout
-from foxroom.git.program import GitFailed, git
+from foxroom.git.program import GitFailed, ask, git
 from foxroom.git.trees import changes_by
 
 
@@ -39,3 +39,11 @@ def _commits(checkout: Checkout, tips: Sequence[str], without: Sequence[str]) ->
 
 def _additions(checkout: Checkout, commits: list[str], folder: str) -> list[tuple[str, str]]:
     return [(file.path, file.commit) for file in changes_by(checkout, commits, folder) if file.new]
+
+
+def added_by_left_commits(checkout: Checkout, tips: Sequence[str], folder: str) -> set[str]:
+    """Returns the files that were added by commits which only reflogs still hold. A stash is no such commit."""
+    visited = (
+        ask(checkout, "log", "-g", "--format=%H", "--no-show-signature", "HEAD", "--branches", "--remotes") or ""
+    ).split()
+    return {path for path, _ in _additions(checkout, _commits(checkout, visited, without=tips), folder)}

@@ -2,6 +2,7 @@
 
 import os
 import re
+import shlex
 import threading
 from contextlib import suppress
 
@@ -9,6 +10,7 @@ from foxroom.core import files
 from foxroom.core.errors import FoxroomError
 from foxroom.git.checkout import Checkout
 from foxroom.git.program import ask, git, run_git, unattended
+from foxroom.git.refs import default_branch
 from foxroom.git.settings import Settings
 
 LOCAL_REF = "refs/foxroom/sync"
@@ -22,6 +24,7 @@ _OTHER_REF = (
     "Exempt that ref from the host's rules, or set sync_ref in .foxroom/config.yaml to one that you may push to "
     "(for signed commits: git config commit.gpgsign true)."
 )
+_PAST_THE_HOOK = "Redact what it found, or let it pass that ref. To sync without it: git config foxroom.prePush false."
 
 
 class Unreachable(FoxroomError):
@@ -48,7 +51,7 @@ class Rejected(FoxroomError):
 
     def __init__(self, who: str, ref: str, said: str, fix: str = _OTHER_REF) -> None:
         super().__init__(
-            "push_rejected", f"{who} refuses pushes to {ref}: {_gist(said)}", f"{fix} Then run: foxroom sync"
+            "push_rejected", f"{who} refuses pushes to {ref}: {_gist(said).rstrip('.')}.", f"{fix} Then run: foxroom sync"
         )
 
 
@@ -63,6 +66,12 @@ class RemoteRef:
                 "no_remote",
                 "This clone has no remote to sync with.",
                 "Add one (git remote add origin URL), or choose one: git config foxroom.remote NAME",
+            )
+        if elsewhere := self._other_push_remote(name):
+            raise FoxroomError(
+                "which_remote",
+                f"Your pushes go to {elsewhere} and not to {name}, so nothing was synced.",
+                f"Say which of them is to have the rooms, such as: git config foxroom.remote {elsewhere}",
             )
         self.name = name
         self._partial = self.settings.is_on(f"remote.{name}.promisor")
@@ -96,12 +105,15 @@ class RemoteRef:
             start = old or git(self._checkout, "hash-object", "-t", "tree", "--stdin")
             self._run("diff-tree", "-r", "--shortstat", start, new)  # a diff asks for all that it lacks at once
 
-    def push(self, commit: str) -> None:
+    def push(self, commit: str, parent: str | None) -> None:
         """`Unreachable` leaves it unknown whether the push landed."""
-        hooked = self.settings.is_on("foxroom.prepush")
+        hooked = self.settings.is_on("foxroom.prepush", unless_set=True)
+        by_git = hooked and self.settings.has_hook("pre-push")  # only git runs those that its config defines
+        if hooked and not by_git:
+            self._ask_the_hook(commit, parent)
         options = (
             "--porcelain",
-            "--verify" if hooked else "--no-verify",
+            "--verify" if by_git else "--no-verify",
             "--no-follow-tags",
             "--recurse-submodules=no",
         )
@@ -113,10 +125,28 @@ class RemoteRef:
             raise Overtaken(self.name, self.ref, said)
         if not re.search(_HOSTS_FAULT, verdict) and ("rejected]" in verdict or re.search(_DENIED, said)):
             raise Rejected(self.name, self.ref, said)
-        if hooked and not verdict and "failed to push some refs" in said and "fatal:" not in said:
-            fix = "Let it pass that ref, or leave it out: git config foxroom.prePush false."
-            raise Rejected("Your pre-push hook", self.ref, said, fix)
+        if by_git and not verdict and "failed to push some refs" in said and "fatal:" not in said:
+            raise Rejected("Your pre-push hook", self.ref, said, _PAST_THE_HOOK)
         raise Unreachable(self.name, said, "git push --dry-run")
+
+    def _ask_the_hook(self, commit: str, parent: str | None) -> None:
+        """Runs the pre-push hook as git would. Git itself would tell it our alias, and not the remote's name."""
+        hook = os.path.join(self._checkout.root, git(self._checkout, "rev-parse", "--git-path", "hooks/pre-push"))
+        if os.path.isfile(hook) and os.access(hook, os.X_OK):
+            url = git(self._checkout, "remote", "get-url", "--push", "--", self.name)
+            update = f"{commit} {commit} {self.ref} {parent or '0' * len(commit)}\n"
+            command = ("-c", f"alias.foxroom-pre-push=!{shlex.quote(hook)}", "foxroom-pre-push", self.name, url)
+            failed, said = self._run(*command, stdin=update.encode())
+            if failed:
+                raise Rejected("Your pre-push hook", self.ref, said or "it gave no reason", _PAST_THE_HOOK)
+
+    def _other_push_remote(self, name: str) -> str | None:
+        """Returns where `git push` goes from this branch or the default one, if that is not the remote of this name."""
+        if self.settings.get("foxroom.remote"):
+            return None
+        defaults = (ref for ref in default_branch(self._checkout) if ref.startswith("refs/heads/"))
+        branches = [self._checkout.branch() or "", *(ref.removeprefix("refs/heads/") for ref in defaults)]
+        return next((one for one in map(self.settings.push_remote, branches) if one not in (None, ".", name)), None)
 
     def _alias(self) -> dict[str, str]:
         """The remote under a name that tracks into our own ref: moving a tracking branch trips the user's fetch."""
@@ -130,9 +160,9 @@ class RemoteRef:
             variables |= {f"GIT_CONFIG_KEY_{number}": f"remote.{_ALIAS}.{key}", f"GIT_CONFIG_VALUE_{number}": value}
         return variables
 
-    def _run(self, *args: str, extra: dict[str, str] | None = None) -> tuple[int, str]:
+    def _run(self, *args: str, extra: dict[str, str] | None = None, stdin: bytes = b"") -> tuple[int, str]:
         with unattended(self.stopping):
-            code, out, error = run_git(self._checkout, args, env={"LC_ALL": "C", **(extra or {})})
+            code, out, error = run_git(self._checkout, args, stdin=stdin, env={"LC_ALL": "C", **(extra or {})})
         return code, (error + out).decode(errors="replace")
 
 

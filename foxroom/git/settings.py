@@ -1,5 +1,6 @@
 """Git's configuration, read in one call."""
 
+import re
 from collections import defaultdict
 
 from foxroom.git.checkout import Checkout
@@ -16,8 +17,17 @@ class Settings:
     def get(self, name: str) -> str | None:
         return self.values[name][-1] if self.values.get(name) else None
 
-    def is_on(self, name: str) -> bool:
-        return (self.get(name) or "").lower() in ("true", "yes", "on", "1")
+    def is_on(self, name: str, *, unless_set: bool = False) -> bool:
+        return unless_set if (value := self.get(name)) is None else value.lower() in ("true", "yes", "on", "1")
+
+    def has_hook(self, event: str) -> bool:
+        """Says whether the config defines a hook for this event, as newer versions of git allow."""
+        return any(event in values for name, values in self.values.items() if re.fullmatch(r"hook\..+\.event", name))
+
+    def push_remote(self, branch: str) -> str | None:
+        """Returns where `git push` is told to go from a branch."""
+        names = (f"branch.{branch}.pushremote", "remote.pushdefault", f"branch.{branch}.remote")
+        return next(filter(None, map(self.get, names)), None)
 
     @property
     def remote(self) -> str | None:

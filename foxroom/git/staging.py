@@ -73,6 +73,13 @@ def add(checkout: Checkout, paths: Sequence[str]) -> None:
     _on_paths(checkout, paths, "add", "--ignore-removal", *(["--sparse"] if paths and is_sparse(checkout) else []))
 
 
+def replace_staged(checkout: Checkout, path: str, new_path: str, content: bytes) -> None:
+    """Stages this content in place of what is staged at `path`, whatever the working tree holds."""
+    blob = git_bytes(checkout, "hash-object", "-w", "--stdin", stdin=content).decode().strip()
+    entries = f"0 {'0' * len(blob)}\t{path}\0" + f"100644 {blob}\t{new_path}\0"
+    git_bytes(checkout, "update-index", "-z", "--index-info", stdin=os.fsencode(entries))
+
+
 def commit_only(checkout: Checkout, changed: dict[str, str], message: str) -> str:
     """Commits these paths, leaves whatever else is staged as it is, and returns the commit's id."""
     new = [path for path, letters in changed.items() if letters == "??"]

@@ -11,10 +11,10 @@ from foxroom.core.event import Event
 from foxroom.core.text import is_utf8, to_json
 from foxroom.features.entries import Entry, entry_of
 from foxroom.features.filing.kinds import effects_of
-from foxroom.features.folds import HIDEABLE, HIDEABLE_LISTS
 from foxroom.features.rooms.model import SYSTEM
 from foxroom.features.rooms.queries import get_room
 from foxroom.features.tasks.links import IMPORTED, IMPORTED_COMMENT
+from foxroom.features.text_fields import PROSE, PROSE_LISTS
 from foxroom.store import search_index
 from foxroom.store.index import StaleIndex, needs_rebuild
 from foxroom.store.redactions import REDACTED, all_redactions
@@ -53,9 +53,9 @@ def text_of(event: Event) -> str:
     if event.type == "message":
         texts = [event.text("subject"), event.text("body")]
     else:
-        texts = [event.text(name) for name in (*HIDEABLE, "old_id") if name != "title" or "title" in effects_of(event)]
+        texts = [event.text(name) for name in (*PROSE, "old_id") if name != "title" or "title" in effects_of(event)]
         had = {*event.texts("criteria_was"), *event.texts("labels_was")}
-        texts += [item for name in (*HIDEABLE_LISTS, "labels") for item in event.texts(name) if item not in had]
+        texts += [item for name in (*PROSE_LISTS, "labels") for item in event.texts(name) if item not in had]
     is_our_wording = event.sender == SYSTEM and event.type not in (IMPORTED, IMPORTED_COMMENT)
     return "" if is_our_wording else "\n".join(text for text in texts if text and text != REDACTED)
 

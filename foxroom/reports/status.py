@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 
 from foxroom.core import clock
 from foxroom.core.errors import BadInput, did_you_mean
-from foxroom.exchange.history import with_history
+from foxroom.exchange.history import homeless_events, with_history
 from foxroom.features import outbox
 from foxroom.features.entries import Entry, entry_of
 from foxroom.features.interviews.queries import Obligation, obligations
@@ -69,6 +69,7 @@ class SyncStatus(NamedTuple):
     unpushed: int  # events of this room
     last_worked_at: str | None
     error: str | None  # why the last try failed
+    dropped: int = 0  # events that the sync branch has lost, and that only `foxroom sync` sends again
 
 
 class Unmerged(NamedTuple):
@@ -103,9 +104,11 @@ class Status(NamedTuple):
     last_delivery_trace: dict[str, Any] | None
     loop: LoopStatus
     uncommitted_events: int  # that no commit holds, and no remote
+    left_out_events: int  # those of them that no checkout's file holds any more
     history: str  # code, sync-branch or local
     sync: SyncStatus | None  # None where sync is not in use
     unmerged: list[Unmerged]
+    drafts: list[str]  # the files, in any worktree, whose hand edits are not recorded yet
 
 
 def status(store: Store, name: str, only: Collection[str], verbose: bool) -> Status:
@@ -154,13 +157,18 @@ def status(store: Store, name: str, only: Collection[str], verbose: bool) -> Sta
             last_delivery_trace=session.local.get(outbox.TRACE, room.id) or None,
             loop=loop_status(store),
             uncommitted_events=session.timeline.count_in(room.id, _held_by_nothing(session, unpushed)),
+            left_out_events=session.timeline.count_in(room.id, homeless_events(session).all),
             history=session.config.history,
             sync=None
             if unpushed is None
             else SyncStatus(
-                session.timeline.count_in(room.id, unpushed), synced.get("last_worked_at"), synced.get("error")
+                session.timeline.count_in(room.id, unpushed),
+                synced.get("last_worked_at"),
+                synced.get("error"),
+                session.timeline.count_in(room.id, session.outgoing.dropped()),
             ),
             unmerged=unmerged(session, room),
+            drafts=sorted({source.path for source in session.stand_ins.drafted(room.id, "")}),
         )
 
     return with_history(store, report)
@@ -235,7 +243,10 @@ def _probe(store: Store, binding: Binding) -> Probe:
 
 def _held_by_nothing(session: Session, unpushed: list[int] | None) -> Iterable[int]:
     placements = session.ledger.placements
-    return placements.uncommitted() if unpushed is None else set(unpushed) - placements.committed_among(unpushed)
+    if unpushed is None:
+        return placements.uncommitted()
+    off_the_branch = {*unpushed, *session.outgoing.withheld()}
+    return off_the_branch - placements.committed_among(off_the_branch)
 
 
 def _lanes(only: Collection[str]) -> list[str]:

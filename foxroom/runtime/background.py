@@ -39,6 +39,9 @@ def stop(store: Store) -> LoopStatus:
         if store.local.get(STOP) != (request := {"id": store.local.get(LOOP).get("id")}):
             store.local.put(STOP, value=request)
         time.sleep(_POLL)
+    if was.syncs and (count := store.run(lambda session: len(session.outgoing.unsynced()))):
+        why = store.local.get(layout.SYNC_STATE).get("error") or "The remote did not answer in time."
+        store.warn(f"Events that are not pushed: {count}. {why} To send them: foxroom sync")
     return was
 
 

@@ -7,7 +7,7 @@ from contextlib import suppress
 from shlex import quote
 
 from foxroom.core.errors import FoxroomError
-from foxroom.exchange.history import with_history
+from foxroom.exchange.history import homeless_events, with_history
 from foxroom.exchange.upkeep import DRIVER_REGISTERED
 from foxroom.features.rooms.agent_records import was_stopped
 from foxroom.features.rooms.bindings import all_bindings
@@ -81,7 +81,7 @@ def _check_store(session: Session, folder: str) -> Iterator[Finding]:
         keeping = "foxroom commit --all && " if session.writes_files else ""
         yield Finding(f"{folder}/{layout.JOURNAL}", "journal", cause, keeping + rebuild)
     for path, what in session.damage():
-        fix = "foxroom reconcile" if what.endswith(layout.MARKERS) else _mending(checkout, path)
+        fix = "foxroom reconcile" if what.endswith((layout.MARKERS, layout.ALTERED)) else _mending(checkout, path)
         yield Finding(path, "damaged", f"{path}:{what}", fix)
     if held := session.held():
         cause = f"no trusted branch holds {held[0]}, so it is kept out of the room; `foxroom review` shows it"
@@ -101,9 +101,9 @@ def _count_unjournaled(session: Session) -> int:
 
 
 def _count_unplaced(session: Session) -> int:
-    """What was derived from a hand edit or a commit is still there to be read again."""
+    """What was derived from a hand edit or a commit can be read again, and what was removed is meant to be gone."""
     placements = session.ledger.placements
-    seqs = set(placements.uncommitted()).intersection(session.outgoing.unsynced())
+    seqs = set(placements.uncommitted()).intersection(session.outgoing.unsynced()) - homeless_events(session).removed
     for checkout in (session.checkout, *session.checkout.siblings()):
         seqs -= placements.present(checkout.name, seqs)
     ours = session.timeline.at_positions(filter(placements.is_from_this_clone, seqs))

@@ -15,6 +15,7 @@ from foxroom.store.session import Session
 from foxroom.store.store import Store
 
 POLL = 10.0  # seconds; also the least time between pushes, since hosts ask for no more than six a minute
+LAST_PUSH_PATIENCE = 10.0  # seconds
 _LONGEST_BACKOFF, _LONGEST_BATCH = 30, 6  # polls
 
 
@@ -72,6 +73,20 @@ class Syncer(threading.Thread):
         self._stopping.set()
         self.nudge()
         self.join()
+        self._push_the_rest()
+
+    def _push_the_rest(self) -> None:
+        """Gives the remote what is waiting, unless that takes so long that the loop would seem not to end."""
+        given_up = threading.Event()
+        timer = threading.Timer(LAST_PUSH_PATIENCE, given_up.set)
+        timer.start()
+        try:
+            if os.path.isdir(self._store.folder) and self._store.run(self._waiting).events:
+                self._on_sync(sync(self._store, stopping=given_up))
+        except (FoxroomError, OSError) as error:
+            self._store.warn(f"What was waiting is not pushed. {error}")
+        finally:
+            timer.cancel()
 
     def run(self) -> None:
         while not self._stopping.is_set():

@@ -7,9 +7,9 @@ from contextlib import suppress
 from typing import IO
 
 from foxroom.core import secrets
+from foxroom.store import layout
 from foxroom.store.store import Store
 
-_ANSWERS = "answers"  # in the state folder
 _PAST_THE_CUT = 20_000  # bytes that are read as well: a key may lie across the cut
 _LONGEST_ERROR = 1000
 
@@ -44,9 +44,10 @@ def _decoded(data: bytes, is_whole: bool) -> str | None:
 
 
 def _keep(store: Store, request: str, content: IO[bytes]) -> str:
+    folder = layout.private_folder(store.folder, layout.ANSWERS)
     with suppress(FileExistsError):
-        os.mkdir(f"{store.folder}/{_ANSWERS}", 0o700)
+        os.mkdir(folder, 0o700)
     content.seek(0)
-    with open(f"{store.folder}/{_ANSWERS}/{request}", "wb") as file:
+    with open(f"{folder}/{request}", "wb") as file:
         shutil.copyfileobj(content, file)
-    return f"All of it is in the worker's git folder: {os.path.basename(store.folder)}/{_ANSWERS}/{request}"
+    return f"All of it is in the worker's git folder: {os.path.relpath(folder, store.checkout.common_dir)}/{request}"

@@ -12,7 +12,7 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 from foxroom.core.event import Event
 from foxroom.core.records import QuickTuple
 from foxroom.store.index import Index
-from foxroom.store.redactions import REDACTED, Hides, hidden_fields, note_redactions, scrubbed
+from foxroom.store.redactions import REDACTED, Hides, add_redactions, hidden_fields, note_redactions, scrubbed
 from foxroom.store.timeline import COLUMNS, END, IS_PENDING, STAND_IN, event_of
 
 if TYPE_CHECKING:
@@ -170,6 +170,14 @@ def remove_events(index: Index, rules: Rules, events: Iterable[Event]) -> None:
             for row in index.rows(latest, event.room, event.sender):
                 index.run(_LAST_WORD, event.room, event.sender.casefold(), *row)
             refold(index, rules, event.room, [entity])
+
+
+def hide(index: Index, rules: Rules, room: str, hidden: Mapping[str, list[str]]) -> None:
+    """Hides fields of events, given by id, as a redaction does."""
+    if hidden:
+        add_redactions(index, [(room, id, json.dumps(names)) for id, names in hidden.items()])
+        touched = _hide(index, Known(index, set(hidden)), set(hidden))
+        refold(index, rules, room, list(filter(None, touched[room])))
 
 
 def refold(index: Index, rules: Rules, room: str, entities: list[str]) -> None:

@@ -25,6 +25,7 @@ CREATE INDEX events_by_arrival ON events (room);
 CREATE INDEX events_by_entity ON events (room, entity);
 CREATE INDEX events_by_link ON events (room, link) WHERE link IS NOT NULL;
 CREATE INDEX events_unsynced ON events (synced) WHERE synced = 0;
+CREATE INDEX events_withheld ON events (synced) WHERE synced > 1;
 CREATE INDEX events_pending ON events (room, entity) WHERE synced IS NULL;
 CREATE TABLE last_words (room, sender, clock, seq, PRIMARY KEY (room, sender)) WITHOUT ROWID;
 CREATE TABLE stand_ins (checkout, path, room, entity, id, kind, line, PRIMARY KEY (checkout, path, id)) WITHOUT ROWID;
@@ -63,6 +64,7 @@ CREATE INDEX segments_uncommitted ON segments (id) WHERE NOT is_committed;
 CREATE TABLE copies (segment INTEGER, seq INTEGER, PRIMARY KEY (segment, seq)) WITHOUT ROWID;
 CREATE INDEX copies_by_event ON copies (seq);
 CREATE TABLE committed (path TEXT, commit_id, PRIMARY KEY (path, commit_id)) WITHOUT ROWID;
+CREATE TABLE once_committed (path TEXT PRIMARY KEY) WITHOUT ROWID;
 
 CREATE TABLE folders (checkout, path TEXT, stamp, PRIMARY KEY (checkout, path)) WITHOUT ROWID;
 CREATE TABLE files (

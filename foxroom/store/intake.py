@@ -81,8 +81,6 @@ def take_in(ledger: Ledger, changes: scan.Changes) -> None:
         from foxroom.store.alterations import look_for_alterations
 
         look_for_alterations(ledger, checkout, suspects)
-    if any(placements.written_by(checkout.name, placements.events_in(path)) for path in changes.gone):
-        placements.set_may_have_lost(checkout.name, True)
     scan.forget_files(ledger.index, checkout, changes.gone)
 
 
@@ -127,5 +125,4 @@ def _accept(ledger: Ledger, changes: scan.Changes, batch: dict[str, _Read], mete
 def _finish(ledger: Ledger, changes: scan.Changes, path: str, lost: set[int], damage: str | None) -> None:
     if lost:
         ledger.placements.take_out(path, lost)
-        ledger.placements.set_may_have_lost(changes.checkout.name, True)
     scan.record_file(ledger.index, changes.checkout, path, changes.changed[path], damage)

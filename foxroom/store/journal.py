@@ -6,13 +6,13 @@ A record's byte offset is its position (`seq`), so positions outlive the index.
 import fcntl
 import json
 import os
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Container, Iterator, Sequence
 from contextlib import suppress
 from typing import NamedTuple
 
 from foxroom.core import files, ids
 from foxroom.core.errors import FoxroomError
-from foxroom.core.event import Event, parse
+from foxroom.core.event import Event, ids_in, parse
 from foxroom.core.records import QuickTuple
 
 _HEADER = b"foxroom-journal\t"
@@ -116,19 +116,20 @@ class Journal:
             with open(self._path, "r+b") as file:
                 file.write(_HEADER + ids.random_id().encode())
 
-    def overwrite(self, shorter: Callable[[Event], bytes | None]) -> None:
-        """Replaces the lines of some events. Padding keeps every position where it is."""
+    def overwrite(self, ids: Container[str], shorter: Callable[[Event], bytes | None]) -> None:
+        """Replaces the lines of the events that have these ids. Padding keeps every position where it is."""
         self.flush()
         with open(self._path, "r+b") as file:
-            for record in self.records(0):
+            start = 0
+            for line in file:
+                record = any(id in ids for id in ids_in(line)) and _parse(line.removesuffix(b"\n"), start)
                 if (
                     isinstance(record, Arrival)
-                    and (line := shorter(record.event))
-                    and len(line) <= len(record.event.line)
+                    and (new := shorter(record.event))
+                    and len(new) <= len(record.event.line)
                 ):
-                    file.seek(record.event.seq)
-                    start = record.event.seq + file.readline().index(record.event.line)
-                    os.pwrite(file.fileno(), line.ljust(len(record.event.line)), start)
+                    os.pwrite(file.fileno(), new.ljust(len(record.event.line)), start + line.index(record.event.line))
+                start += len(line)
             _flush_to_disk(file.fileno())
 
     def records(self, start: int) -> Iterator[Record]:

@@ -112,7 +112,7 @@ class Ledger:
         positions, _, firsts, _ = index_events(self.index, self.rules, arrivals, lambda event, _: event.seq)
         self._note(event for event, _ in arrivals)
         for writer in {arrival.writer for arrival in arrivals} - {"", PENDING, RESTORED}:
-            self.placements.set_may_have_lost(writer.removeprefix(NOTICED_BY), True)
+            self.placements.set_may_have_unwritten(writer.removeprefix(NOTICED_BY), True)
         unplaced = set(firsts)
         for record in batch:
             if isinstance(record, Request):

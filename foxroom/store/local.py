@@ -68,6 +68,12 @@ class LocalState:
             else:
                 yield True
 
+    def keys_under(self, name: str) -> list[str]:
+        """Returns the second part of each key that starts with this name."""
+        start = f"{name}="
+        found = os.listdir(self._folder) if os.path.isdir(self._folder) else []
+        return [file[len(start) : -len(".json")] for file in found if file.startswith(start) and file.endswith(".json")]
+
     def drop(self, *key: str) -> None:
         if not self._read_only:
             files.remove(self.path(*key))

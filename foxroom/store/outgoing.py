@@ -1,12 +1,16 @@
 """Which events the sync branch holds."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 
 from foxroom.core.event import Event
 from foxroom.store.folding import Known
 from foxroom.store.index import Index
 
 _TIP = "sync tip"
+# Values of `synced` besides 0 and 1. Only a sync by hand looks at these events again.
+_DROPPED = 2  # the branch had it, and has been deleted or rewritten
+_REMOVED = 3  # the user took it out of git's history before it was synced
+_WITHHELD = "events INDEXED BY events_withheld"
 _UNSYNCED = "FROM events INDEXED BY events_unsynced WHERE synced = 0"
 
 
@@ -23,9 +27,24 @@ class Outgoing:
     def set_tip(self, tip: str | None) -> None:
         self._index.remember(_TIP, tip)
 
-    def start_over(self) -> None:
-        self._index.run("UPDATE events SET synced = 0 WHERE synced = 1")
+    def start_over(self, sent_before: int) -> None:
+        """For a branch that is to be read anew. Events from before this position are known to have been on it."""
+        self._index.run(
+            f"UPDATE events SET synced = {_DROPPED} WHERE synced = 1 OR (synced = 0 AND seq < ?)", sent_before
+        )
         self.set_tip(None)
+
+    def withhold(self, removed: Iterable[int]) -> None:
+        self._index.among(f"UPDATE events SET synced = {_REMOVED} WHERE synced = 0 AND seq IN (…)", removed)
+
+    def release(self) -> None:
+        self._index.run(f"UPDATE {_WITHHELD} SET synced = 0 WHERE synced > 1")
+
+    def withheld(self) -> list[int]:
+        return self._index.column(f"SELECT seq FROM {_WITHHELD} WHERE synced > 1")
+
+    def dropped(self) -> list[int]:
+        return self._index.column(f"SELECT seq FROM {_WITHHELD} WHERE synced > 1 AND synced = {_DROPPED}")
 
     def mark_synced(self, events: Sequence[Event]) -> None:
         """Not where this clone has a smaller line under the same id: the others need that one."""

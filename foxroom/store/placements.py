@@ -6,7 +6,8 @@ from itertools import repeat
 from foxroom.store.index import Index
 
 NOTICED_BY = "~"  # before a checkout's name as writer: it recorded what a commit says, and did not act itself
-_NOWHERE = 0  # stands for a segment, for the events that are in none
+_TAKEN_OUT = " (taken out)"  # after a segment's path, it stands for the lines that the file has lost
+_NOWHERE = 0  # stands for a segment, for the events that have never been in one
 
 _COMMITTED = "is_committed"
 _PRESENT = "EXISTS (SELECT 1 FROM files WHERE checkout = ? AND files.path = segments.path)"
@@ -45,15 +46,17 @@ class Placements:
         return news > 0
 
     def take_out(self, path: str, gone: set[int]) -> None:
-        """The segment no longer holds these."""
+        """Notes that somebody has deleted these lines of the segment."""
         segment = self._index.value("SELECT id FROM segments WHERE path = ?", path)
         self._index.among("DELETE FROM copies WHERE segment = ? AND seq IN (…)", gone, segment)
-        elsewhere = {seq for (seq,) in self._index.among("SELECT seq FROM copies WHERE seq IN (…)", gone)}
-        self.add_unplaced(gone - elsewhere)
+        self.add(path + _TAKEN_OUT, gone)
 
     def give_up(self, path: str) -> None:
-        self.take_out(path, set(self.events_in(path)))
+        """For a segment that Foxroom has removed, once it had written the events to another."""
+        seqs = set(self.events_in(path))
+        self._index.run("DELETE FROM copies WHERE segment IN (SELECT id FROM segments WHERE path = ?)", path)
         self._index.run("DELETE FROM segments WHERE path = ?", path)
+        self.add_unplaced(seqs - {seq for (seq,) in self._index.among("SELECT seq FROM copies WHERE seq IN (…)", seqs)})
 
     def digest(self, path: str) -> str | None:
         digest: str | None = self._index.value("SELECT digest FROM segments WHERE path = ?", path)
@@ -65,12 +68,28 @@ class Placements:
     def holders(self, seq: int) -> list[str]:
         return self._index.column("SELECT path FROM copies JOIN segments ON id = segment WHERE seq = ?", seq)
 
-    def note_commits(self, added: Iterable[tuple[str, str]], dropped: list[str] | None) -> None:
+    def past_holders(self, seqs: Iterable[int]) -> dict[str, set[int]]:
+        """The segments that hold or have held these events, each with those of them."""
+        found: dict[str, set[int]] = {}
+        for path, seq in self._index.among(
+            "SELECT path, seq FROM copies JOIN segments ON id = segment WHERE seq IN (…)", seqs
+        ):
+            found.setdefault(path.removesuffix(_TAKEN_OUT), set()).add(seq)
+        return found
+
+    def note_once_committed(self, paths: Iterable[str]) -> None:
+        self._index.run_each("INSERT OR IGNORE INTO once_committed VALUES (?)", ((path,) for path in paths))
+
+    def once_committed(self, paths: Iterable[str]) -> set[str]:
+        return {path for (path,) in self._index.among("SELECT path FROM once_committed WHERE path IN (…)", paths)}
+
+    def note_commits(self, added: Collection[tuple[str, str]], dropped: list[str] | None) -> None:
         """Takes paths with the commits that add them, and the commits that no branch holds any more; None for all."""
         if dropped is None:
             self._index.run("DELETE FROM committed")
         self._index.among("DELETE FROM committed WHERE commit_id IN (…)", dropped or ())
         self._index.run_each("INSERT OR IGNORE INTO committed VALUES (?, ?)", added)
+        self.note_once_committed(path for path, _ in added if path.endswith(".jsonl"))
         is_so = "EXISTS (SELECT 1 FROM committed WHERE committed.path = segments.path)"
         doubtful = "NOT is_committed" if dropped == [] else "true"
         self._index.run(f"UPDATE segments SET is_committed = {is_so} WHERE {doubtful} AND is_committed != {is_so}")
@@ -102,6 +121,11 @@ class Placements:
         sql = f"SELECT seq FROM copies JOIN segments ON id = segment WHERE {_PRESENT} AND seq IN (…)"
         return {seq for (seq,) in self._index.among(sql, seqs, checkout)}
 
+    def unwritten(self, checkout: str) -> list[int]:
+        """The events that the checkout has made or noticed, and that have yet to reach a segment."""
+        sql = f"SELECT seq FROM copies CROSS JOIN events USING (seq) WHERE segment = {_NOWHERE} AND writer IN (?, ?)"
+        return self._index.column(sql, checkout, NOTICED_BY + checkout)
+
     def absent(self, checkout: str) -> list[int]:
         return self._index.column(_events_in_no_segment_that_is(_PRESENT), checkout, checkout)
 
@@ -112,9 +136,9 @@ class Placements:
     def is_committed(self, path: str) -> bool:
         return self._index.value("SELECT 1 FROM committed WHERE path = ?", path) is not None
 
-    def may_have_lost(self, checkout: str) -> bool:
-        return bool(self._index.recall(f"may have lost {checkout}"))
+    def may_have_unwritten(self, checkout: str) -> bool:
+        return bool(self._index.recall(f"may have unwritten {checkout}"))
 
-    def set_may_have_lost(self, checkout: str, value: bool) -> None:
-        if self.may_have_lost(checkout) != value:
-            self._index.remember(f"may have lost {checkout}", value)
+    def set_may_have_unwritten(self, checkout: str, value: bool) -> None:
+        if self.may_have_unwritten(checkout) != value:
+            self._index.remember(f"may have unwritten {checkout}", value)

@@ -14,9 +14,10 @@ Hides = Callable[[Event], Mapping[str, list[str]]]  # the fields that an event h
 
 
 def scrubbed(event: Event, names: Collection[str], filler: str = REDACTED) -> Event:
-    blanks: dict[str, object] = {name: filler for name in names if event.text(name) is not None}
+    texts = (name for name in names if isinstance(event.fields.get(name), str | list | dict))
+    blanks: dict[str, object] = dict.fromkeys(texts, filler)
     for name in {name.partition(".")[0] for name in names if "." in name}:  # `criteria.2` is one item of a list
-        if items := event.texts(name):
+        if name not in blanks and (items := event.texts(name)):
             blanks[name] = [filler if f"{name}.{place}" in names else item for place, item in enumerate(items)]
     return parse(to_json({**event.fields, **blanks}).encode(), event.room, event.seq)
 
@@ -43,16 +44,14 @@ def note_redactions(index: Index, hides: Hides, events: Iterable[Event]) -> set[
 def hidden_fields(index: Index, ids: Iterable[str]) -> dict[tuple[str, str], set[str]]:
     """By room and id."""
     hidden: dict[tuple[str, str], set[str]] = {}
-    if index.value("SELECT 1 FROM redactions LIMIT 1"):
+    if has_redactions(index):
         for room, id, names in index.among("SELECT room, target, fields FROM redactions WHERE target IN (…)", ids):
             hidden.setdefault((room, id), set()).update(json.loads(names))
     return hidden
 
 
-def any_hidden(index: Index, room: str, entity: str) -> bool:
-    """Whether an event of the entity is redacted. It starts from the redactions, which are few."""
-    sql = "SELECT 1 FROM redactions CROSS JOIN events ON id = target AND events.room = redactions.room"
-    return index.value(f"{sql} WHERE redactions.room = ? AND +entity = ?", room, entity) is not None
+def has_redactions(index: Index) -> bool:
+    return index.value("SELECT 1 FROM redactions LIMIT 1") is not None
 
 
 def all_redactions(index: Index) -> list[tuple[str, str, str]]:

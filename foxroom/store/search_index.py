@@ -80,9 +80,9 @@ def has_words(text: str) -> bool:
     return any(kind[0] in "LN" or kind == "So" for kind in map(unicodedata.category, _spaced(text)))
 
 
-def delete(state_folder: str, warn: Callable[[str], None]) -> None:
-    with lock(state_folder, warn):
-        index.delete(f"{state_folder}/{layout.SEARCH_INDEX}")
+def delete(state_folder: str) -> None:
+    """It takes no lock: a search under way holds that while it waits for the store's. Such a search keeps its file."""
+    index.delete(f"{state_folder}/{layout.SEARCH_INDEX}")
 
 
 def _spaced(text: str) -> str:

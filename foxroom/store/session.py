@@ -10,6 +10,7 @@ from foxroom.core.clock import next_clock, to_iso
 from foxroom.core.errors import Refused
 from foxroom.core.event import CLOCK_LIMIT, DamagedLine, Event, parse, spell
 from foxroom.core.names import SYSTEM
+from foxroom.core.records import QuickTuple
 from foxroom.git.checkout import Checkout
 from foxroom.store import scan
 from foxroom.store.config import WITH_CODE, Config
@@ -21,8 +22,17 @@ from foxroom.store.stand_ins import Source, StandIns
 from foxroom.store.states import States
 from foxroom.store.timeline import Timeline
 
-# Derives events from what the store cannot read itself: views that have changed, and commits.
-Observer = Callable[["Session", Sequence[scan.Changes]], None]
+
+class Observer(QuickTuple):
+    """What the features do around each operation, with the files that have changed."""
+
+    # Derives events from what the store cannot read itself: views and commits.
+    look: Callable[["Session", Sequence[scan.Changes]], None] = lambda *_: None
+    # Erases what is redacted. It runs before the operation, and may save.
+    erase: Callable[["Session", Sequence[scan.Changes]], None] = lambda *_: None
+
+
+_NOBODY = Observer()
 
 
 class Session:
@@ -33,7 +43,7 @@ class Session:
         ledger: Ledger,
         local: LocalState,
         warn: Callable[[str], None],
-        observer: Observer = lambda *_: None,
+        observer: Observer = _NOBODY,
         *,
         provisional: bool = False,
         leaves_out_rooms: bool = False,
@@ -115,7 +125,7 @@ class Session:
         if self.timeline.get(room, id) is None:
             event = self.screened(self.make(room, sender, type, fields, id, at_ms, clock), mask=True)
             self.ledger.accept([event], NOTICED_BY + seen_in.name, unplaced=True)
-            self.ledger.placements.set_may_have_lost(seen_in.name, True)
+            self.ledger.placements.set_may_have_unwritten(seen_in.name, True)
 
     def take_back(self, events: Sequence[Event]) -> None:
         """Retracts those of these derived events that are in no file and have not been synced."""
@@ -124,7 +134,7 @@ class Session:
 
     def observe(self, changes: Sequence[scan.Changes] = ()) -> None:
         with self.only_looking():
-            self._observer(self, changes)
+            self._observer.look(self, changes)
 
     @contextmanager
     def only_looking(self) -> Iterator[None]:

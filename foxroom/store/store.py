@@ -165,8 +165,10 @@ class Store:
                 provisional=read_only,
                 leaves_out_rooms=sparse,
             )
-            refresh(session, scan.find_changes(index, checkouts, suspects, thorough))
+            refresh(session, found := scan.find_changes(index, checkouts, suspects, thorough))
             ledger.save()
+            if not journal.read_only:
+                self._observer.erase(session, found)
             if self._request and (earlier := ledger.earlier_request(self._request.key)):
                 raise Repeated(earlier)
             admitted = ledger.admitted

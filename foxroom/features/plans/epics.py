@@ -1,6 +1,6 @@
 """An epic, from its intake to its close."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Collection, Iterator, Mapping, Sequence
 from itertools import islice
 
 from foxroom.core.errors import BadInput, NotFound, Refused, use_one_of
@@ -150,18 +150,38 @@ def _proposals(epic: Plan) -> Iterator[Proposal]:
     """One for each scope, which keeps to the constraints; then one for each thing that counts as success."""
 
     def answers(kind: str) -> dict[str, str]:
-        return {one.id: one.answer.strip()[:LONGEST_LINE] for one in epic.questions if one.kind == kind and one.answer}
+        return {one.id: _criterion(one.answer) for one in epic.questions if one.kind == kind and one.answer}
 
     def proposal(source: str, title: str, goal: str, criteria: Sequence[str]) -> Proposal:
         return Proposal(derived_id(model.SHAPED, epic.id, source), epic.id, title, goal, tuple(criteria))
 
     goal, constraints, successes = epic.goal or epic.title, list(answers("constraint").values()), answers("success")
     for scope in epic.scopes:
-        yield proposal(f"scope {scope}", f"Deliver {scope}", f"For {scope}: {goal}", constraints)
+        yield proposal(f"scope {scope}", *_for_scope(scope, goal), constraints)
     for id, success in successes.items():
-        yield proposal(id, f"Show that: {first_line(success, _LONGEST_PROPOSED_TITLE)}", goal, [success])
+        yield proposal(id, _for_success(success), goal, [success])
     if not (epic.scopes or successes):
         yield proposal("goal", first_line(goal, _LONGEST_PROPOSED_TITLE), goal, constraints)
+
+
+def proposable_texts(goals: Collection[str], scopes: Collection[str], answers: Collection[str]) -> set[str]:
+    """Returns every title, goal and criterion that proposals could be given from these texts of an epic."""
+    criteria = set(map(_criterion, answers))
+    for_scopes = {text for scope in scopes for goal in goals for text in _for_scope(scope, goal)}
+    titles = {*map(_for_success, criteria), *(first_line(goal, _LONGEST_PROPOSED_TITLE) for goal in goals)}
+    return {*goals, *criteria, *for_scopes, *titles}
+
+
+def _criterion(answer: str) -> str:
+    return answer.strip()[:LONGEST_LINE]
+
+
+def _for_scope(scope: str, goal: str) -> tuple[str, str]:
+    return f"Deliver {scope}", f"For {scope}: {goal}"
+
+
+def _for_success(success: str) -> str:
+    return f"Show that: {first_line(success, _LONGEST_PROPOSED_TITLE)}"
 
 
 def _question(session: Session, room: Room, id: str) -> tuple[Plan, Question]:

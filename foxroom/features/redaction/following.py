@@ -1,0 +1,76 @@
+"""What a clone that has redactions does at every operation. It is quick, and loads the rest only if there is work."""
+
+from collections.abc import Sequence
+
+from foxroom.core.errors import Refused
+from foxroom.core.event import Event
+from foxroom.store import erasure, layout
+from foxroom.store.redactions import has_redactions
+from foxroom.store.scan import Changes
+from foxroom.store.session import Session
+from foxroom.store.store import Store
+
+COPYING = ("task:", "plan:", "reservation:")  # the entities whose events repeat texts
+_COPIES_FROM_ANOTHER_ENTITY = ("proposal", "held_since")  # fields of a milestone's start, and of a renewal
+
+
+def hide_copies(session: Session, arrivals: Sequence[Event] | None) -> None:
+    """Hides the copies that no redaction names. With no list of `arrivals`, it looks at all that is redacted."""
+    ledger = session.ledger
+    suspects = hidden = erasure.hidden_entities(ledger.index)
+    if hidden and arrivals is not None:
+        suspects = set()
+        for event in arrivals:
+            key = event.room, ledger.rules.entity_of(event) or ""
+            if key in hidden or any(name in event.fields for name in _COPIES_FROM_ANOTHER_ENTITY):
+                suspects.add(key)
+    for room, entity in suspects:
+        if entity.startswith(COPYING):
+            from foxroom.features.redaction.copies import Copies
+            from foxroom.store.folding import hide
+
+            copies = Copies(session, room)
+            copies.follow(entity)
+            hide(ledger.index, ledger.rules, room, copies.hidden)
+
+
+def erase_if_due(session: Session, found: Sequence[Changes]) -> None:
+    """After a new redaction, and when a file that holds an old one's text has come back, as from a stash."""
+    index, checkout = session.ledger.index, session.checkout
+    made = erasure.progress(index)
+    count = erasure.count_redactions(index)
+    is_new = made.redactions != count
+    due = {*made.waiting, *(changes.checkout.name for changes in found if _may_hold_hidden(session, changes))}
+    if not (is_new or due):
+        return
+    checkouts = [one for one in (checkout, *checkout.siblings()) if is_new or one.name in due]
+    busy = [one.name for one in checkouts if one.index_stamp() is None]
+    free = [one for one in checkouts if one.name not in busy]
+    if is_new or free:
+        from foxroom.features.redaction.erasing import erase
+
+        erase(session, free, everything=is_new)
+    # This comes last, so that an erasing which is cut short runs again.
+    if made != (now := erasure.Progress(count, busy)):
+        erasure.note_progress(index, now)
+        session.ledger.save()
+
+
+def erase_before_commit(store: Store) -> None:
+    """A reset can make a committed file uncommitted without touching it, so a commit looks at every such file."""
+    if store.run(lambda session: has_redactions(session.ledger.index)):
+        from foxroom.features.redaction.erasing import erase_uncommitted
+
+        if problems := store.run(lambda session: erase_uncommitted(session, session.checkout)):
+            raise Refused("not_erased", problems[0], "Then commit again.")
+
+
+def _may_hold_hidden(session: Session, changes: Changes) -> bool:
+    if erasure.any_holds_hidden(session.ledger.index, changes.segments):
+        return True
+    if not changes.views:
+        return False
+    from foxroom.features.filing.kinds import entity_at
+
+    shown = {(layout.locate(path)[0], entity_at(path)) for path in changes.views}
+    return not shown.isdisjoint(erasure.hidden_entities(session.ledger.index))
