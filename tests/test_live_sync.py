@@ -4,7 +4,7 @@ import fcntl
 import signal
 import threading
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import contextmanager
+from contextlib import contextmanager, nullcontext
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from unittest import mock
 
@@ -200,6 +200,18 @@ def test_it_never_asks_for_a_signing_keys_passphrase_on_its_terminal(sandbox, wo
     assert pushed(sandbox) == []
 
 
+def test_stopping_it_pushes_what_waits_or_says_that_it_could_not(sandbox, work, other):
+    for text in ("Handover", "Not heard"):
+        work.room("ann").send(f"Before: {text}")
+        work.loop("--sync", "--sync-interval", str(NEVER))
+        wait_for(lambda text=text: f"Before: {text}" in pushed_messages(sandbox), "the first push")
+        wait_for(lambda: not sync_status(work).unpushed, "the loop to note it")
+        work.room("ann").send(text)
+        with offline(work) if text == "Not heard" else nullcontext():
+            said = work.fox("loop", "stop").stderr
+        assert (text in pushed_messages(sandbox), "not pushed: 1" in said) == (text == "Handover", text != "Handover")
+
+
 def test_it_stops_while_git_hangs_and_leaves_no_process_behind(sandbox, work, other):
     reached, held = stall_next_push(sandbox, "pre-receive"), sandbox.root / "held"
     work.git("config", "remote.origin.receivepack", f"flock {held} git receive-pack")
@@ -207,7 +219,7 @@ def test_it_stops_while_git_hangs_and_leaves_no_process_behind(sandbox, work, ot
     wait_for(reached.exists, "the push to hang")
     loop.send_signal(signal.SIGTERM)
     wait_for(lambda: loop.poll() is not None, "the loop to end")
-    assert (loop.returncode, sync_status(work)) == (0, None), loop.output
+    assert (loop.returncode, sync_status(work).error) == (0, None), loop.output
     wait_for(lambda: not work.run("flock", "-n", held, "true", expect=None).returncode, "git's children to end")
 
 

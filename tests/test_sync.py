@@ -1,5 +1,6 @@
 """`foxroom sync`: rooms travel through a branch of the remote, and the user's git stays as it was."""
 
+import json
 import shutil
 from concurrent.futures import ThreadPoolExecutor
 
@@ -249,14 +250,37 @@ def test_a_damaged_line_on_the_branch_is_reported_and_the_rest_is_read(sandbox, 
     assert ["x@dev.jsonl:1" in warning for warning in other.warnings] == [True]
 
 
-def test_the_pre_push_hook_runs_only_when_asked_for(work, other):
-    script(work.path / ".git/hooks/pre-push", "echo tests are red >&2; exit 1")
-    assert say(work, "one").sent
-    work.git("config", "foxroom.prePush", "true")
+def test_the_pre_push_hook_runs_as_for_any_push_unless_it_is_turned_off(sandbox, work, other):
+    told = sandbox.root / "told"
+    script(work.path / ".git/hooks/pre-push", f'echo "$1 $2 $(cat)" > {told}; echo tests are red >&2; exit 1')
     with refused("push_rejected", 1) as caught:
-        say(work, "two")
-    assert "tests are red" in caught.value.message
-    assert "foxroom.prePush" in caught.value.hint
+        say(work, "one")
+    assert "tests are red" in caught.value.message and "foxroom.prePush" in caught.value.hint
+    remote, url, _, commit, ref, old = told.read_text().split()
+    assert (remote, url, ref, old) == ("origin", sandbox.remote.as_uri(), "refs/heads/foxroom-sync", "0" * 40)
+    assert '"one"' in work.git("show", commit) and pushed_messages(sandbox) == []
+    work.git("config", "foxroom.prePush", "false")
+    assert say(work, "two").sent
+
+
+@pytest.mark.parametrize("setting", ["remote.pushDefault", "branch.main.pushRemote", "branch.main.remote"])
+def test_where_pushes_go_elsewhere_it_asks_which_remote_is_meant(sandbox, work, other, setting):
+    sandbox.outside.git("init", "--quiet", "--bare", "private.git")
+    work.git("remote", "add", "private", sandbox.root / "private.git")
+    work.git("config", setting, "private")
+    work.git("switch", "--quiet", "--create", "side")
+    with refused("which_remote", 1) as caught:
+        say(work, "Not for the public")
+    work.git(*caught.value.hint.partition(": git ")[2].split())
+    assert (work.project().sync().remote, pushed_messages(sandbox)) == ("private", [])
+
+
+def test_the_branch_turns_vercels_deployments_off_in_each_of_its_projects(sandbox, work, other):
+    work.write("apps/web/vercel.json", "{}")
+    work.commit_all()
+    say(work, "one")
+    for path in ("vercel.json", "apps/web/vercel.json"):
+        assert json.loads(work.git("show", f"refs/foxroom/sync:{path}")) == {"git": {"deploymentEnabled": False}}
 
 
 def test_a_hosts_rule_is_reported_with_its_fix_and_not_retried(sandbox, work, other):

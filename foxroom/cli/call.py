@@ -175,9 +175,7 @@ def sync_option(function: Function) -> Function:
 
 
 def secret_option(function: Function) -> Function:
-    return click.option("--allow-secret", is_flag=True, help="Store the text even if it looks like a key or token.")(
-        function
-    )
+    return click.option("--allow-secret", is_flag=True, help="Store it even if it looks like a secret.")(function)
 
 
 def trusting(writer: W, allow_secret: bool) -> W:

@@ -81,7 +81,7 @@ def take_in(store: Store, remote: RemoteRef, seen: str | None, tip: str | None) 
 
 def note_sent(session: Session) -> None:
     """Notes how far the branch has had everything, so that not even a new index refills it unasked."""
-    before = min(session.outgoing.unsynced(1), default=session.ledger.journal.size)
+    before = min(session.outgoing.unsynced(1), default=session.ledger.journal.end)
     if before > session.bookmark(_SENT).get("before", 0):
         session.set_bookmark(_SENT, value={"before": before})
 

@@ -51,7 +51,9 @@ class Rejected(FoxroomError):
 
     def __init__(self, who: str, ref: str, said: str, fix: str = _OTHER_REF) -> None:
         super().__init__(
-            "push_rejected", f"{who} refuses pushes to {ref}: {_gist(said).rstrip('.')}.", f"{fix} Then run: foxroom sync"
+            "push_rejected",
+            f"{who} refuses pushes to {ref}: {_gist(said).rstrip('.')}.",
+            f"{fix} Then run: foxroom sync",
         )
 
 

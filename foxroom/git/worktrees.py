@@ -65,29 +65,28 @@ def unsaved_work(worktree: Checkout, besides: str) -> str | None:
 def remove(checkout: Checkout, path: str) -> None:
     """Its branch stays, and so do the commits of its submodules."""
     if worktree := worktree_at(checkout, path):
-        _keep_submodules(f"{worktree.git_dir}/modules", f"{checkout.common_dir}/modules", os.path.basename(path))
+        _keep_submodules(worktree)
     if f"worktree {path}" in git(checkout, "worktree", "list", "--porcelain").splitlines():
         git(checkout, "worktree", "remove", "--force", path)
     if os.path.isdir(parent := os.path.dirname(path)) and not os.listdir(parent):
         os.rmdir(parent)
 
 
-def _keep_submodules(theirs: str, ours: str, name: str) -> None:
+def _keep_submodules(worktree: Checkout) -> None:
     """A worktree has repositories of its own for its submodules, which go with it. The clone's get their commits."""
-    for folder, subfolders, files in os.walk(theirs):
+    for folder, subfolders, files in os.walk(f"{worktree.git_dir}/modules"):
         if "HEAD" not in files or "objects" not in subfolders:
             continue
         subfolders[:] = [one for one in subfolders if one == "modules"]
-        target = os.path.join(ours, os.path.relpath(folder, theirs))
-        source, home = Checkout(folder, folder, folder), Checkout(target, target, target)
-        bare = ("--git-dir=.", "--work-tree=.")
+        target = os.path.join(worktree.common_dir, os.path.relpath(folder, worktree.git_dir))
+        source, bare = Checkout(folder, folder, folder), ("--git-dir=.", "--work-tree=.")
         if not os.path.exists(f"{target}/HEAD"):  # the main checkout has yet to initialize it, and will use this
             shutil.copytree(folder, target, ignore=shutil.ignore_patterns("modules", "index"), dirs_exist_ok=True)
-            ask(home, "config", "--file=config", "--unset", "core.worktree")
+            ask(source, *bare, "config", f"--file={target}/config", "--unset", "core.worktree")
         unpushed = ("rev-list", "--all", "--reflog", "--not", "--remotes")
         if commits := git(source, *bare, *unpushed).split():
             tips = git(source, *bare, "merge-base", "--independent", *commits).split()
-            refspecs = (f"{tip}:refs/heads/kept-from-{name}-{tip[:8]}" for tip in tips)
+            refspecs = (f"{tip}:refs/heads/kept-from-{worktree.name}-{tip[:8]}" for tip in tips)
             git(source, *bare, "-c", "protocol.file.allow=always", "push", "--quiet", "--no-verify", target, *refspecs)
 
 
