@@ -104,6 +104,7 @@ def _followed_among(session: Session, arrived: Sequence[Event] | None) -> set[tu
 def _read_files(session: Session, move: Move) -> set[tuple[str, str]]:
     """Returns the entities whose files the move changes."""
     from foxroom.git.file_history import versions_in, was_modified
+    from foxroom.store.commit_order import from_the_first_of, rank_commits
 
     checkout, index = session.checkout, session.ledger.index
     if move.old_tips:
@@ -118,10 +119,12 @@ def _read_files(session: Session, move: Move) -> set[tuple[str, str]]:
         from foxroom.store.alterations import look_for_alterations
 
         look_for_alterations(session.ledger, checkout, modified)
+    unranked = move.new_commits if move.old_tips else from_the_first_of(versions, move.tips)
+    ranks = rank_commits(index, checkout, unranked) if unranked else {}
     if views := [one for one in versions if layout.is_view(one.path)]:
         from foxroom.features.filing.history import note_versions
 
-        keys |= note_versions(session, views)
+        keys |= note_versions(session, views, ranks)
     return keys
 
 

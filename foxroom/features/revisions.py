@@ -17,6 +17,7 @@ from foxroom.git.file_history import Version, versions_in, was_modified
 from foxroom.git.log import commits_with_trailers
 from foxroom.store import layout
 from foxroom.store.alterations import committed_lines
+from foxroom.store.commit_order import from_the_first_of, rank_commits
 from foxroom.store.lines import parse_segment
 from foxroom.store.redactions import add_redactions, all_redactions
 from foxroom.store.session import Session
@@ -50,7 +51,9 @@ def take_in_files(
         session.ledger.record_segment(
             lines.room, path, {event.id: positions[event.room, event.id] for event in lines.events}
         )
-    derive_edits(session, note_versions(session, versions))
+    if versions:
+        ranks = rank_commits(session.ledger.index, session.checkout, from_the_first_of(versions, [commit]))
+        derive_edits(session, note_versions(session, versions, ranks))
     return examine_revision(session, commit, {path: data for path, data in contents.items() if layout.is_view(path)})
 
 

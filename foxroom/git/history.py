@@ -25,10 +25,15 @@ def history_since(checkout: Checkout, old_tips: Sequence[str], folder: str) -> H
 
 def dropped_commits(checkout: Checkout, old_tips: Sequence[str], tips: Sequence[str]) -> list[str] | None:
     """Returns those that only the old tips held, or None if git has pruned one of them."""
+    left = sorted(set(old_tips) - set(tips))
     try:
-        return _commits(checkout, sorted(set(old_tips) - set(tips)), without=tips)
+        if not (dropped := _commits(checkout, left, without=tips)) or not tips:
+            return dropped
     except GitFailed:
         return None
+    # Where commits' dates are out of order, git lists too many. It finds the places where histories meet regardless.
+    meetings = (ask(checkout, "merge-base", "--all", tip, *tips) or "" for tip in set(left).intersection(dropped))
+    return _commits(checkout, left, without=[*tips, *" ".join(meetings).split()])
 
 
 def _commits(checkout: Checkout, tips: Sequence[str], without: Sequence[str]) -> list[str]:

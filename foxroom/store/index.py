@@ -32,9 +32,9 @@ CREATE TABLE stand_ins (checkout, path, room, entity, id, kind, line, PRIMARY KE
 CREATE INDEX stand_ins_by_id ON stand_ins (id);
 CREATE INDEX stand_ins_by_entity ON stand_ins (room, entity);
 CREATE TABLE file_versions (
-    place INTEGER PRIMARY KEY, room, entity, path, commit_id, blob, parents, author, at_ms, unresolved,
-    UNIQUE (commit_id, path)
-);
+    room, entity, path, commit_id, blob, parents, author, at_ms, rank, unresolved, PRIMARY KEY (commit_id, path)
+) WITHOUT ROWID;
+CREATE TABLE commit_ranks (id PRIMARY KEY, rank) WITHOUT ROWID;
 CREATE INDEX file_versions_by_entity ON file_versions (entity, room);
 CREATE INDEX file_versions_by_path ON file_versions (path);
 CREATE TABLE redactions (room, target, fields, PRIMARY KEY (target, room, fields)) WITHOUT ROWID;

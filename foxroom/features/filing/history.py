@@ -44,7 +44,7 @@ class Stored(NamedTuple):
     author: Author
 
 
-def note_versions(session: Session, versions: Sequence[file_history.Version]) -> set[Key]:
+def note_versions(session: Session, versions: Sequence[file_history.Version], ranks: Mapping[str, int]) -> set[Key]:
     """Keeps those that may hold an edit or undo one, and all later ones of their files. Returns their entities."""
     index, checkout = session.ledger.index, session.checkout
     versions = [one for one in versions if layout.is_view(one.path) and is_room_name(layout.locate(one.path)[0])]
@@ -65,9 +65,17 @@ def note_versions(session: Session, versions: Sequence[file_history.Version]) ->
     commits = log(checkout, sorted({one.commit for one in kept}), "--no-walk") if kept else []
     authors = {commit.id: Author.of(commit) for commit in commits}
     index.run_each(
-        "INSERT OR IGNORE INTO file_versions VALUES (NULL, ?, ?, ?, ?, ?, ?, ?, ?, 0)",
+        "INSERT OR IGNORE INTO file_versions VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, 0)",
         (
-            (*key_of(one.path), one.path, one.commit, one.blob, json.dumps(one.parents), *authors[one.commit][:2])
+            (
+                *key_of(one.path),
+                one.path,
+                one.commit,
+                one.blob,
+                json.dumps(one.parents),
+                *authors[one.commit][:2],
+                ranks.get(one.commit, 0),
+            )
             for one in kept
         ),
     )
@@ -106,15 +114,11 @@ def keep_edits(session: Session, versions: Sequence[file_history.Version]) -> No
 def stored_versions(session: Session, key: Key) -> list[Stored]:
     """In an order that is the same in every clone: by time, but each after those that it was made from."""
     sql = "SELECT path, commit_id, blob, parents, author, at_ms FROM file_versions WHERE room = ? AND entity = ?"
-    ranked = []
-    rank_of_blob: dict[str | None, int] = {}
-    for path, commit, blob, parents, author, at_ms in session.ledger.index.rows(f"{sql} ORDER BY rowid", *key):
-        version = Stored(path, commit, blob, json.loads(parents), Author(author, at_ms))
-        made_from: Sequence[str | None] = version.parents or (None,)  # a new file follows the removal of an old one
-        rank = max([at_ms, *(rank_of_blob.get(parent, 0) + 1 for parent in made_from)])
-        rank_of_blob[blob] = max(rank, rank_of_blob.get(blob, 0))
-        ranked.append((rank, commit, path, version))
-    return [version for *_, version in sorted(ranked)]
+    rows = session.ledger.index.rows(f"{sql} ORDER BY rank, commit_id, path", *key)
+    return [
+        Stored(path, commit, blob, json.loads(parents), Author(*author))
+        for path, commit, blob, parents, *author in rows
+    ]
 
 
 def contents_of(session: Session, versions: Iterable[Stored]) -> dict[str, bytes]:
