@@ -15,6 +15,7 @@ GROUPS = (
     "peers",
     "memory",
     "history",
+    "default_branch",
     "finding",
     "waking",
     "agent_hook",

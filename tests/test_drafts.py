@@ -128,6 +128,7 @@ def test_a_committed_search_and_replace_changes_no_event_in_any_clone(sandbox, w
     assert work.room().read(at="HEAD")[-1].body == "[DECISION] use redis"
     work.project().reconcile()
     commit_and_push(work)
+    work.fox("review", "HEAD~1..HEAD", "--check")
     fresh = sandbox.clone()
     assert ("redis" in fresh.fox("read", "dev").stdout, fresh.fox("read", "dev").stderr) == (True, "")
 

@@ -215,7 +215,20 @@ def late_reservation(work):
     return made.id, copy
 
 
-@pytest.mark.parametrize("scene", [late_task, late_plan, late_reservation])
+def late_forward(work):
+    sent = work.room("ann").send(LEAK)
+    return sent.id, lambda other: other.room("bob").forward(sent.id, source="dev")
+
+
+def test_a_forwarded_copy_goes_with_its_original(work):
+    work.project("lead").create_room("ops")
+    sent = work.room("ann").send(LEAK, subject=LEAK)
+    copy = work.project("lead").room("ops").forward(sent.id, source="dev")
+    work.room("bob").forward(copy.id, source="ops")
+    assert work.room("ann").redact(sent.id).erased and (traces(work), work.warnings) == ({}, [])
+
+
+@pytest.mark.parametrize("scene", [late_task, late_plan, late_reservation, late_forward])
 @pytest.mark.parametrize("copies_were_synced", [False, True])
 def test_copies_by_a_clone_that_had_not_heard_go_too(sandbox, work, other, scene, copies_were_synced):
     source, copy = scene(work)

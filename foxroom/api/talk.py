@@ -111,7 +111,8 @@ class Talk(Sender):
         if (original := self._store.run(find)).type != "message":
             raise BadInput("not_a_message", f"{original.id} is no message.", f"Look it up: foxroom read {source}")
         subject = first_line(f"From {original.sender}" + f": {original.subject}" * bool(original.subject), 200)
-        return self._send(original.body, {"subject": subject}, to=to, task=None, allow_secret=False, is_quoted=True)
+        more = {"subject": subject, "forwards": original.id}
+        return self._send(original.body, more, to=to, task=None, allow_secret=False, is_quoted=True)
 
     def read(
         self,

@@ -6,6 +6,7 @@ from foxroom.core.event import Event
 from foxroom.git import trees
 from foxroom.git.checkout import Checkout
 from foxroom.store import layout
+from foxroom.store.alterations import committed_lines
 from foxroom.store.folding import Rules
 from foxroom.store.lines import parse_segment, split_lines
 from foxroom.store.redactions import REDACTED
@@ -23,10 +24,19 @@ def timeline_faults(checkout: Checkout, fork: str | None, head: str) -> Iterator
         earlier = parse_segment(change.path, old).events
         gone = {event.line for event in earlier}.difference(split_lines(new)) if earlier else set()
         if lost := [event for event in earlier if event.line in gone]:
+            restored = _restored(checkout, fork, change.path, new)
+            lost = [event for event in lost if event.id not in restored]
+        if lost:
             what = "is altered or deleted" if len(lost) == 1 else f"and {len(lost) - 1} more are altered or deleted"
             yield f"{change.path}: event {lost[0].id} {what}"
         if damage := parse_segment(change.path, new, forgiven=set(split_lines(old))).damage:
             yield f"{change.path}:{damage}"
+
+
+def _restored(checkout: Checkout, fork: str | None, path: str, content: bytes) -> set[str]:
+    """Returns the ids of the events whose lines in this content are their first versions."""
+    firsts = {event.id: event.line for _, event in reversed(committed_lines(checkout, [path], [fork or "HEAD"]))}
+    return {event.id for event in parse_segment(path, content).events if firsts.get(event.id) == event.line}
 
 
 def impostors(added: list[Event], earlier: list[Event], rules: Rules) -> Iterator[str]:

@@ -52,7 +52,9 @@ def fold(entity: str, events: list[Event]) -> Folded:
 
 
 def link_of(event: Event) -> str | None:
-    return tasks.entity_of(event) if event.type == "message" else None
+    if event.type != "message":
+        return None
+    return messages.forward_link(original) if (original := event.ref("forwards")) else tasks.entity_of(event)
 
 
 def hides(event: Event) -> dict[str, list[str]]:

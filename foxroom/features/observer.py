@@ -24,10 +24,11 @@ def _look(session: Session, with_changed_views: Sequence[Changes]) -> None:
     derived = session.ledger.take_arrivals()
     arrivals = None if arrivals is None or derived is None else arrivals + derived
     follow_trailers(session, arrivals)
-    if arrivals != [] and has_redactions(session.ledger.index):
-        from foxroom.features.redaction.following import hide_copies
+    if (arrivals != [] or session.ledger.admitted) and has_redactions(session.ledger.index):
+        from foxroom.features.redaction.following import hide_copies, hide_forwards
 
         hide_copies(session, arrivals)
+        hide_forwards(session)
     arrivals = _that_may_be_news(session) if arrivals is None else arrivals
     if any(event.type.startswith(NAMEABLE) for event in arrivals):  # a file may have named them before
         doubt_damage(session.ledger.index)

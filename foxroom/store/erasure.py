@@ -43,3 +43,10 @@ def hidden_entities(index: Index) -> set[tuple[str, str]]:
 def any_holds_hidden(index: Index, segments: Iterable[str]) -> bool:
     holders = f"{_HIDDEN_EVENTS} CROSS JOIN copies USING (seq) CROSS JOIN segments ON segments.id = segment"
     return bool(index.among(f"SELECT 1 FROM {holders} WHERE path IN (…) LIMIT 1", segments))
+
+
+def unhidden_with_link(index: Index, start: str) -> list[tuple[str, str]]:
+    """The room and id of each event with no redaction, whose link is this start and the id of a redacted one."""
+    linked = "redactions CROSS JOIN rooms CROSS JOIN events ON events.room = rooms.name AND link = ? || target"
+    is_hidden = "EXISTS (SELECT 1 FROM redactions AS own WHERE own.target = events.id AND own.room = events.room)"
+    return index.rows(f"SELECT DISTINCT events.room, events.id FROM {linked} WHERE NOT {is_hidden}", start)

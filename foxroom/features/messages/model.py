@@ -135,6 +135,11 @@ def thread_entity(root: str) -> str:
     return f"thread:{root}"
 
 
+def forward_link(original: str) -> str:
+    """Returns the link by which the forwarded copies of a message are found."""
+    return f"forwards:{original}"
+
+
 def entity_of(message: Event) -> str:
     return thread_entity(thread_of(message) or message.id)
 

@@ -4,7 +4,9 @@ from collections.abc import Sequence
 
 from foxroom.core.errors import Refused
 from foxroom.core.event import Event
+from foxroom.features.messages.model import forward_link
 from foxroom.store import erasure, layout
+from foxroom.store.folding import hide
 from foxroom.store.redactions import has_redactions
 from foxroom.store.scan import Changes
 from foxroom.store.session import Session
@@ -27,11 +29,18 @@ def hide_copies(session: Session, arrivals: Sequence[Event] | None) -> None:
     for room, entity in suspects:
         if entity.startswith(COPYING):
             from foxroom.features.redaction.copies import Copies
-            from foxroom.store.folding import hide
 
             copies = Copies(session, room)
             copies.follow(entity)
             hide(ledger.index, ledger.rules, room, copies.hidden)
+
+
+def hide_forwards(session: Session) -> None:
+    """Hides the copies of redacted messages that a clone has forwarded before it heard of the redaction."""
+    ledger = session.ledger
+    while copies := erasure.unhidden_with_link(ledger.index, forward_link("")):
+        for room, id in copies:
+            hide(ledger.index, ledger.rules, room, {id: ["body", "subject"]})
 
 
 def erase_if_due(session: Session, found: Sequence[Changes]) -> None:

@@ -11,6 +11,7 @@ from foxroom.core.text import in_brief, to_json
 from foxroom.exchange.erase import git_has
 from foxroom.features.filing.files import Filed, record_of, update_files
 from foxroom.features.filing.kinds import effects_of, form_of
+from foxroom.features.messages.model import forward_link
 from foxroom.features.redaction.copies import Copies, items_among, renewed_by
 from foxroom.features.redaction.erasing import erase_uncommitted
 from foxroom.features.rooms.model import PERSON, Member, Room
@@ -64,6 +65,10 @@ def redact(session: Session, room: Room, member: Member, id: str) -> Redaction:
     for entity, events in by_entity.items():
         if hides := {event.id: hidden[event.id] for event in events if event.id in hidden}:
             session.add(room.id, member.id, REDACTION, {"target": events[0].id, "hides": hides, "about": entity})
+    for copy in _forwarded_copies(session, target) if hidden else ():
+        in_git = in_git or git_has(session, [copy], [])
+        about = {"target": copy.id, "about": session.timeline.entity_of(copy)}
+        session.add(copy.room, member.id, REDACTION, {**about, "hides": {copy.id: ["body", "subject"]}})
     _warn_of_other_entries(session, target, related, hidden.get(target.id, []))
     return Redaction(target.id, in_git, filed)
 
@@ -81,6 +86,13 @@ def finish(store: Store, redaction: Redaction) -> Redacted:
     if redaction.in_git:  # erasing leaves committed files alone
         update_files(store, redaction.filed)
     return Redacted(redaction.id, erased and not redaction.in_git)
+
+
+def _forwarded_copies(session: Session, original: Event) -> Iterator[Event]:
+    for room in session.timeline.rooms():
+        for copy in session.timeline.linked_to(room, forward_link(original.id)):
+            yield copy
+            yield from _forwarded_copies(session, copy) if copy.clock > original.clock else ()
 
 
 def _related(session: Session, target: Event) -> list[Event]:
