@@ -18,7 +18,7 @@ from foxroom.core.document import BrokenDocument, Document
 from foxroom.core.secrets import refuse_secrets
 from foxroom.core.spelling import spell_field
 from foxroom.core.text import to_json
-from foxroom.exchange.merge import merge_documents
+from foxroom.exchange.field_merge import Side, merge_documents
 from foxroom.exchange.views import Tagged, updated
 from foxroom.features.imports import sources
 from foxroom.features.messages.mentions import at_words
@@ -94,8 +94,8 @@ def _document(data):
     with suppress(BrokenDocument):
         document = Document.parse(data)
         fields = {"status": Tagged("blocked", "0123456789ac"), "depends_on": Tagged(("t1", "t2"), "0123456789ac")}
-        merged = merge_documents(Document(), document, updated(document, fields, ()))
-        Document.parse(merged.to_bytes())
+        merged = merge_documents(Document(), Side(document), Side(updated(document, fields, ())))
+        Document.parse(merged.document.to_bytes())
 
 
 def _spelling(data):

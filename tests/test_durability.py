@@ -44,7 +44,7 @@ def die_at(checkout, function, statement):
     ],
     ids=lambda commands: commands[-1],
 )
-def test_what_git_discards_is_still_read_and_a_write_puts_it_back(work, commands, forget_index):
+def test_what_git_discards_is_still_read_and_a_commit_puts_it_back(work, commands, forget_index):
     work.room("ann").send("precious")
     task = work.room("lead").tasks.add("Audit")
     for command in commands:
@@ -60,6 +60,8 @@ def test_what_git_discards_is_still_read_and_a_write_puts_it_back(work, commands
 
     work.room("ann").send("next")
     work.room("ann").send("one more")
+    assert in_segments(work) == ["next", "one more"]
+    work.project().commit(everything="HEAD~1" in commands[-1])
     assert in_segments(work) == ["next", "one more", "precious"]
 
 

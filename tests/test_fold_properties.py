@@ -29,7 +29,8 @@ class History:
         self.add("room.created")
         for _ in range(120):
             chance.choice([self.talk, self.talk, self.work, self.work, self.work, self.ack, self.administer])()
-        for original in chance.sample(self.events, 15):
+        for original in [one for one in self.events if one["type"] == "task.completed"]:
+            original.setdefault("commit", "aaaa")
             self.events.append(self.twin_of(original))
         self.events += [event("member.joined", f"last-{name}", 500, name) for name in NAMES]
 
@@ -82,9 +83,8 @@ class History:
         self.add(type, **fields)
 
     def twin_of(self, original):
-        """Another line with the same id: the same thing at another time, or something else altogether."""
-        source = self.chance.choice([original, self.chance.choice(self.events)])
-        return {**source, "id": original["id"], "clock": self.chance.randrange(130)}
+        """The same completion, as another clone derives it from a copy of the commit."""
+        return {**original, "sender": self.chance.choice(NAMES), "commit": "bbbb", "clock": self.chance.randrange(130)}
 
 
 def scattered(chance, events):
@@ -154,9 +154,12 @@ def inbox(work, name):
     return {entry.id: entry.needs for entry in work.room(name).inbox().entries}
 
 
-def test_the_smallest_of_two_lines_with_one_id_wins(work, arrive):
-    arrive(message("m1", "apple", clock=9), message("m1", "banana", clock=2))
-    assert work.messages() == ["apple"]
+def test_a_second_line_under_an_id_changes_nothing_and_is_named(work):
+    for name, body in (("first", "banana"), ("second", "apple")):
+        work.add_segment(name, message("m1", body))
+        assert work.messages() == ["banana"]
+    work.room().read()
+    assert "second.jsonl:1: entry m1 was altered" in work.warnings[-1]
 
 
 def test_the_earlier_claim_wins_and_the_loser_is_told(work, arrive):

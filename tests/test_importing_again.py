@@ -210,5 +210,7 @@ def test_a_file_with_odd_values_can_be_edited_by_hand_and_holds_no_other_edit(wo
     file = work.task_file(before.id)
     file.write_text(file.read_text() + "\npriority: 1\n")
     after = work.task("bd-1")
-    assert after._asdict() == before._replace(priority=1, updated_at=after.updated_at, stale=False)._asdict()
+    assert (
+        after._asdict() == before._replace(priority=1, updated_at=after.updated_at, stale=False, draft=True)._asdict()
+    )
     assert work.warnings == []

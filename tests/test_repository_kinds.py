@@ -117,7 +117,7 @@ def a_days_work(here, mate):
     assert sorted(here.messages()) == ["By commit", "Live", "Live too", "Welcome", "[DECISION] Cap it at 30 s"]
     assert here.room().status().coordinator == "lead" and here.tracked_changes() == []
     assert "Welcome" in [entry.body for entry in ann.read(at=start)]
-    assert here.warnings == mate.warnings == []
+    assert [said for said in here.warnings + mate.warnings if not said.startswith("Recorded the hand edit")] == []
 
 
 @pytest.mark.parametrize("kind", KINDS)

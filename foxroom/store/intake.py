@@ -109,20 +109,22 @@ def _accept(ledger: Ledger, changes: scan.Changes, batch: dict[str, _Read], mete
         positions, _, _, altered = ledger.take_in(together, settled=read_before)
         contradicted = {positions[event.room, event.id] for event in altered}
         for path, events in parts.items():
-            _, digest, reader = batch[path]
+            data, digest, reader = batch[path]
             seqs = {event.id: positions[event.room, event.id] for event in events}
             lost[path].difference_update(seqs.values())
             is_whole = not (reader.has_more or reader.damage) and contradicted.isdisjoint(seqs.values())
             ledger.record_segment(reader.room, path, seqs, digest if is_whole else None)
             if not reader.has_more:
-                _finish(ledger, changes, path, lost[path], reader.damage)
+                _finish(ledger, changes, path, lost[path], reader.damage, data)
         judge.maybe_altered.update(path for seq in contradicted for path in ledger.placements.holders(seq))
         ledger.journal.flush(durably=False)  # `save` does that, before the index is committed
         meter.advance(sum(len(event.line) + 1 for events in parts.values() for event in events))
         parts = {path: batch[path].reader.next_part() for path in parts if batch[path].reader.has_more}
 
 
-def _finish(ledger: Ledger, changes: scan.Changes, path: str, lost: set[int], damage: str | None) -> None:
+def _finish(ledger: Ledger, changes: scan.Changes, path: str, lost: set[int], damage: str | None, data: bytes) -> None:
     if lost:
-        ledger.placements.take_out(path, lost)
+        is_torn = bool(damage) and not data.endswith(b"\n")  # as by a power cut, so nobody meant to remove a line
+        ledger.placements.take_out(path, lost, by_accident=is_torn)
+        ledger.placements.set_may_have_unwritten(changes.checkout.name, True)
     scan.record_file(ledger.index, changes.checkout, path, changes.changed[path], damage)

@@ -45,18 +45,20 @@ class Placements:
             self._index.among(f"DELETE FROM copies WHERE segment = {_NOWHERE} AND seq IN (…)", seqs)
         return news > 0
 
-    def take_out(self, path: str, gone: set[int]) -> None:
-        """Notes that somebody has deleted these lines of the segment."""
+    def take_out(self, path: str, gone: set[int], *, by_accident: bool) -> None:
+        """Notes that the segment no longer holds these. What it lost `by_accident` is to be written again."""
         segment = self._index.value("SELECT id FROM segments WHERE path = ?", path)
         self._index.among("DELETE FROM copies WHERE segment = ? AND seq IN (…)", gone, segment)
-        self.add(path + _TAKEN_OUT, gone)
+        if by_accident:
+            elsewhere = {seq for (seq,) in self._index.among("SELECT seq FROM copies WHERE seq IN (…)", gone)}
+            self.add_unplaced(gone - elsewhere)
+        else:
+            self.add(path + _TAKEN_OUT, gone)
 
     def give_up(self, path: str) -> None:
         """For a segment that Foxroom has removed, once it had written the events to another."""
-        seqs = set(self.events_in(path))
-        self._index.run("DELETE FROM copies WHERE segment IN (SELECT id FROM segments WHERE path = ?)", path)
+        self.take_out(path, set(self.events_in(path)), by_accident=True)
         self._index.run("DELETE FROM segments WHERE path = ?", path)
-        self.add_unplaced(seqs - {seq for (seq,) in self._index.among("SELECT seq FROM copies WHERE seq IN (…)", seqs)})
 
     def digest(self, path: str) -> str | None:
         digest: str | None = self._index.value("SELECT digest FROM segments WHERE path = ?", path)

@@ -122,7 +122,8 @@ def test_it_takes_new_writes_and_passes_them_on(sandbox, stored):
         ["commit", "--all"],
         ["sync"],
     ):
-        assert checkout.fox(*command, "--as", "ann").stderr == ""
+        said = checkout.fox(*command, "--as", "ann").stderr
+        assert "Recorded the hand edit" in said if command[0] == "commit" else said == ""
     assert "status: completed" in (checkout.path / ".foxroom/rooms/team/api/tasks/fix-login.yaml").read_text()
     checkout.fox("review", "origin/main..HEAD", "--check")
     checkout.git("push", "--quiet")
