@@ -1,6 +1,6 @@
 """Codex."""
 
-from foxroom.agents.adapter import COMPACTED, DIALOG, END, PROMPT, START, STEP, STOP, Adapter, Hooks
+from foxroom.agents.adapter import COMPACTED, DIALOG, END, PROMPT, START, STEP, STOP, UNFINISHED_STEP, Adapter, Hooks
 
 ADAPTER = Adapter(
     name="codex",
@@ -20,6 +20,7 @@ ADAPTER = Adapter(
         },
         continues_by_blocking=True,
         from_main_checkout=True,
+        forgets=UNFINISHED_STEP,
     ),
     prompt="\u203a ?",
     placeholder="Ask Codex to do anything",

@@ -10,7 +10,7 @@ from foxroom.agents.looking import DIALOG, DRAFT, READY
 def times_remembered(agent, text):
     """How often the conversation has it in a later turn."""
     agent.rests()
-    [later] = agent.prompt("what-do-you-remember", Step())
+    [later] = agent.prompt(f"what-do-you-remember-{len(agent.requests)}", Step())
     agent.rests()
     return later.request.conversation.count(text)
 
@@ -40,7 +40,8 @@ def test_a_message_outlasts_a_failed_tool_a_refusal_and_an_interruption(rig, cli
     agent.becomes(DIALOG)
     agent.press("Escape")
     agent.receives("sent-before-a-refusal")
-    assert times_remembered(agent, "sent-before-a-refusal") == 1
+    # Codex keeps the first copy, but would not show it to its model before the next prompt.
+    assert times_remembered(agent, "sent-before-a-refusal") == (2 if cli == "codex" else 1)
 
     step, last = agent.prompt("do-two-steps", Step(run="echo one", held=True), Step(held=True))
     send_during(agent, step, "sent-before-escape")
