@@ -12,6 +12,7 @@ LONG, SHORT, TASKS = 10_000, 10, 100
 @cache
 def history_of(scene: Scene, commits: int) -> Checkout:
     checkout = scene.sandbox.team(f"commits-{commits}")
+    checkout.allow_floods()
     ids = [checkout.room("lead").tasks.add(f"Task {number}").id for number in range(TASKS)]
     checkout.commit_all()
     start, script = int(checkout.git("log", "-1", "--format=%ct")), []

@@ -117,16 +117,19 @@ def replace_everywhere(checkout):
 
 def test_a_committed_search_and_replace_changes_no_event_in_any_clone(sandbox, work, other):
     work.room("ann").send("[DECISION] use redis")
+    work.write(f"{TASKS}/cache.yaml", "title: Set redis up\n")
+    work.project().commit()
     commit_and_push(work)
     other.git("pull", "--quiet")
     replace_everywhere(other)
     commit_and_push(other)
     work.git("pull", "--quiet")
     for clone in (work, other, sandbox.clone()):
-        assert clone.messages() == ["[DECISION] use redis"]
+        assert (clone.messages(), clone.task("cache").title) == (["[DECISION] use redis"], "Set redis up")
         assert "was altered" in clone.fox("read", "dev").stderr
     assert work.room().read(at="HEAD")[-1].body == "[DECISION] use redis"
     work.project().reconcile()
+    assert not any("kafka" in file.read_text() for file in work.segments())
     commit_and_push(work)
     work.fox("review", "HEAD~1..HEAD", "--check")
     fresh = sandbox.clone()

@@ -73,7 +73,7 @@ def test_every_text_of_a_task_can_be_erased(work, task_files):
 def test_a_task_that_was_written_by_hand_can_be_erased(work):
     work.write(".foxroom/rooms/dev/tasks/login.yaml", f"title: Use {LEAK}\n")
     work.room("ann").tasks.claim("login")
-    assert work.room().redact(work.room().read()[-2].id).erased
+    assert work.room().redact("login").erased
     assert (traces(work), work.task("login").title) == ([], HIDDEN)
 
 

@@ -35,13 +35,13 @@ def commit_rooms(
             f"Finish it first (git {unfinished} --continue), then run: foxroom commit",
         )
     _require_committable(store)
+    for path, problem in store.run(_alterations, thorough=True).items():
+        if staging.changed_paths(checkout, f":(literal){path}"):
+            raise Refused("timeline_altered", "Nothing was committed.", layout.problem_with_lines(path, problem))
     make_ready(store)
     changed, gathered = _prepare(store, rules, EVERYTHING if everything else VANISHED)
     if not changed:
         return Committed(None, [], *gathered)
-    for path, problem in store.run(_alterations).items():
-        if path in changed:
-            raise Refused("timeline_altered", "Nothing was committed.", layout.problem_with_lines(path, problem))
     return Committed(staging.commit_only(checkout, changed, message or _subject(changed)), sorted(changed), *gathered)
 
 

@@ -3,7 +3,7 @@
 The first version of a line stands. A clone that read the altered one before it finds the first in git's history.
 """
 
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Mapping, Sequence
 
 from foxroom.core import files
 from foxroom.core.event import Event
@@ -32,9 +32,11 @@ def look_for_alterations(ledger: Ledger, checkout: Checkout, suspects: Collectio
     """Gives the events of these segments their first versions, and notes the files that say otherwise as damaged."""
     contents = {path: layout.read_file(checkout, path, LARGEST_SEGMENT) or b"" for path in suspects}
     on_disk = [(path, event) for path, data in contents.items() for event in parse_segment(path, data).events]
-    _restore_first_versions(ledger, [*committed_lines(checkout, suspects, _branches(checkout)), *on_disk])
+    committed = committed_lines(checkout, suspects, _branches(checkout))
+    _restore_first_versions(ledger, [*committed, *on_disk])
+    firsts = _first_versions(committed)
     for path, data in contents.items():
-        if altered := originals_in(ledger, path, data):
+        if altered := _originals_in(ledger, path, data, firsts.get(path, {})):
             line, original = next(iter(altered.items()))
             number = data.count(b"\n", 0, data.index(line)) + 1
             more = f" (and {len(altered) - 1} more)" if len(altered) > 1 else ""
@@ -48,8 +50,8 @@ def restore_segment(ledger: Ledger, checkout: Checkout, path: str) -> None:
     Where git never had those, the file gets a new name, since other clones would take the change for an alteration.
     """
     data = layout.read_file(checkout, path, LARGEST_SEGMENT) or b""
-    originals = originals_in(ledger, path, data)
-    committed = {event.id: event for _, event in reversed(committed_lines(checkout, [path], _branches(checkout)))}
+    committed = _first_versions(committed_lines(checkout, [path], _branches(checkout))).get(path, {})
+    originals = _originals_in(ledger, path, data, committed)
     for line, original in originals.items():
         data = data.replace(line, original.line)
     is_news_to_git = any(not same_but_for_redactions(one, committed.get(one.id, one)) for one in originals.values())
@@ -63,8 +65,16 @@ def _branches(checkout: Checkout) -> list[str]:
     return [*refs.default_branch(checkout).values(), "HEAD"]
 
 
-def originals_in(ledger: Ledger, path: str, data: bytes) -> dict[bytes, Event]:
-    """The altered lines of a segment, each with the event as it stands."""
+def _first_versions(lines: list[tuple[str, Event]]) -> dict[str, dict[str, Event]]:
+    """Returns the first line that each segment had under each id."""
+    firsts: dict[str, dict[str, Event]] = {}
+    for path, event in lines:
+        firsts.setdefault(path, {}).setdefault(event.id, event)
+    return firsts
+
+
+def _originals_in(ledger: Ledger, path: str, data: bytes, committed: Mapping[str, Event]) -> dict[bytes, Event]:
+    """Returns the altered lines of a segment, each with the event that belongs in its place."""
     events = parse_segment(path, data).events
     known = Known(ledger.index, {event.id for event in events})
     found = {}
@@ -73,6 +83,8 @@ def originals_in(ledger: Ledger, path: str, data: bytes) -> dict[bytes, Event]:
             standing = event_of((row[1], event.room, row[0], None))
             if not ledger.rules.are_twins(known.as_shown(event), standing):
                 found[event.line] = standing
+            elif not same_but_for_redactions(event, first := committed.get(event.id, event)):
+                found[event.line] = known.as_shown(first)
     return found
 
 

@@ -148,8 +148,8 @@ def _replaces(
         return is_pending
     if writer == RESTORED:
         return True
-    if rules.are_twins(event, event_of((line, event.room, 0, None))):
-        return _outranks(event.line, line) and not is_settled
+    if not is_settled and rules.are_twins(event, event_of((line, event.room, 0, None))):
+        return _outranks(event.line, line)
     altered.append(event)
     return False
 

@@ -11,11 +11,13 @@ from foxroom.core.text import in_brief, to_json
 from foxroom.exchange.erase import git_has
 from foxroom.features.filing.files import Filed, record_of, update_files
 from foxroom.features.filing.kinds import effects_of, form_of
+from foxroom.features.forms import CREATING
 from foxroom.features.messages.model import forward_link
 from foxroom.features.redaction.copies import Copies, items_among, renewed_by
 from foxroom.features.redaction.erasing import erase_uncommitted
 from foxroom.features.rooms.model import PERSON, Member, Room
 from foxroom.features.rooms.queries import get_event, require_coordinator
+from foxroom.features.tasks.links import plan_entity, task_entity
 from foxroom.features.text_fields import EDITED_LISTS, LISTS, PROSE, PROSE_LISTS, text_fields
 from foxroom.store.redactions import REDACTED, REDACTION, hidden_fields
 from foxroom.store.session import Session
@@ -41,7 +43,10 @@ class Redaction(NamedTuple):
 
 
 def redact(session: Session, room: Room, member: Member, id: str) -> Redaction:
-    target = get_event(session, room, id)
+    # The id of a task or plan that was made by hand is not that of its first entry.
+    named = (session.timeline.of_entity(room.id, entity) for entity in (task_entity(id), plan_entity(id)))
+    firsts = (event for events in named for event in events if event.flag("by_hand") and event.type.endswith(CREATING))
+    target = next(firsts, None) or get_event(session, room, id)
     if not same_name(target.sender, member.id) and member.kind != PERSON:
         require_coordinator(room, member, "redact what somebody else wrote, as may any person")
     related = _related(session, target)
