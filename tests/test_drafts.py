@@ -127,7 +127,7 @@ def test_a_committed_search_and_replace_changes_no_event_in_any_clone(sandbox, w
     for clone in (work, other, sandbox.clone()):
         assert (clone.messages(), clone.task("cache").title) == (["[DECISION] use redis"], "Set redis up")
         assert "was altered" in clone.fox("read", "dev").stderr
-    assert work.room().read(at="HEAD")[-1].body == "[DECISION] use redis"
+    assert work.room().read(at="HEAD") == work.room().read()
     work.project().reconcile()
     assert not any("kafka" in file.read_text() for file in work.segments())
     commit_and_push(work)

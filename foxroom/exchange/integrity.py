@@ -41,7 +41,7 @@ def _restored(checkout: Checkout, fork: str | None, path: str, content: bytes) -
 
 def impostors(added: list[Event], earlier: list[Event], rules: Rules) -> Iterator[str]:
     """Finds second lines under old ids. No clone would take them, but a reader of the diff might."""
-    standing = {(event.room, event.id): event for event in reversed(earlier)}
+    standing = {(event.room, event.id): event for event in earlier}
     redacted = {(event.room, id) for event in (*earlier, *added) for id in rules.hides(event)}
     for event in added:
         if (first := standing.get(key := (event.room, event.id))) is None:

@@ -16,7 +16,7 @@ from foxroom.git.checkout import Checkout
 from foxroom.git.file_history import Version, versions_in, was_modified
 from foxroom.git.log import commits_with_trailers
 from foxroom.store import layout
-from foxroom.store.alterations import committed_lines
+from foxroom.store.alterations import as_first_committed
 from foxroom.store.commit_order import from_the_first_of, rank_commits
 from foxroom.store.lines import parse_segment
 from foxroom.store.redactions import add_redactions, all_redactions
@@ -80,8 +80,8 @@ def session_at(store: Store, revision: str, room: str) -> Iterator[Session]:
     with scratch_session(store) as session:
         versions = versions_in(store.checkout, [commit], layout.ROOMS)
         modified = {one.path for one in versions if layout.is_segment(one.path) and was_modified(one)}
-        session.ledger.accept(event for _, event in committed_lines(store.checkout, modified, [commit]))
-        take_in_files(session, commit, files_at(store.checkout, commit), versions)
+        contents = as_first_committed(store.checkout, commit, files_at(store.checkout, commit), modified)
+        take_in_files(session, commit, contents, versions)
         if room not in (rooms := session.timeline.rooms()):
             hint = f"It has: {', '.join(rooms)}." if rooms else "Name a commit that has it, or leave out --at."
             raise NotFound("unknown_room", f"Commit {commit[:12]} has no room {room!r}.", hint)

@@ -26,7 +26,7 @@ from foxroom.git.log import Commit, CommitLine, commits_with_trailers
 from foxroom.git.program import ask
 from foxroom.reports.review_base import touched_part
 from foxroom.store import layout
-from foxroom.store.alterations import committed_lines
+from foxroom.store.alterations import as_first_committed
 from foxroom.store.session import Session
 from foxroom.store.store import Store
 
@@ -77,10 +77,9 @@ def review(store: Store, revisions: str | None) -> Review:
     new = events_in(added)
     commits = commits_with_trailers(checkout, [head, f"^{base}"])
     views = [path for path in added if layout.is_view(path)]
-    earlier = touched_part(files_at(checkout, base), added, new, commits)
-    # Where the base holds an altered line, its first version counts.
-    changed = [path for path in added if layout.is_segment(path) and path in earlier]
-    old = [*(event for _, event in committed_lines(checkout, changed, [base])), *events_in(earlier)]
+    at_base = as_first_committed(checkout, base, files_at(checkout, base), list(filter(layout.is_segment, added)))
+    earlier = touched_part(at_base, added, new, commits)
+    old = events_in(earlier)
     with scratch_session(store) as session:
         session.ledger.accept(old)
         # What the base's own files and trailers say is no news either.

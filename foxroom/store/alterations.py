@@ -44,6 +44,17 @@ def look_for_alterations(ledger: Ledger, checkout: Checkout, suspects: Collectio
             ledger.placements.add(path, ())  # forgets its digest, so that every checkout reads it
 
 
+def as_first_committed(
+    checkout: Checkout, commit: str, contents: Mapping[str, bytes], suspects: Collection[str]
+) -> dict[str, bytes]:
+    """Returns a commit's files, with the first version of each line in the segments that may have been altered."""
+    restored = dict(contents)
+    for path, firsts in _first_versions(committed_lines(checkout, contents.keys() & suspects, [commit])).items():
+        for event in parse_segment(path, contents[path]).events:
+            restored[path] = restored[path].replace(event.line, firsts.get(event.id, event).line)
+    return restored
+
+
 def restore_segment(ledger: Ledger, checkout: Checkout, path: str) -> None:
     """Gives the altered lines of a segment their first versions again.
 
