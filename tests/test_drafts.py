@@ -3,6 +3,7 @@
 import pytest
 from editing import by_hand, commit, commit_and_push, edit, entries, lose_index, state
 from refusals import refused
+from remotes import pushed_messages
 
 KEY = "ghp_" + "aB3dE5gH7jK9mN1pQ2sT4vW6yZ8bC0eF2hJ4"
 TASKS = ".foxroom/rooms/dev/tasks"
@@ -59,7 +60,7 @@ def test_a_secret_in_a_draft_is_neither_recorded_nor_staged(work, task):
     for act in (work.project().commit, lambda: work.room("ann").tasks.claim(task)):
         with refused("secret"):
             act()
-    assert "seems to hold a secret" in work.run("git", "commit", "--allow-empty", "-m", "Work").stderr
+    work.git("commit", "--allow-empty", "-m", "Work")
     assert KEY not in work.git("log", "--patch") + (work.state_folder / "journal").read_text()
 
 
@@ -159,3 +160,37 @@ def test_an_old_trailer_completes_no_later_task(work):
     assert (shown.task.status, shown.commits) == ("pending", [])
     commit(work, "Check\n\nCloses-Task: none", seconds_from_now=1)
     assert work.task("nonempty").status == "completed"
+
+
+@pytest.mark.parametrize("field", ["status", "labels"])
+def test_a_revert_undoes_an_edit_whose_line_foxroom_has_rewritten_since(sandbox, work, other, field):
+    task = work.room("lead").tasks.add("Audit", labels=["old"]).id
+    work.commit_all()
+    old, new = {"status": ("status: pending", "status: done"), "labels": ("- old", "- old\n  - typed")}[field]
+    work.task_file(task).write_text(work.task_file(task).read_text().replace(old, new))
+    commit(work)
+    work.room("lead").tasks.edit(task, labels=["later"])
+    work.project().commit()
+    work.git("revert", "--no-edit", "HEAD~1")
+    work.git("push", "--quiet")
+    for clone in (work, sandbox.clone()):
+        assert (clone.task(task).status, sorted(clone.task(task).labels)) == ("pending", ["later", "old"])
+
+
+def test_a_line_that_was_scrubbed_by_hand_is_not_synced(sandbox, work, other):
+    work.room("ann").send("use redis")
+    work.room("ann").send("Unrelated")
+    replace_everywhere(work)
+    work.project().sync()
+    assert (pushed_messages(sandbox), "Not synced" in work.warnings[-1]) == (["Unrelated"], True)
+
+
+def test_a_shallow_clone_finds_the_first_version_once_it_has_the_history(sandbox, work, other):
+    work.room("ann").send("use redis")
+    commit(work)
+    replace_everywhere(work)
+    commit_and_push(work)
+    shallow = sandbox.clone("shallow", "--depth=1")
+    shallow.messages()
+    shallow.git("fetch", "--quiet", "--unshallow")
+    assert shallow.messages() == ["use redis"]

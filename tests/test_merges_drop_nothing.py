@@ -98,3 +98,30 @@ def test_one_proposal_started_in_two_clones_is_one_milestone(work, other):
     for clone in (work, other):
         started = [(one.title, one.goal) for one in clone.room().milestones.list() if not one.chores]
         assert (started, clone.warnings) == ([("Deliver db", "Their own goal")], [])
+
+
+@pytest.mark.parametrize("where", ["a worktree", "a clone that syncs"])
+def test_a_second_file_of_one_name_is_left_alone_until_the_merge_keeps_both(sandbox, work, other, where):
+    second = work.worktree("side") if where == "a worktree" else other
+    work.write(f"{TASKS}/login.yaml", "title: Safari\n")
+    work.project().commit()
+    work.project().sync()
+    second.write(f"{TASKS}/login.yaml", "title: Rate limit\n")
+    second.room("ann").tasks.comment("login", "Mine")
+    second.project().sync()
+    second.project().commit()
+    second.git("pull", work.path, "main", expect=1)
+    second.project().reconcile()
+    assert sorted(one.title for one in second.room().tasks.list()) == ["Rate limit", "Safari"]
+
+
+def test_the_name_of_a_removed_file_is_not_given_to_other_work(sandbox, work, other):
+    work.write(f"{TASKS}/fix.yaml", "title: Old job\nstatus: done\n")
+    work.project().commit()
+    work.git("rm", "--quiet", work.task_file("fix"))
+    commit(work)
+    work.write(f"{TASKS}/fix.yaml", "title: New job\n")
+    assert (work.task("fix").title, "rename it" in work.warnings[-1]) == ("Old job", True)
+    commit_and_push(work)
+    fresh = sandbox.clone()
+    assert (fresh.task("fix").title, "rename it" in fresh.warnings[-1]) == ("Old job", True)

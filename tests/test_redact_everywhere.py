@@ -215,6 +215,16 @@ def late_reservation(work):
     return made.id, copy
 
 
+def late_text(work):
+    task = work.room("ann").tasks.add("Log in", description=f"{LEAK}\ntwo")
+
+    def copy(other):
+        for line in ("TWO", "three"):
+            other.room("bob").tasks.edit(task.id, description=f"{LEAK}\n{line}")
+
+    return task.id, copy
+
+
 def late_forward(work):
     sent = work.room("ann").send(LEAK)
     return sent.id, lambda other: other.room("bob").forward(sent.id, source="dev")
@@ -228,7 +238,7 @@ def test_a_forwarded_copy_goes_with_its_original(work):
     assert work.room("ann").redact(sent.id).erased and (traces(work), work.warnings) == ({}, [])
 
 
-@pytest.mark.parametrize("scene", [late_task, late_plan, late_reservation, late_forward])
+@pytest.mark.parametrize("scene", [late_task, late_plan, late_reservation, late_text, late_forward])
 @pytest.mark.parametrize("copies_were_synced", [False, True])
 def test_copies_by_a_clone_that_had_not_heard_go_too(sandbox, work, other, scene, copies_were_synced):
     source, copy = scene(work)

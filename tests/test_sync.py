@@ -275,6 +275,12 @@ def test_where_pushes_go_elsewhere_it_asks_which_remote_is_meant(sandbox, work, 
     assert (work.project().sync().remote, pushed_messages(sandbox)) == ("private", [])
 
 
+def test_it_follows_the_remotes_push_url(sandbox, work, other):
+    sandbox.outside.git("init", "--quiet", "--bare", "private.git")
+    work.git("remote", "set-url", "--push", "origin", sandbox.root / "private.git")
+    assert (say(work, "one").sent > 1, say(work, "two").sent, pushed_messages(sandbox)) == (True, 1, [])
+
+
 def test_the_branch_turns_vercels_deployments_off_in_each_of_its_projects(sandbox, work, other):
     work.write("apps/web/vercel.json", "{}")
     work.commit_all()

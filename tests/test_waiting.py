@@ -143,6 +143,7 @@ def test_nothing_but_their_answer_ends_a_wait_for_someone(work):
     lead.send("Sounds fine to me", reply_to=question.id)
     bob.send("The build is green")
     bob.send("@all Standup in five")
+    bob.send("Go ahead, and tell @ann", to="lead")
     bob.send("Yes", to="ann", reply_to=earlier.id)
     bob.ack(question.id)
     lead.resolve(question.id)

@@ -53,12 +53,12 @@ class Repository:
         """Commits `.foxroom/` alone. With `everything`, also all that this clone knows and this branch lacks."""
         from foxroom.exchange.commit import commit_rooms
         from foxroom.features.filing.files import VIEW_RULES
-        from foxroom.features.filing.recording import record_all_drafts
+        from foxroom.features.filing.recording import record_files
         from foxroom.features.redaction.following import erase_before_commit
 
         def make_ready(store: Store) -> None:
             erase_before_commit(store)
-            record_all_drafts(store)
+            record_files(store)
 
         return commit_rooms(self._store, VIEW_RULES, message, everything, make_ready)
 
@@ -81,8 +81,9 @@ class Repository:
         """
         from foxroom.exchange.reconcile import reconcile
         from foxroom.features.filing.files import VIEW_RULES
+        from foxroom.features.filing.recording import record_files
 
-        return reconcile(self._store, VIEW_RULES)
+        return reconcile(self._store, VIEW_RULES, record_files)
 
     def why(self, target: str) -> Why:
         """The commit, tasks and messages behind `FILE:LINE`, or behind a commit."""

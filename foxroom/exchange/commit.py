@@ -2,9 +2,9 @@
 
 import os
 from collections.abc import Callable, Iterable, Sequence
+from functools import partial
 from typing import NamedTuple
 
-from foxroom.core import files, secrets
 from foxroom.core.errors import FoxroomError, Refused
 from foxroom.exchange.gather import EVERYTHING, UNWRITTEN, VANISHED, Gathered, gather
 from foxroom.exchange.setup import add_template_files, has_config
@@ -57,10 +57,7 @@ def stage_rooms(store: Store, rules: ViewRules, make_ready: Callable[[Store], No
     _require_committable(store)
     make_ready(store)
     changed = sorted(_prepare(store, rules, UNWRITTEN)[0])
-    for path, why in store.run(_not_to_be_staged).items():
-        if path in changed:
-            changed.remove(path)
-            store.warn(f"Not added to this commit: {why}")
+    changed = store.run(partial(_to_be_staged, changed))
     staging.add(store.checkout, changed)
     return changed
 
@@ -80,14 +77,15 @@ def _alterations(session: Session) -> dict[str, str]:
     return {path: problem for path, problem in session.damage() if problem.endswith(layout.ALTERED)}
 
 
-def _not_to_be_staged(session: Session) -> dict[str, str]:
-    """The files that the hook leaves out, since it may not stop a commit, each with the reason."""
-    reasons = {path: layout.problem_with_lines(path, problem) for path, problem in _alterations(session).items()}
-    for source in session.stand_ins.drafts(session.checkout.name):
-        content = layout.read_file(session.checkout, source.path, files.LARGEST_DOCUMENT) or b""
-        if secrets.find(content.decode(errors="replace")):
-            reasons[source.path] = f"{source.path} seems to hold a secret. Take it out, or add the file yourself."
-    return reasons
+def _to_be_staged(changed: list[str], session: Session) -> list[str]:
+    """Leaves out drafts, which are the user's to stage, and altered segments, since the hook may not stop a commit."""
+    altered = _alterations(session)
+    for path in altered.keys() & changed:
+        session.warn(f"Not added to this commit: {layout.problem_with_lines(path, altered[path])}")
+    left_out = {*altered, *(source.path for source in session.stand_ins.drafts(session.checkout.name))}
+    staged = [path for path in changed if path not in left_out]
+    session.ledger.placements.note_once_committed(filter(layout.is_segment, staged))
+    return staged
 
 
 def _prepare(store: Store, rules: ViewRules, reach: str) -> tuple[dict[str, str], Gathered]:

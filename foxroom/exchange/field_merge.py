@@ -20,6 +20,7 @@ class Side(NamedTuple):
 class Merged(NamedTuple):
     document: Document  # it has our side of each conflict
     conflicts: dict[str, Field]  # their side, by name
+    by_hand: set[str]  # the fields that both sides changed, and in which a hand edit now stands
 
     def to_bytes(self) -> bytes:
         fields = (
@@ -38,7 +39,7 @@ def marked(ours: str, theirs: str) -> str:
 
 def merge_documents(base: Document, ours: Side, theirs: Side) -> Merged:
     old, mine, other = ({field.name: field for field in one.fields} for one in (base, ours.document, theirs.document))
-    fields, conflicts = [], {}
+    fields, conflicts, by_hand = [], {}, set()
     for name in mine | other:
         before = old.get(name)
         if name not in mine or name not in other:
@@ -48,10 +49,12 @@ def merge_documents(base: Document, ours: Side, theirs: Side) -> Merged:
         chosen = _merge_field(before, mine[name], other[name], name in ours.edited, name in theirs.edited)
         if chosen is None:
             chosen, conflicts[name] = mine[name], other[name]
+        elif before and before.text not in (mine[name].text, other[name].text):
+            by_hand |= {name} if any(_is_edited(one, before, False) for one in (mine[name], other[name])) else set()
         above = _merge_comments(before.above if before else "", mine[name].above, other[name].above)
         fields.append(chosen._replace(above=above))
     below = _merge_comments(base.below, ours.document.below, theirs.document.below)
-    return Merged(ours.document._replace(fields=tuple(fields), below=below), conflicts)
+    return Merged(ours.document._replace(fields=tuple(fields), below=below), conflicts, by_hand)
 
 
 def _merge_field(base: Field | None, ours: Field, theirs: Field, we_edited: bool, they_edited: bool) -> Field | None:
@@ -65,14 +68,15 @@ def _merge_field(base: Field | None, ours: Field, theirs: Field, we_edited: bool
     if base and _said(base) in (_said(ours), _said(theirs)):
         return edited
     was = base.content if base else None
+    newest = theirs if we_edited and not they_edited else ours  # under its tag, the other's change reads as an edit
     if isinstance(ours.content, tuple) and isinstance(theirs.content, tuple) and not isinstance(was, str):
         kept = (item for item in ours.content if item in theirs.content or item not in (was or ()))
         added = (item for item in theirs.content if item not in (was or ()))
-        return _with_value(edited, tuple(dict.fromkeys([*kept, *added])))
+        return _with_value(newest, tuple(dict.fromkeys([*kept, *added])))
     texts = [one for one in (was, ours.content, theirs.content) if isinstance(one, str)]
     if any("\n" in text for text in texts) and ours.scalar and theirs.scalar:
         merged = merge_lines(str(was or ""), ours.value or "", theirs.value or "")
-        return None if merged is None else _with_value(edited, merged)
+        return None if merged is None else _with_value(newest, merged)
     is_prose = edited.name in PROSE and edited.name != "title"
     # Between a command and a hand edit of a title, a status or the like, the events decide, and tell whoever lost.
     return None if is_prose or (we_edited and they_edited) else edited

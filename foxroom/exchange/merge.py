@@ -8,7 +8,7 @@ from foxroom.core.document import BrokenDocument, Document
 from foxroom.core.errors import FoxroomError
 from foxroom.core.event import Event
 from foxroom.core.text import in_brief
-from foxroom.exchange.field_merge import Side, marked, merge_documents
+from foxroom.exchange.field_merge import Merged, Side, marked, merge_documents
 from foxroom.exchange.views import ViewRules, tag_of, updated
 from foxroom.git import trees
 from foxroom.git.checkout import Checkout
@@ -69,7 +69,7 @@ def merged_content(store: Store, rules: ViewRules, base: bytes, ours: bytes, the
             f"Choose between the marked lines in an editor, then run: git add {path}",
             merged.to_bytes(),
         )
-    return _with_the_rooms_word(rules, merged.document, events, path).to_bytes()
+    return _with_the_rooms_word(rules, merged, events, path).to_bytes()
 
 
 def _events_of(store: Store, rules: ViewRules, path: str) -> list[Event]:
@@ -87,11 +87,15 @@ def _events_of(store: Store, rules: ViewRules, path: str) -> list[Event]:
     return []
 
 
-def _with_the_rooms_word(rules: ViewRules, merged: Document, events: list[Event], path: str) -> Document:
-    """Text cannot tell who won a race. The events can, if every one that the file names is at hand."""
-    ids, fields = {event.id for event in events}, rules.fields_for(path, merged, events)
-    tags = {tag_of(field, ids) for field in merged.fields if field.name in fields} - {None}
-    return updated(merged, fields, ids) if tags <= ids else merged
+def _with_the_rooms_word(rules: ViewRules, merged: Merged, events: list[Event], path: str) -> Document:
+    """Text cannot tell who won a race. The events can, if every one that the file names is at hand.
+
+    A hand edit stays, also where it looks like a stale line, as the revert of an earlier edit does.
+    """
+    document, ids = merged.document, {event.id for event in events}
+    fields = {name: one for name, one in rules.fields_for(path, document, events).items() if name not in merged.by_hand}
+    tags = {tag_of(field, ids) for field in document.fields if field.name in fields} - {None}
+    return updated(document, fields, ids) if tags <= ids else document
 
 
 def _incoming_events(checkout: Checkout, room: str) -> list[Event]:

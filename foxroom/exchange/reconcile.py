@@ -2,6 +2,7 @@
 
 import os
 import re
+from collections.abc import Callable
 from functools import partial
 from itertools import count
 from typing import NamedTuple
@@ -25,7 +26,7 @@ class Settled(NamedTuple):
     staged: bool
 
 
-def reconcile(store: Store, rules: ViewRules) -> list[Settled]:
+def reconcile(store: Store, rules: ViewRules, record_drafts: Callable[[Store, list[str]], None]) -> list[Settled]:
     checkout = store.checkout
     unmerged = {
         path: stages for path, stages in staging.unmerged(checkout, layout.ROOMS).items() if layout.is_view(path)
@@ -43,6 +44,7 @@ def reconcile(store: Store, rules: ViewRules) -> list[Settled]:
         except FoxroomError as error:
             problems.append(error)
         else:
+            record_drafts(store, written[1:])  # once it is staged in a merge, a new file looks like a stranger's
             settled += [Settled(one, path in unmerged) for one in written]
     staging.add(checkout, [file.id for file in settled if file.staged])
     if problems:

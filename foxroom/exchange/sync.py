@@ -133,7 +133,7 @@ def _outgoing(store: Store, draft: Draft | None, by_hand: bool) -> tuple[list[Ev
     def choose(session: Session) -> None:
         if by_hand:
             session.outgoing.release()
-        session.outgoing.withhold(homeless_events(session).removed)
+        session.outgoing.withhold([*homeless_events(session).removed, *_altered(session)])
 
     def collect(session: Session) -> tuple[list[Event], list[Event]]:
         waiting = session.timeline.at_positions(session.outgoing.unsynced())
@@ -143,6 +143,16 @@ def _outgoing(store: Store, draft: Draft | None, by_hand: bool) -> tuple[list[Ev
 
     with_history(store, choose)
     return store.run(collect)
+
+
+def _altered(session: Session) -> Iterator[int]:
+    """Yields the events whose line was changed here. That may have been done to get rid of a secret."""
+    for path, problem in session.damage():
+        if problem.endswith(layout.ALTERED):
+            from foxroom.store.alterations import altered_events
+
+            session.warn(f"Not synced: {layout.problem_with_lines(path, problem)}")
+            yield from (event.seq for event in altered_events(session.ledger, session.checkout, path))
 
 
 def _pushed(parent: str | None, commit: str, waiting: list[Event], drafted: list[Event], session: Session) -> None:

@@ -13,6 +13,7 @@ from foxroom.store import layout
 from foxroom.store.session import Session
 
 NAMEABLE = ("member.", "task.added", "task.imported", "milestone.started")  # they bring what a file may name
+_MAKING = ("task.added", "story.added", "milestone.started", "epic.started")
 _FILES, _TRAILERS = "default branch files", "default branch trailers"  # how far each has been read
 
 
@@ -35,10 +36,10 @@ def follow_edits(session: Session, arrived: Sequence[Event] | None) -> set[str]:
     With no list of what has `arrived`, anything may have.
     """
     keys = _followed_among(session, arrived)
-    paths: set[str] = set()
+    paths = _files_with_rivals(session, arrived or ())
     if move := _move_since(session, _FILES):
         keys |= _read_files(session, move)
-        paths = {source.path for source in session.stand_ins.drafts()}
+        paths |= {source.path for source in session.stand_ins.drafts()}
     if keys:
         from foxroom.features.filing.history import derive_edits
         from foxroom.features.tasks.unblocking import take_back_tellings
@@ -99,6 +100,13 @@ def _followed_among(session: Session, arrived: Sequence[Event] | None) -> set[tu
     if any(event.type.startswith(NAMEABLE) for event in arrived):
         followed.update(index.rows("SELECT DISTINCT room, entity FROM file_versions WHERE unresolved"))
     return {(room, entity) for room, entity in followed if entity}
+
+
+def _files_with_rivals(session: Session, arrived: Sequence[Event]) -> set[str]:
+    """Returns the files whose name another clone may just have turned out to have taken first."""
+    made = (event for event in arrived if event.flag("by_hand") and event.type.startswith(_MAKING))
+    states = (session.states.get(event.room, session.ledger.rules.entity_of(event) or "") for event in made)
+    return {state["file"] for state in states if state}
 
 
 def _read_files(session: Session, move: Move) -> set[tuple[str, str]]:

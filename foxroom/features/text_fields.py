@@ -14,7 +14,8 @@ LISTS = (*PROSE_LISTS, *_SHORT_LISTS, *(f"{name}_was" for name in EDITED_LISTS))
 _STRUCTURE = frozenset(
     """
     at sender type id clock about target hides to member thread reply_to asked mentions kind remind outcome role_at_send
-    forwards task epic milestone story interview reservation shift turn changed status owner assignee parent depends_on
+    task epic milestone story interview reservation shift turn changed status owner assignee parent depends_on
+    forwards saw
     """.split()  # noqa: SIM905
 )
 

@@ -91,8 +91,9 @@ class RemoteRef:
         ]
         if self._partial:
             quietly.append("--no-filter")
+        source = next(iter(self.settings.values.get(f"remote.{self.name}.pushurl", ())), self.name)  # where pushes go
         failed, said = self._run(
-            "fetch", "--quiet", "--no-write-commit-graph", *quietly, "--", self.name, f"+{self.ref}:{LOCAL_REF}"
+            "fetch", "--quiet", "--no-write-commit-graph", *quietly, "--", source, f"+{self.ref}:{LOCAL_REF}"
         )
         if not failed:
             return local_tip(self._checkout)
@@ -143,11 +144,14 @@ class RemoteRef:
                 raise Rejected("Your pre-push hook", self.ref, said or "it gave no reason", _PAST_THE_HOOK)
 
     def _other_push_remote(self, name: str) -> str | None:
-        """Returns where `git push` goes from this branch or the default one, if that is not the remote of this name."""
+        """Returns another remote that `git push` goes to, from the default branch or a checked-out one."""
         if self.settings.get("foxroom.remote"):
             return None
         defaults = (ref for ref in default_branch(self._checkout) if ref.startswith("refs/heads/"))
-        branches = [self._checkout.branch() or "", *(ref.removeprefix("refs/heads/") for ref in defaults)]
+        branches = [
+            *(one.branch() or "" for one in (self._checkout, *self._checkout.siblings())),
+            *(ref.removeprefix("refs/heads/") for ref in defaults),
+        ]
         return next((one for one in map(self.settings.push_remote, branches) if one not in (None, ".", name)), None)
 
     def _alias(self) -> dict[str, str]:

@@ -15,7 +15,6 @@ from foxroom.store import layout, scan
 from foxroom.store.folding import RESTORED, Known
 from foxroom.store.ledger import Ledger
 from foxroom.store.lines import parse_segment
-from foxroom.store.outgoing import Outgoing
 from foxroom.store.redactions import same_but_for_redactions
 from foxroom.store.timeline import event_of
 
@@ -53,6 +52,10 @@ def as_first_committed(
         for event in parse_segment(path, contents[path]).events:
             restored[path] = restored[path].replace(event.line, firsts.get(event.id, event).line)
     return restored
+
+
+def altered_events(ledger: Ledger, checkout: Checkout, path: str) -> list[Event]:
+    return list(_originals_in(ledger, path, layout.read_file(checkout, path, LARGEST_SEGMENT) or b"", {}).values())
 
 
 def restore_segment(ledger: Ledger, checkout: Checkout, path: str) -> None:
@@ -100,7 +103,7 @@ def _originals_in(ledger: Ledger, path: str, data: bytes, committed: Mapping[str
 
 
 def _restore_first_versions(ledger: Ledger, lines: list[tuple[str, Event]]) -> None:
-    """Takes events with the paths of their segments, oldest version first."""
+    """Takes events with the paths of their segments, oldest version first. What was written here is older still."""
     known = Known(ledger.index, {event.id for _, event in lines})
     firsts: dict[tuple[str, str], tuple[str, Event]] = {}
     restored: dict[int, Event] = {}
@@ -110,11 +113,6 @@ def _restore_first_versions(ledger: Ledger, lines: list[tuple[str, Event]]) -> N
             continue
         seq, standing, _ = known.rows[key]
         is_alteration = path == first_path or not ledger.rules.are_twins(first, event)
-        if is_alteration and standing == known.as_shown(event).line and not _came_before_git(ledger, seq):
+        if is_alteration and standing == known.as_shown(event).line and not ledger.placements.is_from_this_clone(seq):
             restored[seq] = first
     ledger.accept(restored.values(), RESTORED)
-
-
-def _came_before_git(ledger: Ledger, seq: int) -> bool:
-    """An event that was written here, or that came by sync, is older than any commit that holds it."""
-    return ledger.placements.is_from_this_clone(seq) or Outgoing(ledger.index).is_synced(seq)

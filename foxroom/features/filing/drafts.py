@@ -95,11 +95,16 @@ class _Reader:
         stand_ins = _stand_ins(self._checkout, ["HEAD", "MERGE_HEAD"], file, shown | unedited)
         edits = Edits(file, Names(self._session, file.room, lambda entity: (file.room, entity) in self._files))
         versions = [one for one in self._stored[file.path] if one.path == file.path]
-        history.replay_versions(file, edits, versions, self._stored_contents)
+        follows_a_removal = bool(versions) and versions[-1].blob is None
+        is_refused = history.replay_versions(file, edits, versions, self._stored_contents)
+        if (is_refused or follows_a_removal) and file.is_of_other_work(lines):
+            raise Unreadable(NAMESAKE)
         # What the default branch has come to say since the fork is no draft either.
         newer = filter(None, map(file.read_if_sound, self._branch.on_the_default_branch(file.path)))
         settled = _words_in(newer) - _words_in(parents) if parents else set()
-        version = Version(_without(shown, settled, at_fork), parents, self._branch.authors_in(file), is_draft=True)
+        version = Version(
+            _without(shown, settled, at_fork), parents, self._branch.authors_in(file), self._checkout.name
+        )
         drafts = edits.read(version)
         if problem := next(
             (edits.problems[said.words] for said in shown.values() if said.words in edits.problems), None

@@ -31,7 +31,11 @@ class Version(NamedTuple):
     lines: Lines
     parents: Sequence[Lines]  # the versions that it was made from
     author_of: Callable[[Said | None], Author]  # of a line, or of the removal of one
-    is_draft: bool = False
+    checkout: str = ""  # the name of the one whose draft it is
+
+    @property
+    def is_draft(self) -> bool:
+        return bool(self.checkout)
 
 
 class _Step(NamedTuple):
@@ -106,7 +110,7 @@ class Edits:
         file = self._file
         for event in self._creations():
             if version.is_draft:
-                is_ours = file.session.ledger.placements.is_from_this_clone(event.seq)
+                is_ours = bool(file.session.ledger.placements.written_by(version.checkout, [event.seq]))
             else:
                 is_ours = event.id == creation_id(file.form, file.id) or event.sender == version.author_of(title).name
             if is_ours or not differs(title, event.text("title")) or is_hidden(event.text("title")):

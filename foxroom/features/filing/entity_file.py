@@ -8,7 +8,7 @@ from foxroom.core.errors import Refused
 from foxroom.core.event import Event
 from foxroom.features.filing.authors import Author
 from foxroom.features.filing.kinds import entity_at, epic_at, form_of
-from foxroom.features.filing.reading import Said, said_in
+from foxroom.features.filing.reading import Said, differs, is_hidden, said_in
 from foxroom.features.filing.values import Unreadable
 from foxroom.features.forms import STAND_IN, Form, id_in, is_stand_in
 from foxroom.features.plans.form import PLAN_FORMS
@@ -58,6 +58,14 @@ class EntityFile:
     def awaits(self, said: Said) -> bool:
         """Whether the line's tag names an event that has not arrived."""
         return said.tag is not None and said.tag not in self.by_id
+
+    def is_of_other_work(self, lines: Lines) -> bool:
+        """Says whether a version has no tag, and a title that the entity's recorded events never had."""
+        recorded = [event for event in self.events if event.seq > 0]
+        if not recorded or "title" not in lines or any(said.tag for said in lines.values()):
+            return False
+        titles = [event.text("title") for event in recorded]
+        return all(differs(lines["title"], title) and not is_hidden(title) for title in titles)
 
     def record_of(self, events: Sequence[Event]) -> Any:
         return self.form.replay(sorted(events)).record

@@ -126,8 +126,11 @@ def contents_of(session: Session, versions: Iterable[Stored]) -> dict[str, bytes
     return dict(zip(blobs, read_blobs(session.checkout, blobs, LARGEST_DOCUMENT), strict=True))
 
 
-def replay_versions(file: "EntityFile", edits: "Edits", versions: list[Stored], contents: Mapping[str, bytes]) -> None:
-    """Has `edits` read the versions of one file. One that cannot be read leaves things as they were before it."""
+def replay_versions(file: "EntityFile", edits: "Edits", versions: list[Stored], contents: Mapping[str, bytes]) -> bool:
+    """Has `edits` read the versions of one file. One that cannot be read leaves things as they were before it.
+
+    Returns whether the last ones were left out, since they give a removed file's name to other work.
+    """
     from foxroom.features.filing.edits import Version
 
     lines: dict[str, Lines | None] = {}
@@ -137,11 +140,17 @@ def replay_versions(file: "EntityFile", edits: "Edits", versions: list[Stored], 
                 lines[blob] = file.read_if_sound(contents[blob])
         if one.blob and lines[one.blob] is None and one.parents:
             lines[one.blob] = lines[one.parents[0]]
-    for one in _of_the_last_file(versions, lines):
+    after_removal = max((place + 1 for place, one in enumerate(versions) if one.blob is None), default=len(versions))
+    first_after = [
+        lines[one.blob] for one in versions[after_removal : after_removal + 1] if one.blob and not one.parents
+    ]
+    is_reused = any(its_lines and file.is_of_other_work(its_lines) for its_lines in first_after)
+    for one in _of_the_last_file(versions[:after_removal] if is_reused else versions, lines):
         if one.blob and (its_lines := lines[one.blob]):
             parents = [parent for blob in one.parents if (parent := lines[blob])]
             with suppress(Unreadable):
                 edits.read(Version(its_lines, parents, lambda _, author=one.author: author))  # type: ignore[misc]
+    return is_reused
 
 
 def _derive(

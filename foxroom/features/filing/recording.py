@@ -1,5 +1,7 @@
 """Recording drafts: a hand edit becomes an event when someone, in its checkout, commits the rooms or acts on it."""
 
+from collections.abc import Collection
+
 from foxroom.core.errors import Refused
 from foxroom.core.event import Event
 from foxroom.core.files import LARGEST_DOCUMENT
@@ -47,11 +49,14 @@ def after_recording(store: Store, recorded: list[Source]) -> None:
     after_storing(store, f"write {paths[0]}", retag)
 
 
-def record_all_drafts(store: Store) -> None:
-    def record(session: Session) -> list[Source]:
-        return record_drafts(session, list(session.stand_ins.drafts(session.checkout.name)))
+def record_files(store: Store, paths: Collection[str] | None = None) -> None:
+    """Records the drafts of these files of the checkout, or of all."""
 
-    if recorded := store.run(record, thorough=True):
+    def record(session: Session) -> list[Source]:
+        sources = session.stand_ins.drafts(session.checkout.name)
+        return record_drafts(session, [one for one in sources if paths is None or one.path in paths])
+
+    if paths != [] and (recorded := store.run(record, thorough=True)):
         after_recording(store, recorded)
 
 

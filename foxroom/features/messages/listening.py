@@ -58,7 +58,7 @@ def holds_back(session: Session, room: Room, member: Member) -> bool:
 
 
 def _answers(session: Session, event: Event, question: Event) -> bool:
-    """Where someone was asked, only they can answer: in the thread, or in a new message that names the asker."""
+    """Where someone was asked, only they can answer: in the thread, or in a new message to the asker."""
     asked, thread = asked_by(question) or named_in(question), thread_of(event)
     if asked and not any(same_name(event.sender, name) for name in asked):
         return False
@@ -70,5 +70,5 @@ def _answers(session: Session, event: Event, question: Event) -> bool:
     if thread is not None:
         return thread == (thread_of(question) or question.id)
     if asked:
-        return any(same_name(name, question.sender) for name in named_in(event))
+        return any(same_name(name, question.sender) for name in asked_by(event) or named_in(event))
     return not event.text("to") or is_addressed(session, event, question.sender)

@@ -7,15 +7,15 @@ So a copy is known by what it is, and not by its words: it repeats something tha
 from collections.abc import Iterable, Iterator
 
 from foxroom.core.event import Event
-from foxroom.features.filing.kinds import effects_of
-from foxroom.features.forms import is_stand_in
+from foxroom.features.filing.kinds import effects_of, form_of
+from foxroom.features.forms import TEXTS, fingerprint, is_stand_in
 from foxroom.features.plans import model as plans
 from foxroom.features.plans.epics import proposable_texts
 from foxroom.features.redaction.following import COPYING
 from foxroom.features.reservations.model import MADE
 from foxroom.features.tasks.links import plan_entity
 from foxroom.features.text_fields import EDITED_LISTS, has_text
-from foxroom.store.redactions import REDACTED, scrubbed
+from foxroom.store.redactions import REDACTED, REDACTION, scrubbed
 from foxroom.store.session import Session
 
 Found = Iterator[tuple[Event, list[str]]]  # events, each with the names of its fields and items that are copies
@@ -68,7 +68,15 @@ class Copies:
         """Adds the copies in an entity's events, and returns the events without them."""
         stored = self._session.timeline.fold_input(self._room, entity)
         shown = [self._shown(event) for event in stored]
-        for rule in (self._from_proposal, self._in_renewal, _titles, _list_items, _in_proposals, _in_releases):
+        for rule in (
+            self._from_proposal,
+            self._in_renewal,
+            _titles,
+            _edited_texts,
+            _list_items,
+            _in_proposals,
+            _in_releases,
+        ):
             if found := [(event, names) for event, names in rule(shown) if names and not is_stand_in(event)]:
                 for event, names in found:
                     self.add(event, names)
@@ -119,6 +127,25 @@ def _titles(events: list[Event]) -> Found:
     given = {effects_of(event).get("title") for event in events}
     if REDACTED in given:
         yield from ((event, ["title"]) for event in events if event.text("title") and event.text("title") not in given)
+
+
+def _edited_texts(events: list[Event]) -> Found:
+    """An edit of a long text repeats its other lines. Whoever redacted it has judged the edits that they `saw`."""
+    judging = [event for event in events if event.type == REDACTION and "saw" in event.fields]
+    if not judging or (form := form_of(events)) is None:
+        return
+    judged = {id for redaction in judging for id in redaction.texts("saw")}
+    for name in TEXTS:
+        if not any(event.text(name) == REDACTED for event in events):
+            continue
+        kept: list[Event] = []
+        visible = {fingerprint(""), fingerprint(REDACTED)}
+        for event in form.own(events):
+            if event.id not in judged and event.text(f"{name}_base") not in (None, *visible):
+                yield event, [name]
+            else:
+                kept.append(event)
+                visible |= {fingerprint(event.text(name) or ""), fingerprint(getattr(form.replay(kept).record, name))}
 
 
 def _list_items(events: list[Event]) -> Found:

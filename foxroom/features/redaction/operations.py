@@ -11,7 +11,7 @@ from foxroom.core.text import in_brief, to_json
 from foxroom.exchange.erase import git_has
 from foxroom.features.filing.files import Filed, record_of, update_files
 from foxroom.features.filing.kinds import effects_of, form_of
-from foxroom.features.forms import CREATING
+from foxroom.features.forms import CREATING, TEXTS
 from foxroom.features.messages.model import forward_link
 from foxroom.features.redaction.copies import Copies, items_among, renewed_by
 from foxroom.features.redaction.erasing import erase_uncommitted
@@ -69,7 +69,10 @@ def redact(session: Session, room: Room, member: Member, id: str) -> Redaction:
     # One redaction for each entity, since a commit takes along all the events of the entities that it touches.
     for entity, events in by_entity.items():
         if hides := {event.id: hidden[event.id] for event in events if event.id in hidden}:
-            session.add(room.id, member.id, REDACTION, {"target": events[0].id, "hides": hides, "about": entity})
+            fields: dict[str, object] = {"target": events[0].id, "hides": hides, "about": entity}
+            if any(name in TEXTS for names in hides.values() for name in names):
+                fields["saw"] = [event.id for event in related if any(f"{name}_base" in event.fields for name in TEXTS)]
+            session.add(room.id, member.id, REDACTION, fields)
     for copy in _forwarded_copies(session, target) if hidden else ():
         in_git = in_git or git_has(session, [copy], [])
         about = {"target": copy.id, "about": session.timeline.entity_of(copy)}
