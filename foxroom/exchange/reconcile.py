@@ -93,7 +93,8 @@ def _keep_both(store: Store, path: str, namesakes: Namesakes) -> list[str]:
     stem, suffix = os.path.splitext(path)
     names = (f"{stem}-{number}{suffix}" for number in count(2))
     new_path = next(name for name in names if not os.path.lexists(f"{store.checkout.root}/{name}"))
-    moved = namesakes.moving.to_bytes()
+    remark = f"# This was {os.path.basename(path)}, until a merge brought another.{namesakes.moving.newline}"
+    moved = remark.encode() + namesakes.moving.to_bytes()
     for tag in filter(None, map(tag_of, namesakes.moving.fields)):
         moved = re.sub(rb" *# %s(?=\r?\n)| %s\b" % (tag.encode(), tag.encode()), b"", moved)
     files.replace(layout.writable_path(store.checkout, new_path), moved)

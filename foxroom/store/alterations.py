@@ -32,7 +32,8 @@ def look_for_alterations(ledger: Ledger, checkout: Checkout, suspects: Collectio
     contents = {path: layout.read_file(checkout, path, LARGEST_SEGMENT) or b"" for path in suspects}
     on_disk = [(path, event) for path, data in contents.items() for event in parse_segment(path, data).events]
     committed = committed_lines(checkout, suspects, _branches(checkout))
-    _restore_first_versions(ledger, [*committed, *on_disk])
+    in_git = {event.id for _, event in committed}  # of two lines that git never had, the one that was read first stands
+    _restore_first_versions(ledger, [*committed, *(pair for pair in on_disk if pair[1].id in in_git)])
     firsts = _first_versions(committed)
     for path, data in contents.items():
         if altered := _originals_in(ledger, path, data, firsts.get(path, {})):
