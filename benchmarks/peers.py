@@ -114,7 +114,7 @@ def _backlog_row(name: str, ours: list[str], theirs: list[str]) -> Row:
 
 
 ROWS = [
-    *(Row(f"`{name}` against `import click`", 1.3, "{:.2f}x", partial(from_the_shell, name)) for name in EVERYDAY),
+    *(Row(f"`{name}` against `import click`", 1.4, "{:.2f}x", partial(from_the_shell, name)) for name in EVERYDAY),
     Row(
         "the hook with no news against `import json`",
         1.2,

@@ -14,9 +14,6 @@ def main() -> None:
 
         agent_hook.main(sys.argv[2], waits="--wait" in sys.argv[3:])
     else:
-        import gc
-
-        gc.disable()  # imports make thousands of objects and no garbage; commands that run long turn it on again
         from foxroom.cli import main
 
         main.main()

@@ -30,8 +30,7 @@ HEAVY = {
 SPY = """\
 import json, sys, click
 before = set(sys.modules)
-from foxroom.cli.main import own_modules, run
-own_modules.find_directly()
+from foxroom.cli.main import run
 assert run(sys.argv[1:]) == 0
 print(json.dumps(sorted(set(sys.modules) - before)), file=sys.stderr)
 """

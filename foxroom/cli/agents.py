@@ -1,6 +1,5 @@
 """agent spawn, list, watch, wait and stop, and restore."""
 
-import gc
 import sys
 import time
 from contextlib import suppress
@@ -78,7 +77,6 @@ def wait(call: Call, name: str, timeout: str | None) -> None:
 
     For scripts. An agent should use `notify-idle` and end its own turn.
     """
-    gc.enable()
     call.show(call.project.agents.wait(name, timeout=timeout), agent_text)
 
 

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import gc
 import os
 import shlex
 import sys
@@ -37,7 +36,6 @@ def search(call: Call, words: tuple[str, ...], limit: int | None, everything: bo
     With no ROOM, in every room. All the words must be there; "words in quotes" must be together, and word* may go
     on. Nothing else is special.
     """
-    gc.enable()  # the first search reads all of history
     where = call.project.room(words[0]) if words[1:] else call.project
     query = " ".join(words[1:] or words)
     try:
@@ -68,7 +66,6 @@ def minutes(call: Call, room: str | None, since: str | None) -> None:
 @click.option("--markdown", is_flag=True, hidden=True, expose_value=False)
 def export(call: Call, room: str | None, format: str, html: bool, output: str, jsonl: bool) -> None:
     """Print a room's whole timeline."""
-    gc.enable()
     lines: Iterable[str]
     if html or format == "html":
         lines = _html_page(call, room)

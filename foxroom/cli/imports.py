@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import gc
 import sys
 import time
 from collections.abc import Callable, Iterator
@@ -51,8 +50,6 @@ def backlog(call: Call, room: str, folder: str, **options: bool) -> None:
 
     FOLDER is the repository, its backlog folder, or one folder in that. Run it again to pick up changes.
     """
-    gc.set_threshold(_RARE_COLLECTIONS)
-    gc.enable()  # the YAML parser leaves garbage for each file
     _run(call, call.project.room(room).imports.backlog, folder, options)
 
 

@@ -7,12 +7,12 @@ import sys
 from contextlib import suppress
 from typing import TYPE_CHECKING, NoReturn
 
-from foxroom.cli import own_modules
-
 if TYPE_CHECKING:
     import click
 
 _INTERRUPTED, _PIPE_CLOSED = 130, 141
+# Imports make tens of thousands of objects and no garbage, so a short command ends before the collector first runs.
+_OBJECTS_BETWEEN_COLLECTIONS = 100_000
 _OUTPUT_LOST = "Whatever the command changed is stored. Look before you run it again: foxroom read"
 
 
@@ -21,8 +21,7 @@ def mail() -> NoReturn:
 
 
 def main(program: str = "foxroom") -> NoReturn:
-    gc.disable()  # imports make thousands of objects and no garbage; commands that run long turn it on again
-    own_modules.find_directly()
+    gc.set_threshold(_OBJECTS_BETWEEN_COLLECTIONS)
     for name in ("stdout", "stderr"):
         if (stream := getattr(sys, name)) is None:  # it was closed, as by >&-
             setattr(sys, name, io.StringIO())

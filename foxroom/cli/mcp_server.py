@@ -1,6 +1,5 @@
 """mcp."""
 
-import gc
 import sys
 
 from foxroom.cli.call import Call, command
@@ -17,8 +16,6 @@ def mcp(call: Call) -> None:
     from foxroom.mcp.connection import Connection
     from foxroom.mcp.server import serve
 
-    gc.freeze()
-    gc.enable()  # it runs for as long as its agent
     if sys.stdin and sys.stdin.isatty():
         call.note("This waits for an MCP client; Ctrl-D ends it. To register it: foxroom setup AGENT --mcp")
     serve(Connection(call.workspace, call.actor, call.visiting))

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import gc
 import signal
 from collections.abc import Callable
 from contextlib import closing, suppress
@@ -46,7 +45,6 @@ def relay(call: Call, room: str | None) -> None:
 @click.option("--after", metavar="ID", help="Start after that entry.")
 def subscribe(call: Call, room: str | None, follow: bool, limit: int | None, after: str | None) -> None:
     """Watch a room, without marking anything read."""
-    gc.enable()
     for stopping in (signal.SIGINT, signal.SIGTERM):
         signal.signal(stopping, signal.default_int_handler)
     entries = call.project.room(room, holding=after).subscribe(
@@ -58,7 +56,6 @@ def subscribe(call: Call, room: str | None, follow: bool, limit: int | None, aft
 
 
 def run_loop(call: Call, room: str | None, running: Loop) -> None:
-    gc.enable()
     for stopping in (signal.SIGINT, signal.SIGTERM):
         signal.signal(stopping, lambda *_: running.stop())
     ready = {"state": "watching", "room": room, "path": call.project.root}

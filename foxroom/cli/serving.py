@@ -1,6 +1,5 @@
 """pane serve."""
 
-import gc
 import os
 import resource
 import signal
@@ -29,7 +28,6 @@ def serve(
 
     Keys, output, size, signals and the exit code pass through. The loop reaches it by a private socket.
     """
-    gc.enable()
     while (spare := os.open(os.devnull, os.O_RDWR)) <= 2:  # a stream that was closed would become one of our files
         os.set_inheritable(spare, True)
     os.close(spare)

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import gc
 from collections.abc import Callable, Iterator
 from functools import partial
 from typing import TYPE_CHECKING
@@ -44,8 +43,6 @@ def notify_idle(call: Call, words: tuple[str, ...]) -> None:
 
 
 def wait_and_show(call: Call, wait: Callable[[], Heard]) -> None:
-    gc.freeze()
-    gc.enable()  # it may wait for days
     try:
         heard = wait()
     except TimedOut as error:

@@ -1,6 +1,5 @@
 """serve."""
 
-import gc
 from contextlib import suppress
 from functools import lru_cache
 
@@ -31,7 +30,6 @@ def serve(call: Call, port: int, read_only: bool) -> None:
         with suppress(OSError):  # it goes on when nobody reads its output any more
             call.warn(text)
 
-    gc.enable()
     project = Project(call.workspace, actor=call.actor, visiting=call.visiting, on_warning=warn)
     with listen(port) as listener:
         token, (host, port) = project.tokens.for_server(read_only=read_only), listener.getsockname()

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import gc
 import json
 import signal
 from collections.abc import Callable
@@ -47,7 +46,6 @@ def run(call: Call, name: str, once: bool, **how: Any) -> None:
 
     It gets each message on standard input, and its output is the reply. Several workers may share a name.
     """
-    gc.enable()
     worker = call.project.workers.worker(name, **how)
     for stopping in (signal.SIGINT, signal.SIGTERM):
         signal.signal(stopping, lambda *_: worker.stop())

@@ -6,15 +6,14 @@ the same characters more than a fixed number of times, so the time taken is in p
 
 import re
 from collections.abc import Iterator, Mapping
-from typing import Any
+from typing import Any, NamedTuple
 
 from foxroom.core.errors import Refused
-from foxroom.core.records import QuickTuple
 
 MASK = "[secret]"
 
 
-class Secret(QuickTuple):
+class Secret(NamedTuple):
     start: int
     end: int
     what: str  # such as "a GitHub token"

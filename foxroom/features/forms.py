@@ -1,12 +1,11 @@
 """What tasks, epics, milestones and stories share: fields that events set, and that a file shows and may change."""
 
 from collections.abc import Callable, Container, Iterable, Iterator, Mapping, Sequence
-from typing import Any, Protocol
+from typing import Any, NamedTuple, Protocol
 
 from foxroom.core.event import Event
 from foxroom.core.ids import derived_id, is_id
 from foxroom.core.names import same_name
-from foxroom.core.records import QuickTuple
 from foxroom.core.spelling import Value
 from foxroom.features.messages.model import NORMAL
 from foxroom.store import layout
@@ -29,7 +28,7 @@ _LONGEST_FILE_NAME = 255  # bytes
 Sets = dict[str, Value]
 
 
-class Slot(QuickTuple):
+class Slot(NamedTuple):
     holds: str
     optional: bool = False  # it is in the file only once it has a value
 
@@ -55,7 +54,7 @@ class Played(Protocol):
     def tags(self) -> dict[str, str]: ...  # the id of the event that gave each field its value
 
 
-class Edit(QuickTuple):
+class Edit(NamedTuple):
     """One changed line of a file."""
 
     name: str
@@ -66,7 +65,7 @@ class Edit(QuickTuple):
     editor: str
 
 
-class Form(QuickTuple):
+class Form(NamedTuple):
     kind: str  # its events' types start with this, and name it in a field of this name
     slots: Mapping[str, Slot]  # in the order of its file, and of edits
     statuses: Mapping[str, str]  # each with other words that people write for it

@@ -1,17 +1,17 @@
 """Where a checkout and its git folders are, found without running git."""
 
 import os
+from typing import NamedTuple
 
 from foxroom.core import files
 from foxroom.core.errors import FoxroomError
-from foxroom.core.records import QuickTuple
 
 MAIN = "."
 _ON_A_BRANCH = "ref: refs/heads/"
 _IN_A_REFTABLE = f"{_ON_A_BRANCH}.invalid"  # all that the file HEAD ever holds there
 
 
-class Checkout(QuickTuple):
+class Checkout(NamedTuple):
     root: str
     git_dir: str
     common_dir: str  # shared by all worktrees of the clone

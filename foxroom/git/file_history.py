@@ -19,15 +19,16 @@ class Version(NamedTuple):
 
 def versions_in(checkout: Checkout, revisions: Sequence[str], *paths: str) -> list[Version]:
     """Lists each after all that it was made from. The walk ends where these paths first appeared."""
-    options = ("--topo-order", "--reverse", "--full-history", "--remove-empty", "--ignore-missing")
-    if not (commits := git(checkout, "rev-list", *options, "--stdin", "--", *paths, lines=revisions).split()):
+    options = ("--topo-order", "--reverse", "--full-history", "--remove-empty", "--ignore-missing", "--format=%H %P")
+    listed = git(checkout, "rev-list", *options, "--stdin", "--", *paths, lines=revisions).splitlines()
+    rows = (line.split() for line in listed if not line.startswith("commit "))
+    parent_counts = {commit: len(parents) for commit, *parents in rows}
+    if not (commits := list(parent_counts)):
         return []
     listing = ("--root", "-m", "-r", "--raw", "--no-renames", "-z")
     changes: dict[tuple[str, str], list[FileChange]] = defaultdict(list)
     for change in parse_changes(git(checkout, "diff-tree", "--stdin", *listing, "--", *paths, lines=commits)):
         changes[change.commit, change.path].append(change)
-    rows = map(str.split, git(checkout, "rev-list", "--no-walk", "--parents", "--stdin", lines=commits).splitlines())
-    parent_counts = {commit: len(parents) for commit, *parents in rows}
     versions = []
     for (commit, path), against_parents in changes.items():
         blob = against_parents[0].new

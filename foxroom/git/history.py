@@ -1,6 +1,7 @@
 """Which files the history of the clone's branches holds, worked out from what is new since the last look."""
 
 from collections.abc import Sequence
+from functools import lru_cache
 from typing import NamedTuple
 
 from foxroom.git.checkout import Checkout
@@ -25,7 +26,11 @@ def history_since(checkout: Checkout, old_tips: Sequence[str], folder: str) -> H
 
 def dropped_commits(checkout: Checkout, old_tips: Sequence[str], tips: Sequence[str]) -> list[str] | None:
     """Returns those that only the old tips held, or None if git has pruned one of them."""
-    left = sorted(set(old_tips) - set(tips))
+    return _only_in(checkout, tuple(sorted(set(old_tips) - set(tips))), tuple(tips))
+
+
+@lru_cache(maxsize=1)  # after a pull, both the files and the trailers of the default branch ask
+def _only_in(checkout: Checkout, left: Sequence[str], tips: Sequence[str]) -> list[str] | None:
     try:
         if not (dropped := _commits(checkout, left, without=tips)) or not tips:
             return dropped

@@ -1,9 +1,9 @@
 """`.foxroom/config.yaml`: the settings that every clone shares."""
 
 import os
+from typing import NamedTuple
 
 from foxroom.core import files
-from foxroom.core.records import QuickTuple
 from foxroom.git.checkout import Checkout
 from foxroom.git.stamps import head_stamp, refs_stamp, trust_stamp
 from foxroom.store import layout
@@ -13,7 +13,7 @@ FORMAT = 1
 WITH_CODE, SYNC_BRANCH, LOCAL_ONLY = "code", "sync-branch", "local"
 
 
-class Config(QuickTuple):
+class Config(NamedTuple):
     task_files: str = "immediate"
     history: str = WITH_CODE
     sync: str = "manual"

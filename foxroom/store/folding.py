@@ -10,7 +10,6 @@ from collections.abc import Callable, Container, Iterable, Mapping, Sequence
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 from foxroom.core.event import Event
-from foxroom.core.records import QuickTuple
 from foxroom.store.index import Index
 from foxroom.store.redactions import REDACTED, Hides, add_redactions, hidden_fields, note_redactions, scrubbed
 from foxroom.store.timeline import COLUMNS, END, IS_PENDING, STAND_IN, event_of
@@ -37,7 +36,7 @@ class Folded(NamedTuple):
     node: "Node | None" = None
 
 
-class Rules(QuickTuple):
+class Rules(NamedTuple):
     entity_of: Callable[[Event], str | None]
     fold: Callable[[str, list[Event]], Folded]  # given an entity's events in timeline order
     link_of: Callable[[Event], str | None]  # another entity that the event is about

@@ -13,7 +13,6 @@ from typing import NamedTuple
 from foxroom.core import files, ids
 from foxroom.core.errors import FoxroomError
 from foxroom.core.event import Event, ids_in, parse
-from foxroom.core.records import QuickTuple
 
 _HEADER = b"foxroom-journal\t"
 _BATCH = 1 << 21  # bytes in memory at once
@@ -28,7 +27,7 @@ class Arrival(NamedTuple):
     writer: str  # the checkout that wrote it; empty if it came from elsewhere
 
 
-class Placement(QuickTuple):
+class Placement(NamedTuple):
     """A segment holds these events. With none, the segment has been given up."""
 
     room: str
@@ -37,7 +36,7 @@ class Placement(QuickTuple):
     digest: str | None = None  # of the whole file, if it was read to its end
 
 
-class Request(QuickTuple):
+class Request(NamedTuple):
     """What a caller who may retry has asked for. It is stored with its events, so a crash keeps both or neither."""
 
     key: str

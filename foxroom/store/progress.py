@@ -1,6 +1,5 @@
 """Indexing a long history: saying how far it is, and keeping what is done in case it is interrupted."""
 
-import gc
 import time
 from typing import TYPE_CHECKING
 
@@ -19,15 +18,12 @@ class Meter:
         self._is_long = False
 
     def __enter__(self) -> "Meter":
-        self._saved_at, self._collected = time.monotonic(), gc.isenabled()
+        self._saved_at = time.monotonic()
         if self._total > _LONG:
             self._ledger.index.set_cache(large=True)
-            gc.disable()  # it would walk each batch again and again, and there are no cycles
         return self
 
     def __exit__(self, *failure: object) -> None:
-        if self._collected:
-            gc.enable()
         if self._total > _LONG and not any(failure):
             self._ledger.index.set_cache(large=False)
         if self._is_long and not any(failure):

@@ -7,9 +7,9 @@ most recently changed files are looked at as well.
 import os
 import stat
 from collections.abc import Collection, Iterable
+from typing import NamedTuple
 
 from foxroom.core import clock, files
-from foxroom.core.records import QuickTuple
 from foxroom.git.checkout import MAIN, Checkout
 from foxroom.git.stamps import trust_stamp
 from foxroom.store import layout
@@ -19,7 +19,7 @@ _RECENT_HERE, _RECENT_ELSEWHERE = 32, 4
 _UNSETTLED = "?"  # before a stamp that is too fresh to rely on
 
 
-class Changes(QuickTuple):
+class Changes(NamedTuple):
     checkout: Checkout
     changed: dict[str, os.stat_result]
     gone: set[str]

@@ -6,10 +6,10 @@ ever, so commits only ever add timeline files, and those never conflict.
 
 import os
 from collections.abc import Sequence
+from typing import NamedTuple
 
 from foxroom.core import files
 from foxroom.core.event import Event
-from foxroom.core.records import QuickTuple
 from foxroom.git.checkout import Checkout
 from foxroom.store import layout, scan
 from foxroom.store.ledger import Ledger
@@ -19,7 +19,7 @@ FULL = 1 << 20  # bytes; a segment that changes behind our back is read again wh
 _IGNORE_FILE, _IGNORE_ALL = f"{layout.ROOMS}/.gitignore", b"# Foxroom keeps these out of commits here.\n*\n"
 
 
-class OpenSegment(QuickTuple):
+class OpenSegment(NamedTuple):
     path: str
     git_index: str | None  # the stamp of git's index before the segment was made
     stamp: str  # its own, after our last line

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
 from contextlib import contextmanager
-from typing import Any
+from typing import Any, NamedTuple
 
 from foxroom.core import clock as wall
 from foxroom.core import ids
@@ -10,7 +10,6 @@ from foxroom.core.clock import next_clock, to_iso
 from foxroom.core.errors import Refused
 from foxroom.core.event import CLOCK_LIMIT, DamagedLine, Event, parse, spell
 from foxroom.core.names import SYSTEM
-from foxroom.core.records import QuickTuple
 from foxroom.git.checkout import Checkout
 from foxroom.store import scan
 from foxroom.store.config import WITH_CODE, Config
@@ -23,7 +22,7 @@ from foxroom.store.states import States
 from foxroom.store.timeline import Timeline
 
 
-class Observer(QuickTuple):
+class Observer(NamedTuple):
     """What the features do around each operation, with the files that have changed."""
 
     # Derives events from what the store cannot read itself: views and commits.

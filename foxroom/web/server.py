@@ -2,7 +2,6 @@
 
 import asyncio
 import errno
-import gc
 import signal
 import socket
 from collections.abc import Callable
@@ -42,7 +41,6 @@ def run(project: Project, listener: socket.socket, on_ready: Callable[[], object
     server = _Server(Api(project), on_ready)
     for stopping in (signal.SIGINT, signal.SIGTERM):  # uvicorn raises the signal again once it has ended
         signal.signal(stopping, server.handle_exit)
-    gc.freeze()  # what is loaded by now stays, and need not be walked again
     with project.staying():
         server.run([listener])
 

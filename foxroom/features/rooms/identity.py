@@ -1,11 +1,10 @@
 """Who is acting."""
 
 import os
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 from foxroom.core.errors import BadInput
 from foxroom.core.names import as_member_name, same_name
-from foxroom.core.records import QuickTuple
 from foxroom.store.local import LocalState
 from foxroom.store.store import Store
 
@@ -20,7 +19,7 @@ CLONE = "clone"  # local state: the `tag` that ends the default names of its age
 SEATS = "seats"  # local state: where, and in which session, each agent joined
 
 
-class Actor(QuickTuple):
+class Actor(NamedTuple):
     id: str
     source: str  # where the name came from
     person: bool = False

@@ -5,7 +5,6 @@ from typing import NamedTuple
 from foxroom.core.event import Event
 from foxroom.core.names import SYSTEM as SYSTEM
 from foxroom.core.names import as_member_name, same_name
-from foxroom.core.records import QuickTuple
 from foxroom.store.folding import Notice
 
 ROOM = "room"  # the entity; a member's is `member:<name>`
@@ -21,7 +20,7 @@ UNREAD, SEEN = "unread", "seen"
 _SECOND, _MINUTE, _HOUR = 1000, 60_000, 3_600_000
 
 
-class Room(QuickTuple):
+class Room(NamedTuple):
     id: str
     title: str = ""
     topic: str = ""
@@ -71,7 +70,7 @@ class Member(NamedTuple):
     session: str | None = None  # the id of an agent's session, whose first eight characters also name it
 
 
-class Membership(QuickTuple):
+class Membership(NamedTuple):
     member: Member
     present: bool
     left_clock: int  # what was asked of them before this is no longer owed

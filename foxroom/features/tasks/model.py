@@ -4,7 +4,6 @@ from collections.abc import Mapping
 from typing import NamedTuple
 
 from foxroom.core.names import same_name
-from foxroom.core.records import QuickTuple
 from foxroom.features.messages.model import NORMAL
 
 PENDING, IN_PROGRESS, BLOCKED, COMPLETED, CANCELED = "pending", "in_progress", "blocked", "completed", "canceled"
@@ -51,7 +50,7 @@ class Task(NamedTuple):
     draft: bool = False  # it shows a hand edit that is not recorded yet
 
 
-class Action(QuickTuple):
+class Action(NamedTuple):
     type: str
     # owner and assignee depend on the task, so the fold checks them again. The others are authority, which only
     # the writer checks. Anyone may act if there is none.
@@ -80,7 +79,7 @@ ACTIONS = {
 ACTION_OF = {action.type: name for name, action in ACTIONS.items()}
 
 
-class Misfit(QuickTuple):
+class Misfit(NamedTuple):
     code: str
     why: str
 
