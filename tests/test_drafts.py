@@ -162,6 +162,14 @@ def test_an_old_trailer_completes_no_later_task(work):
     assert work.task("nonempty").status == "completed"
 
 
+def test_a_trailer_stays_with_the_task_that_it_first_named(work):
+    work.write(f"{TASKS}/auth-api.yaml", "title: First\n")
+    commit(work, "Work\n\nCloses-Task: auth", seconds_from_now=-60)
+    work.write(f"{TASKS}/auth.yaml", "title: Later\n")
+    commit(work)
+    assert [work.task(id).status for id in ("auth-api", "auth")] == ["completed", "pending"]
+
+
 @pytest.mark.parametrize("field", ["status", "labels"])
 def test_a_revert_undoes_an_edit_whose_line_foxroom_has_rewritten_since(sandbox, work, other, field):
     task = work.room("lead").tasks.add("Audit", labels=["old"]).id
@@ -194,3 +202,14 @@ def test_a_shallow_clone_finds_the_first_version_once_it_has_the_history(sandbox
     shallow.messages()
     shallow.git("fetch", "--quiet", "--unshallow")
     assert shallow.messages() == ["use redis"]
+
+
+def test_a_default_branch_of_another_name_counts_or_doctor_says_how(sandbox, work, task, other):
+    work.git("branch", "--move", "trunk")
+    work.git("push", "--quiet", "origin", "trunk:live")
+    work.git("update-ref", "-d", "refs/remotes/origin/main")
+    edit(work, task, title="Review")
+    commit(work)
+    assert (work.task(task).title, work.task(task).draft) == ("Review", False)
+    work.git("branch", "--move", "live")
+    assert "git remote set-head origin --auto" in work.fox("doctor", expect=1).stdout

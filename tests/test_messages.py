@@ -281,3 +281,7 @@ def test_status_shows_the_room_at_a_glance(work):
         "Loop: not running",
         "Git: 6 events in no commit yet (foxroom commit [--all])",
     ]
+
+
+def test_a_priority_may_be_a_word(work):
+    assert work.json("send", "dev", "Stop", "--priority", "high")["priority"] == 2

@@ -376,3 +376,8 @@ def test_a_workers_output_and_an_agents_last_screen_go_too(work):
     work.write(".git/foxroom/local/tries=bob.json", json.dumps({request.id: {"count": 1, "error": LEAK}}))
     work.write(".git/foxroom/local/last screen=bob.json", json.dumps({"code": 0, "text": LEAK}))
     assert work.room("ann").redact(request.id).erased and traces(work) == {}
+
+
+def test_an_imported_task_is_redacted_by_its_id(work):
+    work.fox("import", "beads", "dev", stdin=json.dumps({"id": "bd-1", "title": LEAK}))
+    assert work.room().redact(work.task("bd-1").id).erased and traces(work) == {}

@@ -83,6 +83,7 @@ TOKEN_PLACES = [
     "https://maps.example/api?key={}&q=x",
     "AccountName=x;AccountKey={};EndpointSuffix=core.example",
     "The token is {}, until Friday.",
+    "API key: {}",
     "machine x.example login ci password {}",
 ]
 TALK = [
@@ -244,3 +245,10 @@ NEAR_MISSES = [
 def test_a_key_is_found_after_the_longest_run_of_near_misses(unit):
     found = secrets.find(f"{(unit * 64_000)[:63_900]}\n{KEYS['a credential'][0]}")
     assert found[-1].start > 63_900
+
+
+def test_a_token_in_the_place_of_a_urls_user_is_refused(work):
+    assert (
+        "seems to hold"
+        in work.fox("send", "dev", "https://q7Xk2Rw9Lp4Zt8Vm3Nc6Hd1B@example.com/x.git", expect=3).stderr
+    )

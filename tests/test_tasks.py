@@ -287,3 +287,10 @@ def test_the_loser_of_an_offline_race_is_told_until_they_acknowledge_it(work, ot
     exchange(work, other)
     assert inbox(other, "bob") == work.room().status().lost_races == []
     assert [bool(entry.superseded) for entry in work.room().tasks.show(id).history] == [False, False, True]
+
+
+def test_a_title_may_be_a_plain_argument(work):
+    for words in (["dev", "One"], ["One"], ["--title", "One"], ["dev", "--title", "One"]):
+        assert work.json("task", "add", *words)["title"] == "One"
+    for words in ([], ["dev"], ["dev", "Two", "words"], ["dev", "One", "--title", "Two"]):
+        assert "Give the room and a title" in work.fox("task", "add", *words, expect=2).stderr

@@ -42,7 +42,7 @@ class Mailbox(MailSender):
         body: str,
         *,
         to: str | None = None,
-        priority: int | None = None,
+        priority: int | str | None = None,
         kind: str | None = None,
         stream: str | None = None,
         task: str | None = None,

@@ -80,7 +80,7 @@ class Talk(Sender):
         reply_expected: bool = False,
         ack_required: bool = False,
         subject: str | None = None,
-        priority: int | None = None,
+        priority: int | str | None = None,
         kind: str | None = None,
         stream: str | None = None,
         task: str | None = None,

@@ -19,7 +19,6 @@ if TYPE_CHECKING:
 _QUIET_SECONDS = 1.0  # before the first word of progress, and between two on a terminal
 _MANY = 1000  # records, after which it reports however quick it has been
 _MOST_LISTED = 20
-_RARE_COLLECTIONS = 100_000  # new objects between two; at the usual 700 they go over all the records again and again
 
 
 def _import_options(function: Function) -> Function:

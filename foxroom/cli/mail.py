@@ -23,7 +23,7 @@ def mailbox(call: Call, request: str | None) -> None:
 @click.command("foxroom-mail", cls=GoFlags, context_settings={"help_option_names": ["-h", "-help", "--help"]})
 @click.argument("subject")
 @click.argument("body", required=False)
-@click.option("-p", "--priority", type=int, metavar="N", help="From 1, which is urgent, to 5 (default 3).")
+@click.option("-p", "--priority", metavar="N", help="From 1 (urgent) to 5, or high, normal or low.")
 @click.option(
     "-to",
     "--to",
@@ -44,7 +44,7 @@ def mailbox(call: Call, request: str | None) -> None:
 def foxroom_mail(
     subject: str,
     body: str | None,
-    priority: int | None,
+    priority: str | None,
     to: str | None,
     sender: str | None,
     kind: str,

@@ -30,7 +30,7 @@ _AWAIT_FOR = "5m"
 @click.option("--await-reply", is_flag=True, help="Wait for an answer, and show it.")
 @click.option("--timeout", metavar="TIME", help=f"Wait this long, then exit with 4 (default {_AWAIT_FOR}).")
 @click.option("--subject", metavar="TEXT", help="A heading.")
-@click.option("-p", "--priority", type=int, metavar="N", help="From 1, which is urgent, to 5 (default 3).")
+@click.option("-p", "--priority", metavar="N", help="From 1 (urgent) to 5, or high, normal or low.")
 @click.option("--kind", metavar="KIND", help="Such as question, instruction, info, alert, status or review_request.")
 @click.option("--stream", metavar="NAME", help="A label by which to filter.")
 @click.option("--task", metavar="ID", help="The task that it is about.")

@@ -24,9 +24,9 @@ CRITERION = click.option(
 MILESTONE = click.option("--milestone", metavar="ID", help="Its milestone; at first, the newest open epic's Chores.")
 
 
-@command("add", 'task add dev --title "Add jitter" --priority 2 --label client --depends-on 7k2q')
-@click.argument("room", required=False)
-@click.option("--title", metavar="TEXT", required=True, help="What is to be done, in a line.")
+@command("add", 'task add dev "Add jitter" --priority 2 --label client --depends-on 7k2q')
+@click.argument("words", nargs=-1, metavar="[ROOM] [TITLE]")
+@click.option("--title", metavar="TEXT", help="The title, in place of the argument.")
 @DESCRIPTION
 @PRIORITY
 @LABEL
@@ -35,7 +35,11 @@ MILESTONE = click.option("--milestone", metavar="ID", help="Its milestone; at fi
 @CRITERION
 @MILESTONE
 @secret_option
-def add(call: Call, room: str | None, title: str, allow_secret: bool, **given: Any) -> None:
+def add(call: Call, words: tuple[str, ...], title: str | None, allow_secret: bool, **given: Any) -> None:
     """Add a task."""
-    target = call.project.room(room)
+    *room, last = words if title is None and words else (*words, title)
+    is_only_a_room = title is None and not room and any(one.id == last for one in call.project.rooms())
+    if last is None or room[1:] or is_only_a_room:
+        raise click.UsageError("Give the room and a title, with quotes around it.", click.get_current_context())
+    target, title = call.project.room(room[0] if room else None), last
     call.show(trusting(target.tasks, allow_secret).add(title, **texts_of(call, target, given)), task_line)

@@ -60,7 +60,7 @@ def credentials_in(text: str) -> Iterator[Found]:
             if is_password(match[1], is_literal=True):
                 yield *match.span(1), what
     if "://" in text:
-        yield from _random_values(r"(?:://(?=[\w-]{36,200}+[:@])|[?&](?:sig|X-Amz-Signature)=)([\w%+=-]{20,}+)", text)
+        yield from _random_values(r"(?:://(?=[\w-]{20,200}+[:@])|[?&](?:sig|X-Amz-Signature)=)([\w%+=-]{20,}+)", text)
     if "bearer" in lower or "authorization" in lower:
         yield from _authorizations(text)
     if "cookie" in lower:
@@ -99,7 +99,9 @@ def _secret_after(name: re.Match[str], text: str) -> Found | None:
         return None
     is_tight = separator[0] == "="
     before = text[name.start() - 1 : name.start()]
-    what = _kind_of(name[0], is_tight, is_in_url=is_tight and before in ("?", "&"))
+    word_before = re.search(r"(\w+) \Z", text[max(0, name.start() - _JUDGED) : name.start()])
+    whole_name = f"{word_before[1]}_key" if word_before and name[0].lower() == "key" else name[0]  # as in "API key"
+    what = _kind_of(whole_name, is_tight, is_in_url=is_tight and before in ("?", "&"))
     match = what and re.compile(_VALUE).match(text, separator.end())
     if not what or not match:
         return None

@@ -18,7 +18,6 @@ TASK, MILESTONE = "task", "milestone"  # the id of one
 WORDS, LINES, TASKS = LISTS = ("words", "lines", "tasks")
 TEXTS = ("description", "goal", "brief", "review")  # the names of the fields that hold TEXT
 STAND_IN = "stand_in"  # ends the type of what a file says of an event that has not arrived; never stored
-PRIORITY_WORDS = {1: ("urgent", "critical"), 2: ("high",), 3: ("normal", "medium"), 4: ("low",), 5: ("lowest",)}
 LONGEST_TITLE, LONGEST_WORD, LONGEST_LINE = 500, 100, 2000
 
 _DEFAULTS: dict[str, Value] = {TITLE: "", TEXT: "", PRIORITY: NORMAL, **dict.fromkeys(LISTS, ())}
@@ -81,11 +80,6 @@ class Form(NamedTuple):
 def status_named(statuses: Mapping[str, str], text: str) -> str | None:
     word = "".join(filter(str.isalnum, text.lower()))
     return next((one for one, words in statuses.items() if word in (one.replace("_", ""), *words.split())), None)
-
-
-def priority_named(given: object) -> int | None:
-    word = str(given).strip().lower()
-    return next((number for number, words in PRIORITY_WORDS.items() if word in (str(number), *words)), None)
 
 
 def values_in(event: Event, slots: Mapping[str, Slot], names: Container[str]) -> Sets:

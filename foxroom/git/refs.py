@@ -14,6 +14,7 @@ from foxroom.git.stamps import refs_stamp
 
 T = TypeVar("T")
 
+_USUAL_DEFAULTS = ("main", "master", "trunk", "develop")
 _UNFINISHED = {
     "rebase-merge": "rebase",
     "rebase-apply": "rebase",
@@ -37,12 +38,12 @@ def default_branch_candidates(checkout: Checkout) -> list[str]:
     """The remote's HEAD, then each name that the default branch may have: here, and on the remote."""
     remote = f"refs/remotes/{_until_moved(_remote_name, checkout) or 'origin'}/"
     named = _until_moved(_target_of, checkout, f"{remote}HEAD")
-    names = dict.fromkeys([*([named.removeprefix(remote)] if named else []), "main", "master"])
+    names = dict.fromkeys([*([named.removeprefix(remote)] if named else []), *_USUAL_DEFAULTS])
     return [f"{remote}HEAD", *(place + name for name in names for place in ("refs/heads/", remote))]
 
 
 def default_branch(checkout: Checkout, candidates: list[str] | None = None) -> dict[str, str]:
-    """The branch that origin/HEAD names, else main or master: the commit of each ref of it that exists."""
+    """The branch that origin/HEAD names, else the first with a usual name: the commit of each ref of it that exists."""
     wanted = (candidates or default_branch_candidates(checkout))[1:]
     existing = _until_moved(_refs, checkout, *wanted)
     for local, remote in zip(wanted[::2], wanted[1::2], strict=True):

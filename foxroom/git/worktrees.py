@@ -2,6 +2,7 @@
 
 import os
 import shutil
+from collections.abc import Iterator
 
 from foxroom.core.errors import Refused
 from foxroom.git.checkout import Checkout, find_checkout
@@ -59,7 +60,19 @@ def unsaved_work(worktree: Checkout, besides: str) -> str | None:
     if changed := git_paths(worktree, "status", *shown, "--", ".", f":(exclude){besides}"):
         return changed[0][3:]
     stray = ask(worktree, "rev-list", "-1", "--abbrev-commit", "HEAD", "--not", "--branches", "--tags", "--remotes")
-    return f"the commit {stray}" if stray else None
+    return f"the commit {stray}" if stray else next(_with_own_commits(worktree), None)
+
+
+def _with_own_commits(worktree: Checkout) -> Iterator[str]:
+    """Yields the repositories in the worktree's folders, ignored ones too, that have commits which no remote has."""
+    entries = (entry.partition("\t") for entry in git_paths(worktree, "ls-files", "--stage"))
+    linked = [path for about, _, path in entries if about.startswith("160000")]
+    for path in (*linked, *(path for path in git_paths(worktree, "ls-files", "--others") if path.endswith("/"))):
+        folder = os.path.join(worktree.root, path)
+        if os.path.isdir(git_folder := f"{folder}/.git"):
+            inner = Checkout(folder, git_folder, git_folder)
+            if ask(inner, "rev-list", "-1", "--all", "--not", "--remotes", "--tags"):
+                yield f"the commits of the repository {path}"
 
 
 def remove(checkout: Checkout, path: str) -> None:

@@ -14,6 +14,7 @@ from foxroom.agents.settings_files import Unreadable
 from foxroom.exchange.setup import SAMPLE_PATHS, conversions_of_rooms, has_config
 from foxroom.git import hooks
 from foxroom.git.checkout import Checkout
+from foxroom.git.refs import default_branch, trusted_tips
 from foxroom.git.settings import Settings
 from foxroom.runtime import updating
 from foxroom.runtime.file_edits import holds, read
@@ -30,6 +31,7 @@ def check_wiring(checkout: Checkout, had_driver: bool) -> Iterator[Finding]:
     yield from _check_driver(checkout, settings, had_driver)
     yield from _check_git_hooks(checkout, settings)
     yield from _check_agents(checkout, settings)
+    yield from _check_default_branch(checkout, settings)
 
 
 def check_set_up(store: Store) -> Iterator[Finding]:
@@ -53,6 +55,12 @@ def _check_attributes(checkout: Checkout) -> Iterator[Finding]:
             "Merge the default branch, or take the rule out of .git/info/attributes"
         )
         yield Finding(layout.ATTRIBUTES, "attributes", cause, f"git check-attr --all {SAMPLE_PATHS[0]}")
+
+
+def _check_default_branch(checkout: Checkout, settings: Settings) -> Iterator[Finding]:
+    if (remote := settings.remote) and not default_branch(checkout) and trusted_tips(checkout):
+        cause = "git does not know the default branch here, so the trailers and hand edits on it do not count"
+        yield Finding(remote, "default_branch", cause, f"git remote set-head {shlex.quote(remote)} --auto")
 
 
 def _check_driver(checkout: Checkout, settings: Settings, had_driver: bool) -> Iterator[Finding]:

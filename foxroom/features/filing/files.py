@@ -12,7 +12,8 @@ from foxroom.exchange.views import Tagged, View, ViewRules, tag_of, write_views
 from foxroom.features.filing.kinds import entity_at, form_of
 from foxroom.features.filing.reading import Said, is_accounted_for, is_hidden, keys_at_a_glance, said_in
 from foxroom.features.filing.values import Unreadable
-from foxroom.features.forms import PRIORITY, PRIORITY_WORDS, Form, Played, id_in, in_force
+from foxroom.features.forms import PRIORITY, Form, Played, id_in, in_force
+from foxroom.features.messages.priorities import PRIORITY_WORDS
 from foxroom.features.tasks.events import is_creation
 from foxroom.git.checkout import Checkout
 from foxroom.store.redactions import REDACTION

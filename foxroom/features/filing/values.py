@@ -5,6 +5,7 @@ from typing import TYPE_CHECKING
 from foxroom.core.spelling import Value
 from foxroom.features import forms
 from foxroom.features.forms import Form
+from foxroom.features.messages.priorities import priority_named
 
 if TYPE_CHECKING:
     from foxroom.core.document import Field
@@ -34,7 +35,7 @@ def meant(form: Form, field: "Field") -> Value:
     if text.strip().lower() in NOTHING:
         return slot.default
     if slot.holds == forms.PRIORITY:
-        return _one_of(field, forms.priority_named(text), "a number from 1 (urgent) to 5, or high, normal or low")
+        return _one_of(field, priority_named(text), "a number from 1 (urgent) to 5, or high, normal or low")
     return text.strip().removeprefix("@")
 
 

@@ -18,19 +18,18 @@ from foxroom.features.messages.model import (
     thread_entity,
     thread_of,
 )
+from foxroom.features.messages.priorities import checked_priority
 from foxroom.features.rooms.identity import Actor
 from foxroom.features.rooms.model import EVERYONE, MAIL, OPEN_MODE, PERSON, SYSTEM, Member, Room
 from foxroom.features.rooms.queries import find_member, get_event, get_member, has_left, members
 from foxroom.store.session import Session
-from foxroom.store.states import PRIORITIES
 
 _LONGEST_SUBJECT, _LONGEST_STREAM = 500, 128
 
 
-def headers(subject: str | None, priority: int | None, kind: str | None, stream: str | None) -> dict[str, object]:
+def headers(subject: str | None, priority: int | str | None, kind: str | None, stream: str | None) -> dict[str, object]:
     """The fields of those that are given."""
-    if priority is not None and (type(priority) is not int or priority not in PRIORITIES):
-        raise BadInput("bad_priority", f"The priority cannot be {priority!r}.", "Choose from 1 (urgent) to 5.")
+    priority = None if priority is None else checked_priority(priority)
     if kind is not None and kind not in KINDS:
         hint = use_one_of(KINDS, kind)
         raise BadInput("bad_kind", f"There is no kind {kind!r}.", hint)

@@ -5,13 +5,14 @@ from collections.abc import Mapping, Sequence
 from foxroom.core.errors import Refused
 from foxroom.core.names import same_name
 from foxroom.features.forms import LINES, WORDS
+from foxroom.features.messages.priorities import checked_priority
 from foxroom.features.plans import model
 from foxroom.features.plans.milestones import get_open_milestone
 from foxroom.features.plans.model import Plan
 from foxroom.features.plans.recording import edit, require_lead
 from foxroom.features.rooms.model import Member, Room
 from foxroom.features.rooms.queries import get_writer
-from foxroom.features.tasks.checks import NONE, as_items, changed_list, checked_items, checked_priority, checked_texts
+from foxroom.features.tasks.checks import NONE, as_items, changed_list, checked_items, checked_texts
 from foxroom.features.tasks.model import IN_PROGRESS
 from foxroom.store.session import Session
 

@@ -17,6 +17,7 @@ from foxroom.features.redaction.copies import Copies, items_among, renewed_by
 from foxroom.features.redaction.erasing import erase_uncommitted
 from foxroom.features.rooms.model import PERSON, Member, Room
 from foxroom.features.rooms.queries import get_event, require_coordinator
+from foxroom.features.tasks.events import is_creation
 from foxroom.features.tasks.links import plan_entity, task_entity
 from foxroom.features.text_fields import EDITED_LISTS, LISTS, PROSE, PROSE_LISTS, text_fields
 from foxroom.store.redactions import REDACTED, REDACTION, hidden_fields
@@ -43,9 +44,9 @@ class Redaction(NamedTuple):
 
 
 def redact(session: Session, room: Room, member: Member, id: str) -> Redaction:
-    # The id of a task or plan that was made by hand is not that of its first entry.
+    # The id of a task or plan that was imported or made by hand is not that of its first entry.
     named = (session.timeline.of_entity(room.id, entity) for entity in (task_entity(id), plan_entity(id)))
-    firsts = (event for events in named for event in events if event.flag("by_hand") and event.type.endswith(CREATING))
+    firsts = (event for events in named for event in events if is_creation(event) or event.type.endswith(CREATING))
     target = next(firsts, None) or get_event(session, room, id)
     if not same_name(target.sender, member.id) and member.kind != PERSON:
         require_coordinator(room, member, "redact what somebody else wrote, as may any person")
@@ -86,7 +87,8 @@ def finish(store: Store, redaction: Redaction) -> Redacted:
 
     def is_all_erased(session: Session) -> bool:
         if session.provisional:
-            session.warn("The text is erased once any foxroom command has run outside this sandbox.")
+            erase_uncommitted(session, session.checkout)
+            session.warn("Outside this checkout's files, it is erased once a command has run outside this sandbox.")
             return False
         return not any(erase_uncommitted(session, checkout) for checkout in store.checkouts())
 

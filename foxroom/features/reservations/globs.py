@@ -58,7 +58,7 @@ def literally(path: str) -> str:
 
 def as_compared(pattern: str, *, ignores_case: bool) -> str:
     """Returns one spelling for all that name the same files. A Mac takes both forms of an accented letter as one."""
-    return unicodedata.normalize("NFC", pattern.lower() if ignores_case else pattern)
+    return unicodedata.normalize("NFC", pattern.casefold() if ignores_case else pattern)
 
 
 class _TooIntricate(Exception):

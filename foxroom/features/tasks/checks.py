@@ -2,9 +2,9 @@
 
 from collections.abc import Iterable, Mapping, Sequence
 
-from foxroom.core.errors import BadInput, NotFound
+from foxroom.core.errors import NotFound
 from foxroom.core.text import checked_text
-from foxroom.features.forms import LONGEST_LINE, LONGEST_TITLE, LONGEST_WORD, WORDS, list_change, priority_named
+from foxroom.features.forms import LONGEST_LINE, LONGEST_TITLE, LONGEST_WORD, WORDS, list_change
 from foxroom.features.rooms.model import Room
 
 NONE = ("", "none")  # in place of a parent, a milestone or an owner
@@ -30,13 +30,6 @@ def as_items(given: Iterable[str]) -> list[str]:
 def checked_items(given: Iterable[str], holds: str, what: str) -> list[str]:
     longest = LONGEST_WORD if holds == WORDS else LONGEST_LINE
     return list(dict.fromkeys(checked_text(item.strip(), what, longest) for item in as_items(given)))
-
-
-def checked_priority(given: int | str) -> int:
-    if priority := priority_named(given):
-        return priority
-    hint = "Choose from 1 (urgent) to 5, or say high, normal or low."
-    raise BadInput("bad_priority", f"The priority cannot be {given!r}.", hint)
 
 
 def changed_list(name: str, old: Sequence[str], added: Sequence[str], removed: Sequence[str]) -> dict[str, object]:

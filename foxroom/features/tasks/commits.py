@@ -110,12 +110,12 @@ def may_mean(commit: Commit, name: str, work: Task) -> bool:
     """Says whether a trailer can have been written for this work, and is not an older one that happens to fit.
 
     Its whole random id can, and so can the id that it was imported with. For the rest, the commit must not be older
-    than the work. An amend keeps a commit's date and clocks differ, so a name that no accident would fit has a margin.
+    than the work. An amend keeps a commit's date and clocks differ, so the start of a random id has a margin.
     """
     is_random = ids.is_own(work.id)
     if not work.id.startswith(name) or (is_random and name == work.id):
         return True
-    margin = _CLOCK_MARGIN if name == work.id or (is_random and len(name) >= _TELLING_START) else 0
+    margin = _CLOCK_MARGIN if is_random and len(name) >= _TELLING_START else 0
     return commit.authored_ms // 1000 + margin >= (clock.from_iso(work.created_at or "") or 0) // 1000
 
 

@@ -4,8 +4,9 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from foxroom.features.forms import LINES, WORDS
+from foxroom.features.messages.priorities import checked_priority
 from foxroom.features.rooms.model import Member, Room
-from foxroom.features.tasks.checks import NONE, as_items, changed_list, checked_items, checked_priority
+from foxroom.features.tasks.checks import NONE, as_items, changed_list, checked_items
 from foxroom.features.tasks.model import Task
 from foxroom.features.tasks.queries import get_task
 from foxroom.store.graph import NEEDS, PART_OF

@@ -11,6 +11,7 @@ from foxroom.features.messages.idle_watches import note_activity
 from foxroom.features.rooms.agent_records import Launch, keep_launch, launch_of, launches, mark_stopped, wrappers_of
 from foxroom.features.rooms.presence import ACTIVITY, IDLE
 from foxroom.git import worktrees
+from foxroom.git.staging import changed_paths
 from foxroom.reports.agents import is_alive
 from foxroom.runtime.home import from_main_checkout
 from foxroom.store import layout
@@ -75,13 +76,26 @@ def require_removable(store: Store, name: str, *, force: bool) -> Launch:
             hint = f"End that one first: foxroom agent stop {other.id}"
             raise Refused("worktree_in_use", f"{other.id} is running in {launch.folder} too.", hint)
     worktree = None if force else worktrees.worktree_at(store.checkout, launch.folder)
-    if worktree and (unsaved := worktrees.unsaved_work(worktree, layout.ROOMS)):
+    if worktree and (
+        unsaved := worktrees.unsaved_work(worktree, layout.ROOMS) or _unsaved_edit(store.through(worktree))
+    ):
         raise Refused(
             "unsaved_work",
             f"{launch.folder} has work that no branch holds, such as {unsaved}.",
             "Commit it to a branch there, or add --force to lose it.",
         )
     return launch
+
+
+def _unsaved_edit(store: Store) -> str | None:
+    """Returns a task file of the checkout with a hand edit that is neither recorded nor committed."""
+
+    def unrecorded(session: Session) -> set[str]:
+        drafts = (source.path for source in session.stand_ins.drafts(session.checkout.name))
+        return {*drafts, *(path for path, _ in session.damage()), *session.held()}
+
+    paths = store.run(unrecorded, thorough=True)
+    return min(paths.intersection(changed_paths(store.checkout, layout.ROOMS)), default=None)
 
 
 def remove_worktree(store: Store, path: str) -> None:
