@@ -139,7 +139,7 @@ def test_a_worktree_goes_only_once_its_work_is_saved_and_its_events_stay(sandbox
     theirs.git("init", "--quiet", "inner")
     theirs.git("-C", "inner", "commit", "--quiet", "--allow-empty", "--message", "Only here")
     refused("the repository inner/")
-    theirs.run("rm", "-rf", "inner")
+    (theirs.path / "inner").rename(sandbox.root / "inner")
     theirs.project().agents.spawn(name="guest", room="dev")
     refused("guest is running")
     agents.stop("guest")
