@@ -52,7 +52,7 @@ def branch_tips(session: Session) -> list[str]:
 def homeless_events(session: Session) -> Homeless:
     """Within `with_history`."""
     placements = session.ledger.placements
-    holders = placements.past_holders(_in_no_file(session, set(placements.uncommitted())))
+    holders = placements.past_holders(_in_no_file(session, set(placements.uncommitted(with_unplaced=False))))
     known = set(session.local.get(_REMOVED))
     removed = known.intersection(holders) | placements.once_committed(holders)
     if holders.keys() - removed:

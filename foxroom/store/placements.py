@@ -13,11 +13,12 @@ _COMMITTED = "is_committed"
 _PRESENT = "EXISTS (SELECT 1 FROM files WHERE checkout = ? AND files.path = segments.path)"
 
 
-def _events_in_no_segment_that_is(kept: str) -> str:
+def _events_in_no_segment_that_is(kept: str, *, with_unplaced: bool = True) -> str:
     """Starts from the segments that are not, since there are far fewer of those than there are events."""
+    unplaced = f"UNION ALL SELECT {_NOWHERE}" if with_unplaced else ""
     return f"""
         SELECT DISTINCT suspect.seq FROM copies AS suspect
-        WHERE suspect.segment IN (SELECT id FROM segments WHERE NOT {kept} UNION ALL SELECT {_NOWHERE})
+        WHERE suspect.segment IN (SELECT id FROM segments WHERE NOT {kept} {unplaced})
         AND NOT EXISTS (
             SELECT 1 FROM copies JOIN segments ON segments.id = copies.segment
             WHERE copies.seq = suspect.seq AND ({kept})
@@ -131,9 +132,9 @@ class Placements:
     def absent(self, checkout: str) -> list[int]:
         return self._index.column(_events_in_no_segment_that_is(_PRESENT), checkout, checkout)
 
-    def uncommitted(self) -> list[int]:
-        """As of the last look at git's history."""
-        return self._index.column(_events_in_no_segment_that_is(_COMMITTED))
+    def uncommitted(self, *, with_unplaced: bool = True) -> list[int]:
+        """As of the last look at git's history. Where rooms travel by sync alone, every event is unplaced."""
+        return self._index.column(_events_in_no_segment_that_is(_COMMITTED, with_unplaced=with_unplaced))
 
     def is_committed(self, path: str) -> bool:
         return self._index.value("SELECT 1 FROM committed WHERE path = ?", path) is not None
