@@ -1,12 +1,15 @@
 """task add, and the options that it shares. Apart from the actions, so that it need not build them all."""
 
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import click
 
 from foxroom.cli.call import Call, Decorator, command, labels_option, listed, secret_option, trusting
 from foxroom.cli.plan_arguments import texts_of
 from foxroom.cli.render import task_line
+
+if TYPE_CHECKING:
+    from foxroom.api.room import Room
 
 
 def ids_option(name: str, help: str) -> Decorator:
@@ -37,9 +40,15 @@ MILESTONE = click.option("--milestone", metavar="ID", help="Its milestone; at fi
 @secret_option
 def add(call: Call, words: tuple[str, ...], title: str | None, allow_secret: bool, **given: Any) -> None:
     """Add a task."""
-    *room, last = words if title is None and words else (*words, title)
-    is_only_a_room = title is None and not room and any(one.id == last for one in call.project.rooms())
-    if last is None or room[1:] or is_only_a_room:
-        raise click.UsageError("Give the room and a title, with quotes around it.", click.get_current_context())
-    target, title = call.project.room(room[0] if room else None), last
+    target, title = _room_and_title(call, list(words), title)
     call.show(trusting(target.tasks, allow_secret).add(title, **texts_of(call, target, given)), task_line)
+
+
+def _room_and_title(call: Call, words: list[str], title: str | None) -> "tuple[Room, str]":
+    """Reads `[ROOM] TITLE`, and `[ROOM] --title TITLE`."""
+    if title is None and words:
+        is_only_a_room = len(words) == 1 and any(room.id == words[0] for room in call.project.rooms())
+        title = None if is_only_a_room else words.pop()
+    if title is None or len(words) > 1:
+        raise click.UsageError("Give the room and a title, with quotes around it.", click.get_current_context())
+    return call.project.room(words[0] if words else None), title

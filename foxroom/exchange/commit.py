@@ -35,7 +35,7 @@ def commit_rooms(
             f"Finish it first (git {unfinished} --continue), then run: foxroom commit",
         )
     _require_committable(store)
-    for path, problem in store.run(_alterations, thorough=True).items():
+    for path, problem in store.run(Session.altered, thorough=True).items():
         if staging.changed_paths(checkout, f":(literal){path}"):
             raise Refused("timeline_altered", "Nothing was committed.", layout.problem_with_lines(path, problem))
     make_ready(store)
@@ -73,13 +73,9 @@ def _require_committable(store: Store) -> None:
         )
 
 
-def _alterations(session: Session) -> dict[str, str]:
-    return {path: problem for path, problem in session.damage() if problem.endswith(layout.ALTERED)}
-
-
 def _to_be_staged(changed: list[str], session: Session) -> list[str]:
     """Leaves out drafts, which are the user's to stage, and altered segments, since the hook may not stop a commit."""
-    altered = _alterations(session)
+    altered = session.altered()
     for path in altered.keys() & changed:
         session.warn(f"Not added to this commit: {layout.problem_with_lines(path, altered[path])}")
     left_out = {*altered, *(source.path for source in session.stand_ins.drafts(session.checkout.name))}

@@ -6,10 +6,10 @@ from foxroom.core.event import Event
 from foxroom.git import trees
 from foxroom.git.checkout import Checkout
 from foxroom.store import layout
-from foxroom.store.alterations import committed_lines
+from foxroom.store.alterations import committed_lines, first_versions
 from foxroom.store.folding import Rules
 from foxroom.store.lines import parse_segment, split_lines
-from foxroom.store.redactions import REDACTED
+from foxroom.store.redactions import count_blanks
 
 
 def timeline_faults(checkout: Checkout, fork: str | None, head: str) -> Iterator[str]:
@@ -35,8 +35,9 @@ def timeline_faults(checkout: Checkout, fork: str | None, head: str) -> Iterator
 
 def _restored(checkout: Checkout, fork: str | None, path: str, content: bytes) -> set[str]:
     """Returns the ids of the events whose lines in this content are their first versions."""
-    firsts = {event.id: event.line for _, event in reversed(committed_lines(checkout, [path], [fork or "HEAD"]))}
-    return {event.id for event in parse_segment(path, content).events if firsts.get(event.id) == event.line}
+    firsts = first_versions(committed_lines(checkout, [path], [fork or "HEAD"])).get(path, {})
+    lines = {event.line for event in parse_segment(path, content).events}
+    return {id for id, first in firsts.items() if first.line in lines}
 
 
 def impostors(added: list[Event], earlier: list[Event], rules: Rules) -> Iterator[str]:
@@ -46,6 +47,6 @@ def impostors(added: list[Event], earlier: list[Event], rules: Rules) -> Iterato
     for event in added:
         if (first := standing.get(key := (event.room, event.id))) is None:
             continue
-        is_blanked = event.line.count(REDACTED.encode()) > first.line.count(REDACTED.encode())
+        is_blanked = count_blanks(event.line) > count_blanks(first.line)
         if not rules.are_twins(event, first) or (is_blanked and key not in redacted):
             yield f"{layout.ROOMS}/{event.room}: event {event.id} is given again with other content"

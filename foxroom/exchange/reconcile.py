@@ -31,9 +31,8 @@ def reconcile(store: Store, rules: ViewRules, record_drafts: Callable[[Store, li
     unmerged = {
         path: stages for path, stages in staging.unmerged(checkout, layout.ROOMS).items() if layout.is_view(path)
     }
-    damaged = store.run(lambda session: session.damage(), thorough=True)
+    damaged, altered = store.run(lambda session: (session.damage(), session.altered()), thorough=True)
     marked = [path for path, problem in damaged if layout.is_view(path) and problem.endswith(layout.MARKERS)]
-    altered = [path for path, problem in damaged if problem.endswith(layout.ALTERED)]
     settled, problems = [], []
     for path in altered:
         store.run(partial(_restore, path))

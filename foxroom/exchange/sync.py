@@ -147,12 +147,11 @@ def _outgoing(store: Store, draft: Draft | None, by_hand: bool) -> tuple[list[Ev
 
 def _altered(session: Session) -> Iterator[int]:
     """Yields the events whose line was changed here. That may have been done to get rid of a secret."""
-    for path, problem in session.damage():
-        if problem.endswith(layout.ALTERED):
-            from foxroom.store.alterations import altered_events
+    for path, problem in session.altered().items():
+        from foxroom.store.alterations import altered_events
 
-            session.warn(f"Not synced: {layout.problem_with_lines(path, problem)}")
-            yield from (event.seq for event in altered_events(session.ledger, session.checkout, path))
+        session.warn(f"Not synced: {layout.problem_with_lines(path, problem)}")
+        yield from (event.seq for event in altered_events(session.ledger, session.checkout, path))
 
 
 def _pushed(parent: str | None, commit: str, waiting: list[Event], drafted: list[Event], session: Session) -> None:

@@ -13,7 +13,6 @@ from foxroom.store import layout
 from foxroom.store.session import Session
 
 NAMEABLE = ("member.", "task.added", "task.imported", "milestone.started")  # they bring what a file may name
-_MAKING = ("task.added", "story.added", "milestone.started", "epic.started")
 _FILES, _TRAILERS = "default branch files", "default branch trailers"  # how far each has been read
 
 
@@ -36,7 +35,7 @@ def follow_edits(session: Session, arrived: Sequence[Event] | None) -> set[str]:
     With no list of what has `arrived`, anything may have.
     """
     keys = _followed_among(session, arrived)
-    paths = _files_with_rivals(session, arrived or ())
+    paths = _files_with_rivals(session, arrived)
     if move := _move_since(session, _FILES):
         keys |= _read_files(session, move)
         paths |= {source.path for source in session.stand_ins.drafts()}
@@ -102,16 +101,20 @@ def _followed_among(session: Session, arrived: Sequence[Event] | None) -> set[tu
     return {(room, entity) for room, entity in followed if entity}
 
 
-def _files_with_rivals(session: Session, arrived: Sequence[Event]) -> set[str]:
+def _files_with_rivals(session: Session, arrived: Sequence[Event] | None) -> set[str]:
     """Returns the files whose name another clone may just have turned out to have taken first."""
-    made = (event for event in arrived if event.flag("by_hand") and event.type.startswith(_MAKING))
+    if not arrived:
+        return set()
+    from foxroom.features.forms import is_made_by_hand
+
+    made = filter(is_made_by_hand, arrived)
     states = (session.states.get(event.room, session.ledger.rules.entity_of(event) or "") for event in made)
     return {state["file"] for state in states if state}
 
 
 def _read_files(session: Session, move: Move) -> set[tuple[str, str]]:
     """Returns the entities whose files the move changes."""
-    from foxroom.git.file_history import versions_in, was_modified
+    from foxroom.git.file_history import modified_by, versions_in
     from foxroom.store.commit_order import from_the_first_of, rank_commits
 
     checkout, index = session.checkout, session.ledger.index
@@ -123,7 +126,7 @@ def _read_files(session: Session, move: Move) -> set[tuple[str, str]]:
         index.run("DELETE FROM file_versions")
     versions = versions_in(checkout, move.new_commits, layout.ROOMS) if move.new_commits else []
     session.ledger.placements.note_once_committed(one.path for one in versions if layout.is_segment(one.path))
-    if modified := {one.path for one in versions if layout.is_segment(one.path) and was_modified(one)}:
+    if modified := set(filter(layout.is_segment, modified_by(versions))):
         from foxroom.store.alterations import look_for_alterations
 
         look_for_alterations(session.ledger, checkout, modified)

@@ -23,7 +23,6 @@ _SELF_DESCRIBING = (
     "idle",
     "shift",
 )
-_TITLED = ("task.", "epic.", "milestone.", "story.")
 _LONGEST_QUOTE = 200
 
 

@@ -194,6 +194,11 @@ def _content(creation: Event) -> dict[str, object]:
     return {name: value for name, value in creation.fields.items() if name not in ("at", "sender", "id", "clock")}
 
 
+def is_made_by_hand(event: Event) -> bool:
+    """Says whether the event adds a task, or a part of a plan, for a file that somebody wrote."""
+    return event.flag("by_hand") and event.type.endswith(CREATING)
+
+
 def is_stand_in(event: Event) -> bool:
     return event.type.endswith(f".{STAND_IN}")
 
@@ -203,7 +208,7 @@ def builds_on(events: Sequence[Event]) -> dict[str, object]:
     fields: dict[str, object] = {}
     if awaited := [event.id for event in events if is_stand_in(event)]:
         fields["after"] = awaited
-    if made := next((event for event in events if event.flag("by_hand") and event.type.endswith(CREATING)), None):
+    if made := next(filter(is_made_by_hand, events), None):
         fields["made"] = made.id
     return fields
 

@@ -13,7 +13,7 @@ from foxroom.features.tasks.commits import closings_in
 from foxroom.features.work.trailers import complete_from_history
 from foxroom.git import trees
 from foxroom.git.checkout import Checkout
-from foxroom.git.file_history import Version, versions_in, was_modified
+from foxroom.git.file_history import Version, modified_by, versions_in
 from foxroom.git.log import commits_with_trailers
 from foxroom.store import layout
 from foxroom.store.alterations import as_first_committed
@@ -79,7 +79,7 @@ def session_at(store: Store, revision: str, room: str) -> Iterator[Session]:
         store.create()  # a new clone has yet to read the redactions in its files
     with scratch_session(store) as session:
         versions = versions_in(store.checkout, [commit], layout.ROOMS)
-        modified = {one.path for one in versions if layout.is_segment(one.path) and was_modified(one)}
+        modified = set(filter(layout.is_segment, modified_by(versions)))
         contents = as_first_committed(store.checkout, commit, files_at(store.checkout, commit), modified)
         take_in_files(session, commit, contents, versions)
         if room not in (rooms := session.timeline.rooms()):

@@ -44,11 +44,12 @@ def changed_in_place(checkout: Checkout, settled: Sequence[str], folder: str) ->
     modified = ("--diff-filter=M", "--name-only", "--no-renames", "-z")
     uncommitted = ask(checkout, "diff-index", *modified, "HEAD", "--", folder) or ""
     versions = versions_in(checkout, ["HEAD", *(f"^{commit}" for commit in settled)], folder)
-    return {*filter(None, uncommitted.split("\0")), *(one.path for one in versions if was_modified(one))}
+    return {*filter(None, uncommitted.split("\0")), *modified_by(versions)}
 
 
-def was_modified(version: Version) -> bool:
-    return bool(version.blob and version.parents and version.blob not in version.parents)
+def modified_by(versions: Sequence[Version]) -> set[str]:
+    """Returns the files to which one of these versions gave new content."""
+    return {one.path for one in versions if one.blob and one.parents and one.blob not in one.parents}
 
 
 def fetch_missing(checkout: Checkout, blobs: Sequence[str]) -> None:

@@ -34,7 +34,7 @@ def look_for_alterations(ledger: Ledger, checkout: Checkout, suspects: Collectio
     committed = committed_lines(checkout, suspects, _branches(checkout))
     in_git = {event.id for _, event in committed}  # of two lines that git never had, the one that was read first stands
     _restore_first_versions(ledger, [*committed, *(pair for pair in on_disk if pair[1].id in in_git)])
-    firsts = _first_versions(committed)
+    firsts = first_versions(committed)
     for path, data in contents.items():
         if altered := _originals_in(ledger, path, data, firsts.get(path, {})):
             line, original = next(iter(altered.items()))
@@ -49,7 +49,7 @@ def as_first_committed(
 ) -> dict[str, bytes]:
     """Returns a commit's files, with the first version of each line in the segments that may have been altered."""
     restored = dict(contents)
-    for path, firsts in _first_versions(committed_lines(checkout, contents.keys() & suspects, [commit])).items():
+    for path, firsts in first_versions(committed_lines(checkout, contents.keys() & suspects, [commit])).items():
         for event in parse_segment(path, contents[path]).events:
             restored[path] = restored[path].replace(event.line, firsts.get(event.id, event).line)
     return restored
@@ -65,7 +65,7 @@ def restore_segment(ledger: Ledger, checkout: Checkout, path: str) -> None:
     Where git never had those, the file gets a new name, since other clones would take the change for an alteration.
     """
     data = layout.read_file(checkout, path, LARGEST_SEGMENT) or b""
-    committed = _first_versions(committed_lines(checkout, [path], _branches(checkout))).get(path, {})
+    committed = first_versions(committed_lines(checkout, [path], _branches(checkout))).get(path, {})
     originals = _originals_in(ledger, path, data, committed)
     for line, original in originals.items():
         data = data.replace(line, original.line)
@@ -80,7 +80,7 @@ def _branches(checkout: Checkout) -> list[str]:
     return [*refs.default_branch(checkout).values(), "HEAD"]
 
 
-def _first_versions(lines: list[tuple[str, Event]]) -> dict[str, dict[str, Event]]:
+def first_versions(lines: list[tuple[str, Event]]) -> dict[str, dict[str, Event]]:
     """Returns the first line that each segment had under each id."""
     firsts: dict[str, dict[str, Event]] = {}
     for path, event in lines:

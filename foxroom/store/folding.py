@@ -11,7 +11,7 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 
 from foxroom.core.event import Event
 from foxroom.store.index import Index
-from foxroom.store.redactions import REDACTED, Hides, add_redactions, hidden_fields, note_redactions, scrubbed
+from foxroom.store.redactions import Hides, add_redactions, count_blanks, hidden_fields, note_redactions, scrubbed
 from foxroom.store.timeline import COLUMNS, END, IS_PENDING, STAND_IN, event_of
 
 if TYPE_CHECKING:
@@ -155,7 +155,7 @@ def _replaces(
 
 def _outranks(line: bytes, twin: bytes) -> bool:
     """The smaller twin stands, unless it has a text blanked that no redaction hides."""
-    return (line.count(REDACTED.encode()), line) < (twin.count(REDACTED.encode()), twin)
+    return (count_blanks(line), line) < (count_blanks(twin), twin)
 
 
 def remove_events(index: Index, rules: Rules, events: Iterable[Event]) -> None:

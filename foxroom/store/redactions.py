@@ -22,6 +22,10 @@ def scrubbed(event: Event, names: Collection[str], filler: str = REDACTED) -> Ev
     return parse(to_json({**event.fields, **blanks}).encode(), event.room, event.seq)
 
 
+def count_blanks(line: bytes) -> int:
+    return line.count(REDACTED.encode())
+
+
 def same_but_for_redactions(one: Event, other: Event, names: Iterable[str] | None = None) -> bool:
     """Says whether two lines agree on these fields, or on all, except where either has a text hidden."""
 

@@ -11,7 +11,7 @@ from foxroom.core.errors import Refused
 from foxroom.core.event import CLOCK_LIMIT, DamagedLine, Event, parse, spell
 from foxroom.core.names import SYSTEM
 from foxroom.git.checkout import Checkout
-from foxroom.store import scan
+from foxroom.store import layout, scan
 from foxroom.store.config import WITH_CODE, Config
 from foxroom.store.ledger import Ledger
 from foxroom.store.local import LocalState
@@ -153,6 +153,10 @@ class Session:
     def damage(self) -> list[tuple[str, str]]:
         """The files of this checkout that cannot be read whole, with where and why."""
         return scan.damage_in(self.ledger.index, self.checkout)
+
+    def altered(self) -> dict[str, str]:
+        """The segments of this checkout that hold an altered line, each with where."""
+        return {path: problem for path, problem in self.damage() if problem.endswith(layout.ALTERED)}
 
     def held(self) -> list[str]:
         """The files of this checkout whose news waits for a merge, or for `foxroom trust`."""

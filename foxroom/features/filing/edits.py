@@ -76,7 +76,7 @@ class Edits:
         return file.events[had:]
 
     def _creations(self) -> list[Event]:
-        return [one for one in self._file.events if one.flag("by_hand") and one.type.endswith(forms.CREATING)]
+        return list(filter(forms.is_made_by_hand, self._file.events))
 
     def _begin(self, version: Version) -> None:
         """Reads a file that has no earlier version. If it was made by hand, it makes its entity."""
