@@ -5,6 +5,7 @@ import re
 import shlex
 import signal
 import sys
+import time
 from types import SimpleNamespace
 from unittest import mock
 
@@ -188,7 +189,9 @@ def test_a_line_left_for_the_shell_by_a_program_that_died_gets_no_enter_and_runs
         os.kill(program.pid, signal.SIGTERM)
         shell_is_back(pane)
 
-    pause_before_enter = mock.patch("foxroom.runtime.delivery.keyboard.time", SimpleNamespace(sleep=end_the_program))
+    pause_before_enter = mock.patch(
+        "foxroom.runtime.delivery.keyboard.time", SimpleNamespace(monotonic=time.monotonic, sleep=end_the_program)
+    )
     too_late_to_discard = mock.patch("foxroom.terminals.tty.discard_input")
     with pause_before_enter, too_late_to_discard, delivering(work) as traces:
         traces.wait(work.room("ann").send(COMMANDS, to="bob"), "partial", "went away before Enter")

@@ -5,6 +5,8 @@ import stand_in_agent
 from panes import delivering, press
 from support import wait_for
 
+from foxroom.runtime.delivery.parcels import DELIVERING
+
 
 def agent(work, cli="claude"):
     stand_in_agent.install(work.sandbox, cli)
@@ -94,6 +96,18 @@ def test_a_paste_that_came_too_late_gets_no_enter_and_blocks_nothing(work, state
     [turn] = stand_in_agent.logged(work.sandbox, "bob", "turn")
     assert turn.count("hello") == 1
     assert stand_in_agent.logged(work.sandbox, "bob", "answer") == []
+
+
+def test_a_paste_that_came_too_late_is_removed_though_nothing_waits_any_more(work):
+    pane = agent(work)
+    stand_in_agent.turns_at_the_next_paste(work.sandbox, "dialog")
+    with delivering(work) as traces:
+        traces.wait(send(work, "hello"), "partial")
+        with work.project()._store.local.lock(DELIVERING, "bob", wait=True):  # as the agent's own hook holds it
+            work.room("bob").read()
+        press(pane, "Escape")
+        wait_for(lambda: pane.screen.splitlines()[1].strip() == "❯", "an empty input")
+    assert turns(work) == []
 
 
 def test_a_paste_that_its_user_has_added_to_is_theirs(work):

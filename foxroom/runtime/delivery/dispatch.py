@@ -11,8 +11,8 @@ from foxroom.features.rooms.bindings import Binding
 from foxroom.features.rooms.panes import DEAD
 from foxroom.features.shifts import budget
 from foxroom.runtime.delivery.courier import Trace, parcel_for, record
-from foxroom.runtime.delivery.panes import deliver
-from foxroom.runtime.delivery.parcels import DELIVERED, DELIVERING, Attempt, Parcel
+from foxroom.runtime.delivery.panes import deliver, remove_unsent_text
+from foxroom.runtime.delivery.parcels import DELIVERED, DELIVERING, PARTIAL, Attempt, Parcel
 from foxroom.runtime.watcher import SLOW_POLL
 from foxroom.store.session import Session
 from foxroom.store.store import Store
@@ -38,6 +38,7 @@ class Dispatcher:
         self._store, self._on_trace, self._on_problem, self._on_done = store, on_trace, on_problem, on_done
         self._couriers: dict[object, threading.Thread] = {}
         self._retries: dict[Binding, _Retry] = {}
+        self._half_typed: set[Binding] = set()  # their input may hold our text, though a hook has delivered it since
         self._stopping = False
 
     def __enter__(self) -> "Dispatcher":
@@ -51,7 +52,7 @@ class Dispatcher:
     def dispatch(self, waiting: dict[Binding, object]) -> float:
         """Starts the deliveries that are due, and returns how long until the next one is."""
         pause = SLOW_POLL
-        for binding, what in waiting.items():
+        for binding, what in (dict.fromkeys(self._half_typed.copy()) | waiting).items():
             if binding.pane in self._couriers:
                 continue  # it wakes the loop when it is done
             retry = self._retries.get(binding)
@@ -74,8 +75,12 @@ class Dispatcher:
                     finally:
                         budget.clear_set_aside(self._store.local, binding.member)
                     delay = None if attempt.outcome == DELIVERED else _DEAD_RETRY if attempt.health == DEAD else delay
+                    if attempt.outcome == PARTIAL:
+                        self._half_typed.add(binding)
                     if trace:
                         self._on_trace(trace)
+                elif had and binding in self._half_typed and remove_unsent_text(binding):
+                    self._half_typed.remove(binding)
         except FoxroomError as error:
             self._on_problem(error)
         except OSError as error:

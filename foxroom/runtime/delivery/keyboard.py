@@ -17,6 +17,7 @@ SCREEN_LAG = 2000  # milliseconds by which an agent's screen may be behind what 
 UNCONFIRMED = "Enter was pressed, and the pane does not show what came of it"
 _BEFORE_ENTER = 0.15  # seconds; any sooner, and agent CLIs take Enter for part of the paste
 _PASTE_SHOWS_WITHIN, _ENTER_SHOWS_WITHIN, _POLL = 15.0, 3.0, 0.05
+_HELPER_STARTS_WITHIN = 0.5
 _MOST_ENTERS, _BACKSPACE = 3, "\x7f"
 _NOT_READY = {
     BUSY: "is working",
@@ -39,10 +40,8 @@ def why_not_submit(terminal: Terminal, program: Process, adapter: Adapter) -> st
     """An agent must be idle, with no dialog open and nothing in its input."""
     if why := why_not_type(terminal, program):
         return why
+    remove_unsent_text(terminal, program, adapter)
     seen = look(adapter, screen := terminal.screen())
-    left = _left_behind.pop(program.identity, "") if seen.state in (READY, DRAFT) else ""
-    if left and "".join(seen.draft.split()) == "".join(left.split()):
-        seen = _take_back(terminal, program, adapter, left)
     if seen.state in (BUSY, DIALOG):
         _starting_until.pop(program.identity, None)
     if seen.state != READY:
@@ -51,6 +50,19 @@ def why_not_submit(terminal: Terminal, program: Process, adapter: Adapter) -> st
         return f"{adapter.name} {_NOT_READY[BUSY]}"
     time.sleep(adapter.quiet_for)
     return f"{adapter.name} is still drawing" if adapter.quiet_for and terminal.screen() != screen else None
+
+
+def remove_unsent_text(terminal: Terminal, program: Process, adapter: Adapter) -> bool:
+    """Delete what we pasted and never submitted, unless the user has added to it. Return False if it is too early."""
+    if (unsent := _left_behind.get(program.identity)) is None:
+        return True
+    seen = look(adapter, terminal.screen())
+    if why_not_type(terminal, program) or seen.state not in (READY, DRAFT):
+        return False
+    del _left_behind[program.identity]
+    if "".join(seen.draft.split()) == "".join(unsent.split()):
+        _take_back(terminal, program, adapter, unsent)
+    return True
 
 
 def type_line(terminal: Terminal, program: Process, line: str) -> str | None:
@@ -118,7 +130,12 @@ def _is_a_note(draft: str) -> bool:
 
 
 def _has_the_keyboard(terminal: Terminal, program: Process) -> bool:
+    """Say whether the program reads the terminal. A helper that it starts shares the terminal for an instant."""
+    deadline = time.monotonic() + _HELPER_STARTS_WITHIN
     now = foreground(terminal.pid, terminal.tty)
+    while now and program.identity in now.started_by and time.monotonic() < deadline:
+        time.sleep(_POLL)
+        now = foreground(terminal.pid, terminal.tty)
     return now is not None and now.identity == program.identity and not now.is_shell
 
 

@@ -3,6 +3,7 @@
 from foxroom.agents import agent_running
 from foxroom.agents.adapter import adapter_for
 from foxroom.core.errors import FoxroomError, without_hint
+from foxroom.features.rooms.bindings import Binding
 from foxroom.features.rooms.panes import DEAD, UNKNOWN, Sighting, look_at
 from foxroom.features.rooms.presence import IDLE
 from foxroom.runtime.delivery import keyboard, letters
@@ -19,6 +20,17 @@ def deliver(parcel: Parcel) -> Attempt:
         return own
     sighting = look_at(parcel.binding)
     return _to_pane(parcel, sighting).after(own.reason if own else sighting.failed_transport)
+
+
+def remove_unsent_text(binding: Binding) -> bool:
+    """Clear the agent's input of a paste that was never submitted. Return False if that must be tried again."""
+    _, _, terminal, program, _ = look_at(binding)
+    if terminal is None or program is None or (cli := agent_running(program.argv)) is None:
+        return True
+    try:
+        return keyboard.remove_unsent_text(terminal, program, adapter_for(cli.name))
+    except (FoxroomError, OSError):
+        return False
 
 
 def _to_pane(parcel: Parcel, sighting: Sighting) -> Attempt:
