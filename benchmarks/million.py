@@ -14,7 +14,7 @@ from support import Checkout
 from foxroom.core import clock, ids
 from foxroom.core.event import parse
 from foxroom.exchange.views import Tagged, spelled
-from foxroom.features.tasks.events import effects
+from foxroom.features.tasks.task_workflow import TASKS
 
 EVENTS, SEGMENTS, BRANCHES = 1_000_000, 20_000, 500
 COMMANDS = EVERYDAY | {
@@ -56,7 +56,7 @@ def origin(scene: Scene) -> Checkout:
     while part := list(islice(history, EVENTS // SEGMENTS)):
         checkout.write(f".foxroom/rooms/dev/timeline/{part[0]['at'][:7]}/{part[0]['id']}.jsonl", lines_of(part))
         for added in (parse(lines_of([one]).encode(), "dev") for one in part if one["type"] == "task.added"):
-            fields = {name: Tagged(value, added.id) for name, value in islice(effects(added).items(), 5)}
+            fields = {name: Tagged(value, added.id) for name, value in islice(TASKS.effects(added).items(), 5)}
             checkout.write(f".foxroom/rooms/dev/tasks/{added.id}.yaml", spelled(fields).decode())
     checkout.commit_all()
     commit = "commit refs/heads/work-{0}\ncommitter Ada <ada@example.com> {0} +0000\ndata 0\nfrom refs/heads/main\n\n"

@@ -4,6 +4,7 @@ import pytest
 
 pytest.register_assert_rewrite("support")
 
+import forking  # noqa: E402
 from crews import confined  # noqa: E402
 from support import processes_in, scratch_sandbox, wait_for  # noqa: E402
 
@@ -13,6 +14,12 @@ def pytest_sessionstart():
     for number in (signal.SIGHUP, signal.SIGINT, signal.SIGQUIT):
         if signal.getsignal(number) == signal.SIG_IGN:
             signal.signal(number, lambda *_: None)
+
+
+@pytest.fixture(scope="session", autouse=True)
+def fork_server():
+    """It starts before any test has changed the environment."""
+    forking.start_server()
 
 
 @pytest.fixture

@@ -79,6 +79,8 @@ def _plans():
         moved = {"status": status, "owner": "bob", "notes": "notes", "branch": "topic", "to": "lead"}
         yield plan("story.moved", id, changed=["status", "owner"], was="accepted", **moved)
     yield plan("story.touched", "s1")
+    yield plan("story.commented", "s1", notes="notes")
+    yield plan("story.ready", "s4", to="bob")
     yield plan("story.edited", "s1", changed=["description"], description="more")
     lists = {name: ["item"] for name in ("completed", "in_flight", "blockers", "next")}
     yield _event("bob", "log.appended", epic="p1", subject="Day", notes="notes", **lists)

@@ -8,8 +8,11 @@ import sys
 import tempfile
 import time
 from contextlib import contextmanager
+from functools import partial
 from pathlib import Path
 from unittest import mock
+
+import forking
 
 import foxroom
 
@@ -201,15 +204,16 @@ class Checkout:
         self.sandbox, self.path = sandbox, path
         self.warnings = []  # those that the Python API gave
 
-    def run(self, *command, expect=0, stdin="", env=None):
-        done = subprocess.run(
+    def run(self, *command, expect=0, stdin="", env=None, installed=False):
+        """`installed` runs `foxroom` as the installed program, for a test that is about its process."""
+        environment = {**self.sandbox.environment, **(env or {})}
+        is_forked = not installed and forking.can_fork(command[0], environment)
+        done = (forking.run if is_forked else partial(subprocess.run, capture_output=True))(
             [os.fspath(word) for word in command],
             cwd=self.path,
-            env={**self.sandbox.environment, **(env or {})},
+            env=environment,
             input=stdin.encode() if isinstance(stdin, str) else stdin,
-            capture_output=True,
             timeout=4 * PATIENCE,
-            check=False,
         )
         done.stdout, done.stderr = done.stdout.decode(), done.stderr.decode(errors="replace")
         assert "Traceback" not in done.stderr, done.stderr

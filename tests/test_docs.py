@@ -14,7 +14,7 @@ from support import SOURCE, Checkout, wait_for
 import foxroom
 from foxroom.cli.commands import foxroom as root_command
 from foxroom.cli.reference import reference
-from foxroom.features.tasks.model import ACTIONS
+from foxroom.features.tasks.task_workflow import ACTIONS
 
 PAGES = [SOURCE / "README.md", SOURCE / "CONTRIBUTING.md", *sorted((SOURCE / "docs").glob("*.md"))]
 

@@ -5,7 +5,8 @@ import random
 import pytest
 from support import message
 
-from foxroom.features.tasks.model import ACTIONS, STATUSES
+from foxroom.features.tasks.model import STATUSES
+from foxroom.features.tasks.task_workflow import ACTIONS
 
 NAMES = ("lead", "ann", "bob", "cy")
 

@@ -108,7 +108,10 @@ def test_paging_goes_on_when_the_last_item_seen_has_left_its_list(work, server):
 def test_what_only_a_lead_may_do_to_a_story_is_forbidden_to_others(work, server):
     story = work.room("lead").stories.add(planned(work).milestone, "Cap", owner="bob").id
     answer = server.as_member("ann").post(f"{DEV}/tasks/{story}/reclaim", {"reason": "Mine"}, expect=403)
-    assert (answer["error"], "only a lead" in answer["message"]) == ("not_lead", True)
+    assert (answer["error"], "only the coordinator, the epic's owner or a person may" in answer["message"]) == (
+        "not_lead",
+        True,
+    )
 
 
 def test_a_task_goes_through_its_actions(work, server):

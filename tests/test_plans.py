@@ -179,7 +179,7 @@ def test_a_story_is_worked_with_the_commands_of_a_task(work, lead, plan):
     assert (bob.next(claim=True).owner, needing(work, "bob"), bob.actions(id)) == (
         "bob",
         [],
-        ["block", "complete", "abandon", "touch"],
+        ["touch", "block", "complete", "abandon", "edit", "comment"],
     )
     assert (bob.block(id, "No data").blocked_reason, titles(lead.status().blocked)) == ("No data", ["Cap"])
     assert bob.unblock(id).status == bob.touch(id).status == "in_progress"

@@ -205,7 +205,7 @@ def test_bad_values_change_no_task(work):
         ("nothing_to_change", 2, lambda: tasks.edit(id)),
         ("too_long", 3, lambda: tasks.complete(id, notes="n" * 16_001)),
         ("unknown_member", 2, lambda: work.room("lead").tasks.reassign(id, "nobody")),
-        ("bad_status", 2, lambda: tasks.list(statuses=["done"])),
+        ("bad_status", 2, lambda: tasks.list(statuses=["finished"])),
     ]:
         with refused(code, exit_code):
             attempt()

@@ -3,17 +3,18 @@
 from foxroom.agents import AGENT_CLIS
 from foxroom.features.interviews.model import VERDICTS as INTERVIEW_VERDICTS
 from foxroom.features.messages.model import KINDS, MARKERS
-from foxroom.features.plans.model import QUESTION_KINDS, STATUSES, STORY
-from foxroom.features.plans.model import UNFINISHED as UNFINISHED_STATES
+from foxroom.features.plans.model import QUESTION_KINDS
 from foxroom.features.rooms.model import MODES, NOTIFY
 from foxroom.features.rooms.presence import ACTIVITIES
-from foxroom.features.tasks.model import ACTIONS
 from foxroom.features.tasks.model import STATUSES as TASK_STATUSES
+from foxroom.features.tasks.model import STORY_STAGES
+from foxroom.features.tasks.model import UNFINISHED as UNFINISHED_STATES
+from foxroom.features.tasks.task_workflow import ACTIONS
 from foxroom.reports.stalls import LANES
 
 AGENTS = tuple(cli.name for cli in AGENT_CLIS)
 TASK_ACTIONS = tuple(ACTIONS)  # each is a method of `Tasks`
-STORY_STATES = STATUSES[STORY]
+STORY_STATES = tuple(STORY_STAGES)
 MILESTONE_VERDICTS = ("pass", "block")
 
 __all__ = [

@@ -11,6 +11,7 @@ from foxroom.core.errors import check_limit
 from foxroom.features.filing.files import update_files
 from foxroom.features.plans import epics
 from foxroom.features.plans.editing import edit_epic
+from foxroom.features.plans.finishing import close_epic
 from foxroom.features.plans.log import LISTS, LogEntry, latest_log
 from foxroom.features.plans.model import EPIC, Plan, Proposal, Question
 from foxroom.features.plans.queries import epics as list_epics
@@ -81,7 +82,7 @@ class Epics(Planner):
 
     def close(self, epic: str, *, notes: str | None = None, force: bool = False) -> Epic:
         """Once every milestone has passed, or by `force`."""
-        return self._change(EPIC, epic, partial(epics.close, notes=notes, force=force), epic_of)
+        return self._change(EPIC, epic, partial(close_epic, notes=notes, force=force), epic_of)
 
     def reopen(self, epic: str) -> Epic:
         return self._change(EPIC, epic, epics.reopen, epic_of)

@@ -7,7 +7,7 @@ from foxroom.api.imports import Imports
 from foxroom.api.interviews import Interviews
 from foxroom.api.mail_requests import run_mailbox
 from foxroom.api.mailbox import Mailbox
-from foxroom.api.milestones import Milestones, Stories
+from foxroom.api.milestones import Milestones
 from foxroom.api.mux import Mux, PaneText
 from foxroom.api.project import Project
 from foxroom.api.reminders import Reminders
@@ -17,6 +17,7 @@ from foxroom.api.reviews import check_review, review, review_page
 from foxroom.api.room import Room
 from foxroom.api.settings import SETTINGS, Setting
 from foxroom.api.shifts import Shifts
+from foxroom.api.stories import Stories
 from foxroom.api.tasks import Tasks
 from foxroom.api.tokens import Token, Tokens
 from foxroom.api.turns import Turns
@@ -36,16 +37,17 @@ from foxroom.features.messages.filters import Filter
 from foxroom.features.messages.floor import Turn
 from foxroom.features.plans.log import LogEntry
 from foxroom.features.plans.model import Proposal, Question
-from foxroom.features.plans.queries import Progress
 from foxroom.features.redaction.operations import Redacted
 from foxroom.features.reminders.model import Reminder
 from foxroom.features.reservations.model import Reservation
 from foxroom.features.reservations.queries import Overlap, ReservedFile
 from foxroom.features.rooms.bindings import DeliveryBinding
 from foxroom.features.rooms.model import Member
+from foxroom.features.tasks.cycles import Cycle
 from foxroom.features.tasks.model import Task
+from foxroom.features.tasks.progress import Progress
+from foxroom.features.tasks.stories import Story
 from foxroom.features.trust import Trusted
-from foxroom.features.work.cycles import Cycle
 from foxroom.git.hooks import HookChange
 from foxroom.git.log import CommitLine
 from foxroom.reports.agents import Agent
@@ -59,7 +61,7 @@ from foxroom.reports.loop_status import LoopStatus
 from foxroom.reports.minutes import Minutes, minutes_page
 from foxroom.reports.overview import Overview, RoomGlance
 from foxroom.reports.peers import Peer
-from foxroom.reports.plans import Epic, Milestone, Story
+from foxroom.reports.plans import Epic, Milestone
 from foxroom.reports.prime import Prime
 from foxroom.reports.receipts import Receipt, Recipient
 from foxroom.reports.review import PlanChange, Review, TaskChange, Thread
@@ -68,9 +70,9 @@ from foxroom.reports.stalls import Stall
 from foxroom.reports.status import Debt, MemberStatus, Status, SyncStatus, Unmerged
 from foxroom.reports.tree import TreeNode
 from foxroom.reports.why import Why
-from foxroom.runtime.agent_setup import FileChange
 from foxroom.runtime.bridge import Pressed
 from foxroom.runtime.delivery.courier import Trace
+from foxroom.runtime.file_edits import FileChange
 from foxroom.runtime.findings import Finding
 from foxroom.runtime.launch.team import Team
 from foxroom.runtime.listener import Listener

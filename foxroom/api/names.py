@@ -3,16 +3,15 @@
 from collections.abc import Iterator
 
 from foxroom.api.project import Project
+from foxroom.features.entities import plan_entity, task_entity
 from foxroom.features.entries import entry_of
 from foxroom.features.interviews.queries import interviews
-from foxroom.features.plans.model import EPIC, MILESTONE, STORY, UNFINISHED
-from foxroom.features.plans.queries import plan_of, stories
+from foxroom.features.plans.model import EPIC, MILESTONE
 from foxroom.features.reminders.operations import list_reminders
 from foxroom.features.rooms.model import MAIL, Room
 from foxroom.features.rooms.queries import get_room, members
-from foxroom.features.tasks.links import plan_entity, task_entity
-from foxroom.features.tasks.model import OPEN
-from foxroom.features.tasks.queries import list_tasks, task_of
+from foxroom.features.tasks.model import OPEN, STORY
+from foxroom.features.tasks.queries import list_tasks
 from foxroom.store.session import Session
 
 Named = tuple[str, str]  # a name or id, and what it stands for
@@ -31,7 +30,7 @@ def names_of(project: Project, kind: str, room: str | None, start: str) -> list[
         rooms = [get_room(session, name) for name in ([room] if room and room in (*known, MAIL) else known)]
         return [named for one in rooms for named in _in_room(session, one, kind, start)]
 
-    return project._store.run(find)
+    return list(dict.fromkeys(project._store.run(find)))
 
 
 def _in_room(session: Session, room: Room, kind: str, start: str) -> Iterator[Named]:
@@ -42,12 +41,13 @@ def _in_room(session: Session, room: Room, kind: str, start: str) -> Iterator[Na
         yield from (("@coordinator", ""), ("@all", "")) if start.startswith("@") else ()
     elif kind == "task":  # finished ones too, once something is typed
         states = session.states.with_prefix(room.id, task_entity(start), _MOST) if start else []
-        tasks = [task_of(session, state) for state in states] if start else list_tasks(session, room, OPEN, _MOST)
-        yield from ((task.id, task.title) for task in tasks)
-        yield from ((story.id, story.title) for story in stories(session, room.id, UNFINISHED, (), _MOST))
+        yield from ((state["id"], state["title"]) for state in states)
+        yield from (
+            (task.id, task.title) for task in list_tasks(session, room, OPEN, _MOST) if task.id.startswith(start)
+        )
     elif kind in (EPIC, MILESTONE, STORY):
-        plans = map(plan_of, session.states.with_prefix(room.id, plan_entity(start), _MOST_PLANS))
-        yield from ((plan.id, plan.title) for plan in plans if plan.kind == kind)
+        states = session.states.with_prefix(room.id, plan_entity(start), _MOST_PLANS)
+        yield from ((state["id"], state["title"]) for state in states if state.get("kind", STORY) == kind)
     elif kind == "reminder":
         yield from ((one.id, one.body) for one in list_reminders(session, room, everything=False))
     elif kind == "interview":

@@ -1,10 +1,10 @@
 """What the clients for the parts of a plan share."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from typing import TypeVar
 
 from foxroom.api.writer import Writer
-from foxroom.features.filing.files import update_files
+from foxroom.features.filing.files import Filed, update_files
 from foxroom.features.plans.model import Plan
 from foxroom.features.plans.queries import get_current_plan, get_plan
 from foxroom.features.rooms.model import Member, Room
@@ -18,12 +18,12 @@ class Planner(Writer):
         self,
         kind: str,
         id: str,
-        change: Callable[[Session, Room, Member, Plan], list[Plan] | None],
+        change: Callable[[Session, Room, Member, Plan], Sequence[Filed] | None],
         show: Callable[[Session, Plan], T],
     ) -> T:
         """Changes one part, and any that `change` returns. It rewrites their files, and shows the first."""
 
-        def run(session: Session, room: Room, member: Member) -> tuple[list[Plan], T]:
+        def run(session: Session, room: Room, member: Member) -> tuple[list[Filed], T]:
             others = change(session, room, member, plan := get_current_plan(session, room, kind, id))
             return [plan, *(others or ())], show(session, get_plan(session, room, kind, plan.id))
 

@@ -8,11 +8,12 @@ from foxroom.core.errors import BadInput, Refused
 from foxroom.core.names import same_name
 from foxroom.features.messages.addresses import OVERSEER
 from foxroom.features.messages.model import TO_ALL
-from foxroom.features.plans.model import MILESTONE, STORY
+from foxroom.features.plans.model import MILESTONE
 from foxroom.features.plans.queries import get_plan
 from foxroom.features.reminders import operations as reminders
 from foxroom.features.reminders.model import Reminder
 from foxroom.features.rooms.model import MAIL, Room
+from foxroom.features.tasks.model import STORY
 from foxroom.features.tasks.queries import get_task
 from foxroom.store.session import Session
 
@@ -40,8 +41,11 @@ class Reminders(Sender):
 
         def schedule(session: Session, room: Room) -> dict[str, object]:
             task_id = None if task is None else get_task(session, room, task).id
-            named = ((STORY, story), (MILESTONE, milestone))
-            links = {kind: get_plan(session, room, kind, id).id for kind, id in named if id is not None}
+            links = {}
+            if story is not None:
+                links[STORY] = get_task(session, room, story, only_stories=True).id
+            if milestone is not None:
+                links[MILESTONE] = get_plan(session, room, MILESTONE, milestone).id
             if why := reminders.why_ended(session, room, task_id, links.get(STORY), links.get(MILESTONE)):
                 raise Refused("wrong_state", f"{why[0].upper()}{why[1:]}.", "Name work that is open, or none.")
             return {"remind": reminders.schedule(room, every, max_iterations), **links}

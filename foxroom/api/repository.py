@@ -132,7 +132,7 @@ class Repository:
     def after_commit(self) -> list[Task]:
         """Completes the tasks that HEAD names in `Closes-Task:` trailers. The post-commit hook calls this."""
         from foxroom.features.tasks.commits import closing_at_head
-        from foxroom.features.work.trailers import complete_from_hook
+        from foxroom.features.tasks.trailers import complete_from_hook
 
         if (closing := closing_at_head(self._store.checkout)) is None:
             return []

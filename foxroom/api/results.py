@@ -51,12 +51,11 @@ def identity_of(session: Session, actor: Actor, room: str | None) -> Identity:
 
 def task_history(session: Session, room: Room, id: str) -> TaskHistory:
     """Without its commits, which git is asked for outside the lock."""
-    from foxroom.features.tasks.queries import history
+    from foxroom.features.tasks.queries import get_current_task, history
     from foxroom.features.tasks.ready import tasks_leading_to
-    from foxroom.features.work.ready import get_work
     from foxroom.store.graph import NEEDS, PART_OF
 
-    task = get_work(session, room, id)
+    task = get_current_task(session, room, id)
     events = history(session, task)
     related = (tasks_leading_to(session, task, kind) for kind in (PART_OF, NEEDS))
     return TaskHistory(task, [entry_of(session, event) for event in events], [], next(related), next(related))

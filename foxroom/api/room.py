@@ -14,12 +14,13 @@ if TYPE_CHECKING:
     from foxroom.api.epics import DeliveryLog, Epics
     from foxroom.api.imports import Imports
     from foxroom.api.interviews import Interviews
-    from foxroom.api.milestones import Milestones, Stories
+    from foxroom.api.milestones import Milestones
     from foxroom.api.reminders import Reminders
     from foxroom.api.reservations import Reservations
     from foxroom.api.results import RoomInfo
     from foxroom.api.roster import Roster
     from foxroom.api.shifts import Shifts
+    from foxroom.api.stories import Stories
     from foxroom.api.tasks import Tasks
     from foxroom.api.turns import Turns
     from foxroom.core.durations import Duration
@@ -58,7 +59,7 @@ class Room(Talk):
 
     @property
     def stories(self) -> Stories:
-        from foxroom.api.milestones import Stories
+        from foxroom.api.stories import Stories
 
         return self._as(Stories)
 

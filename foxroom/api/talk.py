@@ -31,7 +31,7 @@ if TYPE_CHECKING:
     from foxroom.runtime.waiting import Find, Heard
     from foxroom.store.session import Session
 
-    _Reading = tuple[list[Entry], Turn | None, Callable[[Session], None] | None]  # the last marks the entries read
+    _Reading = tuple[list[Entry], Turn | None, Callable[[Session], None] | None]
 
 DEFAULT_LIMIT = 50
 
@@ -277,9 +277,9 @@ def _turn_to_tell(session: Session, room: Room, member: Member) -> Turn | None:
 
 
 def _task_id(session: Session, room: Room, prefix: str) -> str:
-    from foxroom.features.work.ready import get_work
+    from foxroom.features.tasks.queries import get_current_task
 
-    return get_work(session, room, prefix).id
+    return get_current_task(session, room, prefix).id
 
 
 def read_filtered(
@@ -292,8 +292,7 @@ def read_filtered(
     thread: str | None,
 ) -> list[Event]:
     from foxroom.features.messages.filters import checked, read_only_these
-    from foxroom.features.tasks.queries import history
-    from foxroom.features.work.ready import get_work
+    from foxroom.features.tasks.queries import get_current_task, history
 
     return read_only_these(
         session,
@@ -303,5 +302,5 @@ def read_filtered(
         after=after,
         thread=thread,
         reader=member.id if member else "",
-        of_task=[] if only.task is None else history(session, get_work(session, room, only.task)),
+        of_task=[] if only.task is None else history(session, get_current_task(session, room, only.task)),
     )

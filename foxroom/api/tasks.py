@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING
 from foxroom.api.client import after_recording, record_drafts
 from foxroom.api.writer import Writer
 from foxroom.core.errors import check_limit
-from foxroom.features.tasks.model import OPEN, PENDING, STATUSES, Task
+from foxroom.features.tasks.model import OPEN, PENDING, STATUSES, TASK, Task
 from foxroom.features.tasks.queries import current, get_current_task, get_task, list_tasks
 
 if TYPE_CHECKING:
@@ -23,7 +23,7 @@ if TYPE_CHECKING:
 class Tasks(Writer):
     """Get it from `Room.tasks`. An action that the task's state or your standing forbids raises `Refused`.
 
-    What `next` hands out may be a story, so `show` and an owner's actions take a story's id too.
+    Every method takes a story as well as a task, and lists hold both.
     """
 
     OPEN = OPEN
@@ -43,12 +43,12 @@ class Tasks(Writer):
     ) -> Task:
         """With no `milestone`, it is a chore of the newest open epic, if there is one."""
         from foxroom.features.filing.files import update_files
+        from foxroom.features.tasks.details import Details, fields_of_new
         from foxroom.features.tasks.operations import add
-        from foxroom.features.work.details import Details, fields_of_new
 
         def run(session: Session, room: Room, member: Member) -> Task:
-            details = Details(priority, parent, milestone, labels, depends_on, criteria)
-            return add(session, room, member, title, description, fields_of_new(session, room, member, details))
+            details = Details(title, description, priority, parent, milestone, labels, depends_on, criteria)
+            return add(session, room, member, TASK, fields_of_new(session, room, member, details))
 
         update_files(self._store, [task := self._write(run)], create=True)
         return task
@@ -78,7 +78,7 @@ class Tasks(Writer):
         def find(session: Session, room: Room) -> builtins.list[Task]:
             having: Sequence[Sequence[str]] = ()
             if any(one not in (None, ()) for one in wanted):
-                from foxroom.features.work.selection import Selection, facets_of
+                from foxroom.features.tasks.selection import Selection, facets_of
 
                 having = facets_of(session, room, Selection(*wanted))
             start = None if after is None else get_task(session, room, after)
@@ -86,8 +86,8 @@ class Tasks(Writer):
                 from foxroom.features.tasks.ready import ready_tasks
 
                 return current(session, room, lambda: ready_tasks(session, room, having, limit, start))
-            most, id = 0 if ready else limit, start.id if start else None
-            return current(session, room, lambda: list_tasks(session, room, statuses, most, having, id))
+            most = 0 if ready else limit
+            return current(session, room, lambda: list_tasks(session, room, statuses, most, having, start))
 
         return self._show(find, at)
 
@@ -103,8 +103,8 @@ class Tasks(Writer):
         """The best ready task or accepted story for you. With `claim`, no two who ask get the same one."""
         from foxroom.features.rooms.enlisting import member_for
         from foxroom.features.shifts.queries import epic_set_for
-        from foxroom.features.work.ready import next_work
-        from foxroom.features.work.selection import Selection
+        from foxroom.features.tasks.ready import next_work
+        from foxroom.features.tasks.selection import Selection
 
         def best(session: Session, room: Room, member: Member | None) -> Task:
             within = epic_set_for(session, room.id, member) if epic is None and milestone is None else epic
@@ -152,7 +152,7 @@ class Tasks(Writer):
         epic: str | None = None,
     ) -> builtins.list[Column]:
         """Tasks and stories by state, with at most `limit` in each column."""
-        from foxroom.features.work.selection import Selection, facets_of
+        from foxroom.features.tasks.selection import Selection, facets_of
         from foxroom.reports.board import board
 
         def find(session: Session, room: Room) -> builtins.list[Column]:
@@ -167,13 +167,12 @@ class Tasks(Writer):
         """The names of those that you could take on it now."""
         from foxroom.features.rooms.enlisting import member_for
         from foxroom.features.rooms.model import AGENT, PERSON, Member
-        from foxroom.features.work.acting import actions_on
-        from foxroom.features.work.ready import get_work
+        from foxroom.features.tasks.operations import allowed_actions
 
         def find(session: Session, room: Room) -> builtins.list[str]:
             member = member_for(session, room, actor) or Member(actor.id, PERSON if actor.person else AGENT)
-            work = get_work(session, room, id)
-            return [] if room.closed or member.read_only else actions_on(session, room, member, work)
+            work = get_current_task(session, room, id)
+            return [] if room.closed or member.read_only else allowed_actions(session, room, member, work)
 
         actor = self._actor()
         return self._show(find)
@@ -185,14 +184,14 @@ class Tasks(Writer):
         if provision_pane or pane_agent:
             from foxroom.core.secrets import refuse_secrets
             from foxroom.core.text import checked_text
-            from foxroom.features.tasks.operations import require_fit
+            from foxroom.features.tasks.operations import require_allowed
             from foxroom.runtime.launch.spawning import provide
 
             def check(session: Session, room: Room, member: Member) -> None:  # so that no agent starts in vain
                 checked_text(notes or "", "notes", room.max_message_chars, may_be_empty=True)
                 if notes and not session.allows_secrets:
                     refuse_secrets(notes, "notes")
-                require_fit(room, get_current_task(session, room, id), "assign", member)
+                require_allowed(session, room, member, "assign", get_current_task(session, room, id))
 
             self._write(check)
             provide(self._store, self._room, to, pane_agent, self._actor())
@@ -251,17 +250,15 @@ class Tasks(Writer):
     ) -> Task:
         """The lists are added to. A `parent` or `milestone` of "none" removes it."""
         from foxroom.features.filing.files import update_files
-        from foxroom.features.tasks.operations import act
-        from foxroom.features.work.details import Details, fields_of_edit
+        from foxroom.features.tasks.details import Details, fields_of_edit
+        from foxroom.features.tasks.operations import edit
 
         lists = (labels, depends_on, criteria, remove_labels, remove_depends_on, remove_criteria)
 
         def run(session: Session, room: Room, member: Member) -> Task:
             task = get_current_task(session, room, id)
-            details = fields_of_edit(session, room, task, Details(priority, parent, milestone, *lists))
-            return act(
-                session, room, member, "edit", task.id, {"title": title, "description": description}, details=details
-            )
+            details = Details(title, description, priority, parent, milestone, *lists)
+            return edit(session, room, member, task, fields_of_edit(session, room, task, details))
 
         update_files(self._store, [task := self._write(run)])
         return task
@@ -271,9 +268,11 @@ class Tasks(Writer):
 
     def _act(self, action: str, id: str, **given: str | None) -> Task:
         from foxroom.features.filing.files import update_files
-        from foxroom.features.work.acting import act_on
+        from foxroom.features.tasks.operations import act
 
-        task = self._write(lambda session, room, member: act_on(session, room, member, action, id, given))
+        task = self._write(
+            lambda session, room, member: act(session, room, member, action, get_current_task(session, room, id), given)
+        )
         if action != "comment":  # a bystander's comment must not make their branch conflict
             update_files(self._store, [task])
         return task
@@ -281,8 +280,7 @@ class Tasks(Writer):
     def _claim(self, choose: Callable[[Session, Room, Member], str], notes: str | None, sync: bool | None) -> Task:
         from foxroom.features.filing.files import update_files
         from foxroom.features.tasks.claims import claim_with_remote, needs_remote
-        from foxroom.features.work.acting import act_on
-        from foxroom.features.work.ready import get_work
+        from foxroom.features.tasks.operations import act
 
         given = {"notes": notes, "branch": self._store.checkout.branch()}
         confirmed = self._store.run(lambda session: needs_remote(session, self._room)) if sync is None else sync
@@ -290,12 +288,13 @@ class Tasks(Writer):
         def claim(session: Session, room: Room, member: Member) -> Task:
             # A confirmed claim does not pass through `_write`.
             session.recorder, session.allows_secrets = record_drafts, self._secrets_allowed
-            return act_on(session, room, member, "claim", choose(session, room, member), given, confirmed=confirmed)
+            task = get_current_task(session, room, choose(session, room, member))
+            return act(session, room, member, "claim", task, given, confirmed=confirmed)
 
         if confirmed:
             id, recorded = claim_with_remote(self._store, self._room, self._actor(), claim)
             after_recording(self._store, recorded)
-            task = self._write(lambda session, room, _: get_work(session, room, id), even_if_closed=True)
+            task = self._write(lambda session, room, _: get_current_task(session, room, id), even_if_closed=True)
         else:
             task = self._write(claim)
         update_files(self._store, [task])

@@ -1,6 +1,7 @@
 """story."""
 
-from typing import Any
+from collections.abc import Iterator
+from typing import TYPE_CHECKING, Any
 
 import click
 
@@ -8,9 +9,13 @@ from foxroom.cli.call import Call, Words, command, listed, room_and_id_arguments
 from foxroom.cli.plan_arguments import room_and_any_id, room_and_words, texts_of, words_argument
 from foxroom.cli.plan_text import story_line
 from foxroom.cli.render import details
-from foxroom.cli.task_add import PRIORITY
+from foxroom.cli.task_add import CRITERION, DEPENDS_ON, LABEL, PRIORITY
+from foxroom.core.text import indented
 
 _OWNER = click.option("--owner", metavar="NAME", help="Who is to do it.")
+
+if TYPE_CHECKING:
+    from foxroom.api.exports import Story
 
 
 @command("add", 'story add dev 4ab3 "Cap the backoff" "At most 30 s" --owner bob')
@@ -18,6 +23,9 @@ _OWNER = click.option("--owner", metavar="NAME", help="Who is to do it.")
 @click.option("--description", hidden=True)
 @_OWNER
 @PRIORITY
+@LABEL
+@DEPENDS_ON
+@CRITERION
 @click.option("--propose", is_flag=True, help="Do not accept it yet.")
 @secret_option
 def add(call: Call, words: Words, id: str | None, description: str | None, allow_secret: bool, **given: Any) -> None:
@@ -68,8 +76,16 @@ def show(call: Call, words: Words, id: str | None) -> None:
     if id is None:
         return call.show(room.stories.list(), lambda found: map(story_line, found) if found else "No open stories.")
     story = room.stories.show(id)
-    names = ("description", "notes", "milestone", "epic", "author", "branch")
-    return call.show(story, lambda _: [story_line(story), *details({name: getattr(story, name) for name in names})])
+    return call.show(story, _lines)
+
+
+def _lines(story: "Story") -> Iterator[str]:
+    yield story_line(story)
+    yield from details({"description": story.description})
+    yield from (f"  criterion: {indented(criterion)}" for criterion in story.criteria)
+    lists = {"labels": story.labels, "depends on": story.depends_on, "waits for": story.waiting_for}
+    yield from details({name: " ".join(items) for name, items in lists.items()})
+    yield from details({name: getattr(story, name) for name in ("notes", "milestone", "epic", "author", "branch")})
 
 
 @command("list", "story list dev --status in_review")

@@ -20,7 +20,7 @@ DESCRIPTION = click.option("--description", metavar="TEXT", help="What is to be 
 PRIORITY = click.option("--priority", "-p", metavar="N", help="From 1 (urgent) to 5; by default 3.")
 LABEL = labels_option("Give it these labels.")
 PARENT = click.option("--parent", metavar="ID", help="Make it a subtask of this one.")
-DEPENDS_ON = ids_option("--depends-on", "Have it wait for these tasks.")
+DEPENDS_ON = ids_option("--depends-on", "Have it wait for these tasks or stories.")
 CRITERION = click.option(
     "--criterion", "criteria", metavar="TEXT", multiple=True, help="What must hold when it is done."
 )

@@ -7,12 +7,18 @@ from collections.abc import Collection, Sequence
 from typing import NamedTuple
 
 from foxroom.core.event import Event
-from foxroom.features.tasks.links import IMPORTED, plan_entity, task_entity, task_id_of
+from foxroom.features.entities import IMPORTED, plan_entity, task_entity, task_id_of
 from foxroom.git.stamps import refs_stamp
 from foxroom.store import layout
 from foxroom.store.session import Session
 
-NAMEABLE = ("member.", "task.added", "task.imported", "milestone.started")  # they bring what a file may name
+NAMEABLE = (
+    "member.",
+    "task.added",
+    "task.imported",
+    "story.added",
+    "milestone.started",
+)  # they bring what a file may name
 _FILES, _TRAILERS = "default branch files", "default branch trailers"  # how far each has been read
 
 
@@ -59,7 +65,7 @@ def follow_trailers(session: Session, arrived: Sequence[Event] | None) -> None:
     elif arrived:
         prefixes += [id[:length] for id in _changed_tasks(arrived) for length in range(1, len(id) + 1)]
     if prefixes and (rows := index.among("SELECT * FROM trailers WHERE prefix IN (…)", set(prefixes))):
-        from foxroom.features.work.trailers import closings_of, complete_from_history
+        from foxroom.features.tasks.trailers import closings_of, complete_from_history
 
         complete_from_history(session, closings_of(rows), merged=True)
 
@@ -154,7 +160,7 @@ def _read_trailers(session: Session, move: Move) -> list[str]:
     index.among("DELETE FROM trailers WHERE id IN (…)", dropped)
     index.run_each("INSERT OR IGNORE INTO trailers VALUES (?, ?, ?, ?, ?, ?)", rows)
     if gone:
-        from foxroom.features.work.trailers import closings_of, take_back_closings
+        from foxroom.features.tasks.trailers import closings_of, take_back_closings
 
         take_back_closings(session, closings_of(gone))
         return index.column("SELECT prefix FROM trailers")  # another commit may name the same work
@@ -169,6 +175,6 @@ def _has_work(session: Session) -> bool:
 
 
 def _changed_tasks(events: Sequence[Event]) -> list[str]:
-    from foxroom.features.tasks.events import effects
+    from foxroom.features.tasks.replay import WORKFLOWS
 
-    return [task_id_of(event) or "" for event in events if effects(event) or event.type == "story.added"]
+    return [task_id_of(event) or "" for event in events if any(one.effects(event) for one in WORKFLOWS.values())]

@@ -5,9 +5,9 @@ from typing import Any, NamedTuple
 
 from foxroom.core.event import Event
 from foxroom.core.text import first_line
+from foxroom.features import entities
 from foxroom.features.messages.model import markers_of, mentioned_in, priority_of, thread_of
 from foxroom.features.rooms import model as rooms
-from foxroom.features.tasks import links as tasks
 from foxroom.store.redactions import REDACTION
 from foxroom.store.session import Session
 
@@ -62,7 +62,7 @@ def entry_of(session: Session, event: Event, needs: tuple[str, ...] = ()) -> Ent
         body=event.fields["body"] if message else _describe(session, event),
         to=event.text("to"),
         thread=thread_of(event),
-        task=tasks.task_id_of(event),
+        task=entities.task_id_of(event),
         subject=event.text("subject"),
         priority=priority_of(event),
         kind=event.text("kind"),
@@ -94,9 +94,9 @@ def _describe(session: Session, event: Event) -> str:
 
 def _describe_work(event: Event) -> str | None:
     match event.type.partition(".")[0]:
-        case "task":
+        case "task" | "story":
             from foxroom.features.tasks.wording import describe
-        case "epic" | "milestone" | "story" | "log":
+        case "epic" | "milestone" | "log":
             from foxroom.features.plans.wording import describe
         case "interview":
             from foxroom.features.interviews.model import describe

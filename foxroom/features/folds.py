@@ -1,9 +1,9 @@
 """The rules that the store is handed: which entity an event belongs to, and how each kind of entity folds."""
 
 from foxroom.core.event import Event
+from foxroom.features import entities
 from foxroom.features.messages import model as messages
 from foxroom.features.rooms import model as rooms
-from foxroom.features.tasks import links as tasks
 from foxroom.store.folding import Folded, Notice, Rules
 from foxroom.store.redactions import REDACTION
 
@@ -19,9 +19,9 @@ def entity_of(event: Event) -> str | None:
         return event.text("about")
     match event.type.partition(".")[0]:
         case "task" if "." in event.type:
-            return tasks.entity_of(event)
+            return entities.task_entity_of(event)
         case "epic" | "milestone" | "story" as kind if "." in event.type:
-            return tasks.plan_entity(event.ref(kind) or event.id)
+            return entities.plan_entity(event.ref(kind) or event.id)
         case "log" if event.type == "log.appended":
             return f"log:{event.id}"
         case "interview" if "." in event.type:
@@ -54,7 +54,7 @@ def fold(entity: str, events: list[Event]) -> Folded:
 def link_of(event: Event) -> str | None:
     if event.type != "message":
         return None
-    return messages.forward_link(original) if (original := event.ref("forwards")) else tasks.entity_of(event)
+    return messages.forward_link(original) if (original := event.ref("forwards")) else entities.task_entity_of(event)
 
 
 def hides(event: Event) -> dict[str, list[str]]:
@@ -70,10 +70,10 @@ def _fold_own(entity: str, events: list[Event]) -> Folded:
     match entity.partition(":")[0] if events else None:
         case "thread":
             return messages.fold_thread(events)
-        case "task":
-            from foxroom.features.tasks.replay import fold_task
+        case "task" | "plan" if events[0].type.startswith(("task.", "story.")):
+            from foxroom.features.tasks.replay import Replay
 
-            return fold_task(events)
+            return Replay(events).folded()
         case "plan":
             from foxroom.features.plans.replay import fold_plan
 
@@ -119,9 +119,10 @@ def _with_remarks(folded: Folded, own: list[Event], events: list[Event]) -> Fold
 
 
 def references(event: Event) -> list[str]:
-    named_tasks = [event.ref("task"), event.ref("parent"), *event.texts("depends_on")]
-    named_plans = [event.ref("milestone"), event.ref("epic")]
-    named = [*map(tasks.task_entity, filter(None, named_tasks)), *map(tasks.plan_entity, filter(None, named_plans))]
+    """Return the entities that an event names. Where it names a task, it may mean a story."""
+    work = [id for id in (event.ref("task"), event.ref("parent"), *event.texts("depends_on")) if id]
+    plans = [id for id in (event.ref("milestone"), event.ref("epic")) if id]
+    named = [*map(entities.task_entity, work), *map(entities.plan_entity, plans + work)]
     return [*filter(None, [entity_of(event)]), *named]
 
 

@@ -1,6 +1,6 @@
 """What tasks, epics, milestones and stories share: fields that events set, and that a file shows and may change."""
 
-from collections.abc import Callable, Container, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Collection, Container, Iterable, Iterator, Mapping, Sequence
 from typing import Any, NamedTuple, Protocol
 
 from foxroom.core.event import Event
@@ -84,6 +84,20 @@ def status_named(statuses: Mapping[str, str], text: str) -> str | None:
 
 def values_in(event: Event, slots: Mapping[str, Slot], names: Container[str]) -> Sets:
     return {name: slot.value_in(event, name) for name, slot in slots.items() if name in names}
+
+
+def plan_effects(
+    event: Event, kind: str, slots: Mapping[str, Slot], statuses: Collection[str], *, is_new: bool
+) -> Sets:
+    """Return what an event of an epic, a milestone or a story sets: every field at first, later those `changed`."""
+    sets = values_in(event, slots, slots if is_new else event.texts("changed"))
+    if sets.get("status") not in statuses:
+        sets.pop("status", None)
+    if is_new or (is_stand_in(event) and "kind" in sets):
+        sets["kind"] = kind
+    else:
+        sets.pop("kind", None)
+    return {"status": next(iter(statuses)), **sets} if is_new else sets
 
 
 def list_change(name: str, old: Iterable[str], new: Iterable[str]) -> dict[str, object]:

@@ -40,7 +40,7 @@ from foxroom.features.rooms.queries import (
     session_of,
 )
 from foxroom.features.tasks.model import Task
-from foxroom.features.work.acting import release_all
+from foxroom.features.tasks.operations import release_all
 from foxroom.store.session import Session
 
 _LONGEST_REASON = 500

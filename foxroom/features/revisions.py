@@ -10,7 +10,7 @@ from foxroom.features.filing.examine import examine_revision
 from foxroom.features.filing.history import derive_edits, note_versions
 from foxroom.features.folds import RULES
 from foxroom.features.tasks.commits import closings_in
-from foxroom.features.work.trailers import complete_from_history
+from foxroom.features.tasks.trailers import complete_from_history
 from foxroom.git import trees
 from foxroom.git.checkout import Checkout
 from foxroom.git.file_history import Version, modified_by, versions_in

@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 from foxroom.core.errors import Refused
 from foxroom.core.event import Event
 from foxroom.core.ids import random_id
-from foxroom.core.names import same_name
+from foxroom.core.names import SYSTEM, same_name
 from foxroom.features import mailbox
 from foxroom.features.entries import Entry, entry_of
 from foxroom.features.messages.addresses import HUMAN, OVERSEER
@@ -17,7 +17,7 @@ from foxroom.features.messages.operations import acknowledge, root_of, thread_ev
 from foxroom.features.rooms.directory import directory
 from foxroom.features.rooms.enlisting import admit, require_open
 from foxroom.features.rooms.identity import Actor
-from foxroom.features.rooms.model import MAIL, PERSON, SYSTEM, UNREAD
+from foxroom.features.rooms.model import MAIL, PERSON, UNREAD
 from foxroom.features.rooms.queries import get_room
 from foxroom.features.shifts.budget import take_turn
 from foxroom.store.redactions import REDACTED

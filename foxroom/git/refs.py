@@ -78,7 +78,7 @@ def branch_names(checkout: Checkout) -> set[str]:
 
 def _until_moved(question: Callable[..., T], checkout: Checkout, *refs: str) -> T:
     """Git's last answer, unless the config or these refs have changed. After a pull, three parts ask the same."""
-    return cast(T, _remembered(question, checkout, refs, tuple(refs_stamp(checkout, refs))))
+    return cast("T", _remembered(question, checkout, refs, tuple(refs_stamp(checkout, refs))))
 
 
 @lru_cache(maxsize=32)

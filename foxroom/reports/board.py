@@ -1,29 +1,29 @@
 """Tasks and stories by state."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from itertools import chain, islice
 from typing import NamedTuple
 
-from foxroom.features.plans import model
-from foxroom.features.plans.model import STORY, as_task
-from foxroom.features.plans.queries import stories
-from foxroom.features.plans.replay import shelf_of
+from foxroom.features.entities import task_id_of
 from foxroom.features.rooms.model import Room
-from foxroom.features.tasks.links import task_entity, task_id_of
-from foxroom.features.tasks.model import ACTIONS, BLOCKED, CANCELED, COMPLETED, IN_PROGRESS, PENDING, Task
-from foxroom.features.tasks.queries import dated, find_task, list_tasks
+from foxroom.features.tasks.model import (
+    COMPLETED,
+    DEFERRED,
+    PENDING,
+    PROPOSED,
+    STATUSES,
+    STORY,
+    Task,
+    shelf_of,
+    shelves_for,
+)
+from foxroom.features.tasks.queries import dated, find_task, on_shelves
 from foxroom.features.tasks.ready import ready_tasks
+from foxroom.features.tasks.replay import WORKFLOWS
 from foxroom.store.session import Session
 from foxroom.store.states import Facets
 
-# Each column, with the stories that it takes.
-_COLUMNS = {
-    PENDING: (model.ACCEPTED,),
-    IN_PROGRESS: (IN_PROGRESS, model.IN_REVIEW),
-    BLOCKED: (BLOCKED,),
-    COMPLETED: model.DELIVERED,
-    CANCELED: (),
-}
+_NOT_SHOWN = [shelf_of(STORY, status) for status in (PROPOSED, DEFERRED)]  # nobody has agreed to do these
 _LATEST = 50
 
 
@@ -36,19 +36,23 @@ class Column(NamedTuple):
 def board(session: Session, room: Room, having: Facets, limit: int | None) -> list[Column]:
     counts = session.states.count_by_shelf(room.id, having) if having else None
     columns = []
-    for status, of_stories in _COLUMNS.items():
-        first = ready_tasks(session, room, having, limit) if status == PENDING else []
-        first = first or list(_just_completed(session, room, having) if status == COMPLETED else ())
-        its_stories = map(as_task, stories(session, room.id, of_stories, having, limit))
-        found = {one.id: one for one in chain(first, its_stories, list_tasks(session, room, [status], limit, having))}
-        shelves = (status, *(shelf_of(STORY, one) for one in of_stories))
+    for stage in STATUSES:
+        shelves = [shelf for shelf in shelves_for([stage]) if shelf not in _NOT_SHOWN]
+        first: Iterable[Task] = []
+        if stage == PENDING:
+            first = ready_tasks(session, room, having, limit)
+        elif stage == COMPLETED:
+            first = _just_completed(session, room, having)
+        found = {task.entity: task for task in chain(first, on_shelves(session, room.id, shelves, limit, having))}
         count = sum(session.states.count(room.id, one) if counts is None else counts.get(one, 0) for one in shelves)
-        columns.append(Column(status, count, [dated(room, one) for one in islice(found.values(), limit)]))
+        columns.append(Column(stage, count, [dated(room, task) for task in islice(found.values(), limit)]))
     return columns
 
 
-def _just_completed(session: Session, room: Room, having: Facets) -> Iterable[Task]:
-    for event in session.timeline.of_type(room.id, ACTIONS["complete"].type, limit=_LATEST):
+def _just_completed(session: Session, room: Room, having: Facets) -> Iterator[Task]:
+    types = (workflow.actions["complete"].type for workflow in WORKFLOWS.values())
+    latest = [event for type in types for event in session.timeline.of_type(room.id, type, limit=_LATEST)]
+    for event in sorted(latest, reverse=True):
         task = find_task(session, room.id, task_id_of(event) or "")
-        if task and task.status == COMPLETED and session.states.has(room.id, task_entity(task.id), having):
+        if task and task.stage == COMPLETED and session.states.has(room.id, task.entity, having):
             yield task

@@ -6,7 +6,7 @@ from foxroom.core.text import first_line
 from foxroom.features.messages.turns import speaking_order
 from foxroom.features.rooms.model import Member, Room
 from foxroom.features.rooms.queries import members
-from foxroom.features.work.acting import held_work
+from foxroom.features.tasks.queries import held_by
 from foxroom.store.session import Session
 
 _EVERY = 300  # seconds
@@ -22,7 +22,7 @@ class Cadence(NamedTuple):
 
 def cadence(session: Session, room: Room, member: Member, *, with_tools: bool) -> Cadence:
     """It goes by read marks and not by a cursor, so a prompt that is used again skips and repeats nothing."""
-    work = held_work(session, room, member.id)[:_MOST_TASKS]
+    work = held_by(session, room, member.id)[:_MOST_TASKS]
     tasks = "; ".join(f"{task.id} ({first_line(task.title, 60)})" for task in work) or "none"
     look = (
         f"Call room_list_messages(room={room.id}, unread=true) and room_inbox"

@@ -11,6 +11,7 @@ from foxroom.core.event import Event
 from foxroom.core.names import same_name
 from foxroom.core.text import first_line
 from foxroom.features import outbox
+from foxroom.features.entities import READY_TYPES, task_id_of
 from foxroom.features.entries import Entry, entry_of
 from foxroom.features.messages.addresses import HUMAN
 from foxroom.features.messages.guards import is_paused
@@ -26,7 +27,6 @@ from foxroom.features.rooms.presence import WAITING
 from foxroom.features.rooms.queries import get_room, members
 from foxroom.features.shifts.budget import HELD
 from foxroom.features.shifts.queries import holding_shift, latest_shift, running_shift
-from foxroom.features.tasks.links import READY, task_id_of
 from foxroom.features.tasks.model import Task
 from foxroom.features.tasks.queries import find_task
 from foxroom.reports import stalls
@@ -116,7 +116,7 @@ def _for(session: Session, room: Room, actor: Actor) -> list[Entry]:
                 needs.setdefault(place, reasons)
 
     def is_for_them(event: Event) -> bool:
-        if event.type == READY:  # its author is told too, but has nothing to do about it
+        if event.type in READY_TYPES:  # its author is told too, but has nothing to do about it
             task = find_task(session, room.id, task_id_of(event) or "")
             return task is not None and same_name(task.owner or task.assignee, reader.id)
         return not (is_human and same_name(event.sender, HUMAN)) or same_name(event.text("to"), actor.id)

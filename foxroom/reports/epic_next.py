@@ -7,16 +7,18 @@ from typing import NamedTuple
 from foxroom.core import clock, durations
 from foxroom.core.names import same_name
 from foxroom.core.text import first_line
+from foxroom.features.entities import task_id_of
 from foxroom.features.plans import model
 from foxroom.features.plans.log import latest_log
 from foxroom.features.plans.milestones import proposals_of
 from foxroom.features.plans.model import Plan
-from foxroom.features.plans.queries import Progress, epics, milestones_of
+from foxroom.features.plans.queries import epics, milestones_of
 from foxroom.features.rooms.identity import Actor
 from foxroom.features.rooms.model import Room
-from foxroom.features.tasks.links import task_id_of
-from foxroom.features.tasks.model import BLOCKED, IN_PROGRESS, Task
-from foxroom.features.work.ready import find_work
+from foxroom.features.tasks.model import BLOCKED, IN_PROGRESS, IN_REVIEW, PROPOSED, Task
+from foxroom.features.tasks.progress import Progress
+from foxroom.features.tasks.queries import find_task
+from foxroom.features.tasks.story_workflow import MOVED
 from foxroom.reports.epic_survey import Survey, survey_of
 from foxroom.store.session import Session
 
@@ -122,9 +124,9 @@ def _for_work(survey: Survey) -> Iterator[_Found]:
     for one in survey.work[BLOCKED]:
         why = f"{one.owner or 'it'} is blocked: {one.blocked_reason or 'no reason was given'}"
         yield "unblock_work", one.id, one.title, why, _unblocking(survey, one)
-    for one in survey.work[model.IN_REVIEW]:
+    for one in survey.work[IN_REVIEW]:
         yield "validate_story", one.id, one.title, "it is in review", f"story state {room} {one.id} validated"
-    for one in survey.work[model.PROPOSED]:
+    for one in survey.work[PROPOSED]:
         yield "accept_story", one.id, one.title, f"{one.author} proposed it", f"story state {room} {one.id} accepted"
     for one in survey.work[IN_PROGRESS]:
         if one.stale:
@@ -155,7 +157,7 @@ def _unblocking(survey: Survey, work: Task) -> str:
 def _for_milestones(survey: Survey) -> Iterator[_Found]:
     epic, room = survey.epic, survey.epic.room
     unpassed = [(one, progress) for one, progress in survey.milestones if one.status != model.PASSED]
-    proposed_in = {story.milestone for story in survey.work[model.PROPOSED]}
+    proposed_in = {story.milestone for story in survey.work[PROPOSED]}
     for one, (done, total) in unpassed:
         review = f"milestone review {room} {one.id} pass NOTES"
         if one.status == BLOCKED:
@@ -179,9 +181,9 @@ def _for_milestones(survey: Survey) -> Iterator[_Found]:
 def _last_activity(session: Session, survey: Survey) -> int:
     epic, room = survey.epic, survey.epic.room
     parts = milestones_of(session, epic)
-    kinds, ids = ("task.completed", "task.added", model.MOVED, "story.added"), {part.id for part in parts}
+    kinds, ids = ("task.completed", "task.added", MOVED, "story.added"), {part.id for part in parts}
     latest = (event for kind in kinds for event in session.timeline.of_type(room, kind, limit=_LATEST))
-    worked_on = (find_work(session, room, task_id_of(event) or "") for event in latest)
+    worked_on = (find_task(session, room, task_id_of(event) or "") for event in latest)
     times = [one.updated_at for one in (epic, *parts)] + [one.updated_at for one in survey.work[IN_PROGRESS]]
     times += [one.updated_at for one in worked_on if one and one.milestone in ids]
     times += [entry.at for entry in latest_log(session, room, epic.id, 1)]

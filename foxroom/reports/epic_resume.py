@@ -7,8 +7,8 @@ from typing import NamedTuple
 from foxroom.core.text import one_line, to_json
 from foxroom.features.plans import model
 from foxroom.features.plans.log import LISTS, LogEntry, latest_log
-from foxroom.features.plans.queries import Progress
-from foxroom.features.tasks.model import BLOCKED, IN_PROGRESS
+from foxroom.features.tasks.model import BLOCKED, IN_PROGRESS, IN_REVIEW
+from foxroom.features.tasks.progress import Progress
 from foxroom.reports.epic_next import NextAction, next_actions
 from foxroom.reports.epic_survey import Survey
 from foxroom.store.session import Session
@@ -87,7 +87,7 @@ def _within(cut: _Shears, survey: Survey, log: list[LogEntry], actions: list[Nex
     epic = survey.epic
     unpassed = [(one, progress) for one, progress in survey.milestones if one.status != model.PASSED]
     answered = sorted((one for one in epic.questions if one.answer), key=lambda one: one.kind != "constraint")
-    under_way = (one for status in (BLOCKED, IN_PROGRESS, model.IN_REVIEW) for one in survey.work[status])
+    under_way = (one for status in (BLOCKED, IN_PROGRESS, IN_REVIEW) for one in survey.work[status])
     found = Resume(
         id=epic.id,
         room=epic.room,

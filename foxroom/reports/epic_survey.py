@@ -3,18 +3,18 @@
 from itertools import islice
 from typing import NamedTuple
 
-from foxroom.features.plans import model
-from foxroom.features.plans.model import Plan, as_task
-from foxroom.features.plans.queries import Progress, counts_in, is_shelved, milestones_of, progress_in, stories, within
+from foxroom.features.plans.model import Plan
+from foxroom.features.plans.queries import milestones_of, within
 from foxroom.features.rooms.enlisting import name_in
 from foxroom.features.rooms.identity import Actor
 from foxroom.features.rooms.model import Room
 from foxroom.features.rooms.queries import members
-from foxroom.features.tasks.model import BLOCKED, IN_PROGRESS, Task
-from foxroom.features.tasks.queries import dated, find_task, list_tasks
-from foxroom.features.work.cycles import Cycle, cycles_in
-from foxroom.features.work.ready import ready_work
-from foxroom.features.work.selection import Selection
+from foxroom.features.tasks.cycles import Cycle, cycles_in
+from foxroom.features.tasks.model import BLOCKED, IN_PROGRESS, IN_REVIEW, PROPOSED, STORY, TASK, Task, shelf_of
+from foxroom.features.tasks.progress import Progress, counts_in, progress_in
+from foxroom.features.tasks.queries import dated, find_task, on_shelves
+from foxroom.features.tasks.ready import is_shelved, ready_work
+from foxroom.features.tasks.selection import Selection
 from foxroom.reports.plans import total_of
 from foxroom.store.session import Session
 
@@ -37,14 +37,10 @@ def survey_of(session: Session, room: Room, epic: Plan, actor: Actor | None) -> 
     having, ids = within(parts), {part.id for part in parts}
     milestones = [(part, progress_in([counts_in(session, part)])) for part in parts if not part.is_chores]
     work = {}
-    for status in (BLOCKED, IN_PROGRESS, model.IN_REVIEW, model.PROPOSED):
-        tasks = list_tasks(session, room, [status], _MOST, having) if status in (BLOCKED, IN_PROGRESS) else []
-        live = (
-            one
-            for one in stories(session, room.id, [status], having, _MOST)
-            if status != model.PROPOSED or not is_shelved(session, one)
-        )
-        work[status] = [dated(room, one) for one in (*tasks, *map(as_task, live))]
+    for status in (BLOCKED, IN_PROGRESS, IN_REVIEW, PROPOSED):
+        shelves = [shelf_of(type, status) for type in (TASK, STORY)]
+        found = on_shelves(session, room.id, shelves, _MOST, having)
+        work[status] = [dated(room, one) for one in found if status != PROPOSED or not is_shelved(session, one)]
 
     def is_its_own(cycle: Cycle) -> bool:
         return any(task.milestone in ids for id in cycle.path if (task := find_task(session, room.id, id)))

@@ -3,19 +3,30 @@
 from collections.abc import Iterator
 
 from foxroom.core.text import first_line
-from foxroom.features.plans import model
-from foxroom.features.plans.model import Plan, as_task
-from foxroom.features.plans.queries import counts_in, milestones_of, progress_of, stories, within
+from foxroom.features.plans.model import Plan
+from foxroom.features.plans.queries import milestones_of, within
 from foxroom.features.rooms.model import Room
-from foxroom.features.tasks.model import BLOCKED, COMPLETED, IN_PROGRESS, OPEN, Task
+from foxroom.features.tasks.model import (
+    BLOCKED,
+    COMPLETED,
+    DEFERRED,
+    DELIVERED,
+    IN_PROGRESS,
+    IN_REVIEW,
+    OPEN,
+    STORY,
+    WAIVED,
+    Task,
+)
+from foxroom.features.tasks.progress import counts_in, progress_of
 from foxroom.features.tasks.queries import list_tasks
 from foxroom.store.session import Session
 
 # Mermaid draws nothing past 500 edges or 50,000 characters.
 _MOST_NODES, _MOST_EDGES, _MOST_MILESTONES, _LONGEST_LABEL = 120, 300, 30, 120
 _LOOKS = {
-    "done": ((COMPLETED, *model.DELIVERED), "fill:#d3f3dc,stroke:#2f8a4c,color:#111"),
-    "active": ((IN_PROGRESS, model.IN_REVIEW), "fill:#d8e8ff,stroke:#2f62c4,color:#111"),
+    "done": ((COMPLETED, *DELIVERED), "fill:#d3f3dc,stroke:#2f8a4c,color:#111"),
+    "active": ((IN_PROGRESS, IN_REVIEW), "fill:#d8e8ff,stroke:#2f62c4,color:#111"),
     "blocked": ((BLOCKED,), "fill:#ffdcd8,stroke:#c4382f,color:#111"),
 }
 
@@ -42,11 +53,13 @@ def mermaid(session: Session, room: Room, epic: Plan) -> str:
 
 
 def _work_in(session: Session, room: Room, milestone: Plan, most: int) -> list[Task]:
+    """List the milestone's open work, and then what is completed or set aside."""
     having = within([milestone])
-    found = [*map(as_task, stories(session, room.id, model.STATUSES[model.STORY], having, most))]
-    return [*found, *(one for kind in (OPEN, [COMPLETED]) for one in list_tasks(session, room, kind, most, having))][
-        :most
-    ]
+    return [
+        task
+        for stages in (OPEN, [COMPLETED, WAIVED, DEFERRED])
+        for task in list_tasks(session, room, stages, most, having)
+    ][:most]
 
 
 def _node(place: int, work: Task) -> str:
@@ -55,7 +68,7 @@ def _node(place: int, work: Task) -> str:
         f"{_label(work.title)}<br>{_label(facts)}",
         [name for name, (its, _) in _LOOKS.items() if work.status in its],
     )
-    shape = f'("{label}")' if work.type == model.STORY else f'["{label}"]'
+    shape = f'("{label}")' if work.type == STORY else f'["{label}"]'
     return f"w{place}{shape}" + "".join(f":::{name}" for name in look)
 
 

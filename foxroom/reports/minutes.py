@@ -5,17 +5,16 @@ from typing import NamedTuple
 
 from foxroom.core import clock
 from foxroom.core.markdown import code, inline
+from foxroom.features.entities import task_id_of
 from foxroom.features.entries import Entry, entry_of
 from foxroom.features.messages.filters import labelled
 from foxroom.features.messages.model import DECISION, RESULT, TODO
-from foxroom.features.plans.model import DONE, MOVED, UNFINISHED, VALIDATED, as_task
-from foxroom.features.plans.queries import stories
 from foxroom.features.rooms.model import Room
 from foxroom.features.rooms.queries import members
-from foxroom.features.tasks.links import task_id_of
-from foxroom.features.tasks.model import ACTIONS, COMPLETED, OPEN, Task
-from foxroom.features.tasks.queries import list_tasks
-from foxroom.features.work.ready import find_work
+from foxroom.features.tasks.model import DONE, FINISHED, OPEN, VALIDATED, Task
+from foxroom.features.tasks.queries import find_task, list_tasks
+from foxroom.features.tasks.story_workflow import MOVED
+from foxroom.features.tasks.task_workflow import ACTIONS
 from foxroom.reports.stalls import DEBTS, OWED_AS, debtors
 from foxroom.reports.status import Debt, debts_of
 from foxroom.store.session import Session
@@ -40,7 +39,7 @@ def minutes(session: Session, room: Room, since: int | None) -> Minutes:
         todos=marked(session, room, TODO, since),
         results=marked(session, room, RESULT, since),
         completed=completed(session, room, since),
-        open_tasks=[*list_tasks(session, room, OPEN, None), *map(as_task, stories(session, room.id, UNFINISHED))],
+        open_tasks=list_tasks(session, room, OPEN, None),
         owed=debts_of(session, room, debtors(session, room, members(session, room)), list(DEBTS), -1),
     )
 
@@ -56,8 +55,8 @@ def completed(session: Session, room: Room, since: int | None) -> list[Task]:
     events = sorted(event for type in types for event in session.timeline.of_type(room.id, type, after_clock=after))
     ending = (event for event in events if event.type == types[0] or event.text("status") in (DONE, VALIDATED))
     ids = dict.fromkeys(task_id_of(event) for event in ending if since is None or event.ms >= since)
-    found = (find_work(session, room.id, id) for id in ids if id)
-    return [work for work in found if work and work.status in (COMPLETED, DONE, VALIDATED)]
+    found = (find_task(session, room.id, id) for id in ids if id)
+    return [work for work in found if work and work.status in FINISHED]
 
 
 def minutes_page(taken: Minutes) -> str:
@@ -90,7 +89,7 @@ def _without_leading_marker(text: str, entry: Entry) -> str:
 def _task(task: Task) -> str:
     who = task.completed_by or task.owner or task.assignee
     details: Iterator[str] = filter(None, (task.status.replace("_", " "), who and inline(who)))
-    notes = f": {inline(task.notes)}" if task.notes and task.status in (COMPLETED, DONE, VALIDATED) else ""
+    notes = f": {inline(task.notes)}" if task.notes and task.status in FINISHED else ""
     return f"{code(task.id)} {task.type} {inline(task.title)} ({', '.join(details)}){notes}"
 
 

@@ -4,14 +4,12 @@ from typing import NamedTuple
 
 from foxroom.features.entries import Entry
 from foxroom.features.messages import marks
-from foxroom.features.plans.queries import count_unfinished_stories
 from foxroom.features.rooms.enlisting import member_for
 from foxroom.features.rooms.identity import Actor
 from foxroom.features.rooms.model import Room
 from foxroom.features.rooms.queries import get_room, members
 from foxroom.features.tasks.model import OPEN, Task
-from foxroom.features.tasks.queries import count_tasks
-from foxroom.features.work.acting import held_work
+from foxroom.features.tasks.queries import count_tasks, count_unfinished_stories, held_by
 from foxroom.reports.agents import Agent, agents
 from foxroom.reports.catchup import catchup
 from foxroom.reports.loop_status import LoopStatus, loop_status
@@ -45,7 +43,7 @@ def overview(store: Store, actor: Actor | None) -> Overview:
         rooms = [room for name in session.timeline.rooms() if not (room := get_room(session, name)).closed]
         names = [member.id if actor and (member := member_for(session, room, actor)) else None for room in rooms]
         pairs = list(zip(rooms, names, strict=True))
-        work = [task for room, name in pairs if name for task in held_work(session, room, name)]
+        work = [task for room, name in pairs if name for task in held_by(session, room, name)]
         return [_glance(session, room, name) for room, name in pairs], work
 
     (rooms, work), brief = store.run(look), catchup(store, actor, None, None)

@@ -3,31 +3,14 @@
 from collections.abc import Iterable
 from typing import Any, NamedTuple, TypeVar
 
-from foxroom.features.plans import model
 from foxroom.features.plans.milestones import proposals_of
-from foxroom.features.plans.model import STORY, Plan, Proposal, Question
-from foxroom.features.plans.queries import Progress, counts_in, milestones_of, progress_in, stories, within
-from foxroom.features.tasks.model import STATUSES
+from foxroom.features.plans.model import Plan, Proposal, Question
+from foxroom.features.plans.queries import milestones_of, within
+from foxroom.features.tasks.model import STATUSES, STORY_STAGES
+from foxroom.features.tasks.progress import Progress, counts_in, progress_in
+from foxroom.features.tasks.queries import list_stories
+from foxroom.features.tasks.stories import Story, story_of
 from foxroom.store.session import Session
-
-
-class Story(NamedTuple):
-    id: str
-    room: str
-    epic: str
-    milestone: str | None
-    title: str
-    status: str
-    owner: str | None
-    description: str
-    priority: int
-    notes: str | None  # of its last change of status
-    branch: str | None
-    author: str | None
-    created_at: str | None
-    updated_at: str | None
-    file: str
-    draft: bool  # it shows a hand edit that is not recorded yet
 
 
 class Milestone(NamedTuple):
@@ -69,15 +52,11 @@ class Epic(NamedTuple):
     draft: bool  # it shows a hand edit that is not recorded yet
 
 
-Shown = TypeVar("Shown", Story, Milestone, Epic)
-
-
-def story_of(plan: Plan) -> Story:
-    return _shown(Story, plan)
+Shown = TypeVar("Shown", Milestone, Epic)
 
 
 def milestone_of(session: Session, plan: Plan) -> Milestone:
-    counts, its_stories = counts_in(session, plan), stories(session, plan.room, model.STATUSES[STORY], within([plan]))
+    counts, its_stories = counts_in(session, plan), list_stories(session, plan.room, STORY_STAGES, within([plan]))
     return _shown(
         Milestone,
         plan,

@@ -12,7 +12,7 @@ from foxroom.features.plans.queries import epics
 from foxroom.features.rooms.model import MAIL, OPEN_MODE, Room
 from foxroom.features.rooms.queries import find_member, get_room
 from foxroom.features.tasks.model import Task
-from foxroom.features.work.acting import held_work
+from foxroom.features.tasks.queries import held_by
 from foxroom.store.session import Session
 
 _BUDGET = 1950  # bytes
@@ -49,7 +49,7 @@ def prime(session: Session, name: str | None) -> Prime:
     rooms = [room for room in rooms if not room.closed]
     mine = [room for room in rooms if name and (room.id == MAIL or find_member(session, room, name))]
     joined = [room for room in mine if room.id != MAIL]
-    tasks = [task for room in joined for task in held_work(session, room, name or "")]
+    tasks = [task for room in joined for task in held_by(session, room, name or "")]
     needs = {}
     for room in mine:
         needs.update(all_needs(session, room, name or "", MOST_COUNTED))

@@ -5,20 +5,19 @@ from typing import NamedTuple
 
 from foxroom.core.errors import BadInput, FoxroomError
 from foxroom.core.event import Event
+from foxroom.core.names import SYSTEM
 from foxroom.exchange.integrity import impostors, timeline_faults
+from foxroom.features.entities import READY_TYPES, plan_entity
 from foxroom.features.entries import Entry, entry_of
 from foxroom.features.filing.kinds import entity_at
 from foxroom.features.forms import id_in
 from foxroom.features.messages.model import DECISION, REPLY, thread_of
-from foxroom.features.plans.model import SLOTS, Plan
 from foxroom.features.plans.queries import find_plan
 from foxroom.features.revisions import events_in, files_at, scratch_session, take_in_files, take_in_trailers
-from foxroom.features.rooms.model import SYSTEM, Room
-from foxroom.features.tasks.links import READY, plan_entity
-from foxroom.features.tasks.model import Task
-from foxroom.features.tasks.queries import find_task
-from foxroom.features.work.ready import get_work
-from foxroom.features.work.trailers import tasks_named_by
+from foxroom.features.rooms.model import Room
+from foxroom.features.tasks.model import STORY, Task
+from foxroom.features.tasks.queries import find_story, find_task, get_current_task
+from foxroom.features.tasks.trailers import tasks_named_by
 from foxroom.git import refs, trees
 from foxroom.git.checkout import Checkout
 from foxroom.git.file_history import Version, versions_in
@@ -30,7 +29,7 @@ from foxroom.store.alterations import as_first_committed
 from foxroom.store.session import Session
 from foxroom.store.store import Store
 
-_NOISE = ("task.touched", "story.touched", READY)
+_NOISE = ("task.touched", "story.touched", *READY_TYPES)
 _OF_PLANS = ("epic.", "milestone.", "story.", "log.")
 
 
@@ -152,25 +151,28 @@ def _tasks_in(session: Session, views: list[str]) -> dict[str, Task]:
     return {path: task for path, task in found if task and entity_at(path) != plan_entity(task.id)}
 
 
-def _plans_in(session: Session, views: list[str]) -> list[Plan]:
-    of_plans = (path for path in views if entity_at(path) == plan_entity(id_in(path)))
-    return [plan for path in of_plans if (plan := find_plan(session, layout.locate(path)[0], id_in(path)))]
+def _plans_in(session: Session, views: list[str]) -> list[tuple[str, str]]:
+    """Return the room and id of each epic, milestone or story among these files."""
+    return [(layout.locate(path)[0], id_in(path)) for path in views if entity_at(path) == plan_entity(id_in(path))]
 
 
-def _plan_changes(session: Session, entries: list[Entry], rewritten: list[Plan]) -> list[PlanChange]:
-    """Each epic comes before its parts."""
+def _plan_changes(session: Session, entries: list[Entry], rewritten: list[tuple[str, str]]) -> list[PlanChange]:
+    """List what happened to each epic, milestone and story. Each epic comes before its parts."""
     changes: dict[tuple[str, str], list[Entry]] = {}
     for entry in entries:
         if entry.type.startswith(_OF_PLANS) and entry.type not in _NOISE:
             kind = entry.type.partition(".")[0]
-            changes.setdefault((entry.room, str(entry.fields.get(kind if kind in SLOTS else "epic"))), []).append(entry)
-    for plan in rewritten:
-        changes.setdefault((plan.room, plan.id), [])
-    plans = sorted(filter(None, (find_plan(session, *key) for key in changes)), key=lambda one: (one.epic, one.kind))
-    return [
-        PlanChange(one.id, one.room, one.kind, one.epic, one.title, one.phase, one.owner, changes[one.room, one.id])
-        for one in plans
-    ]
+            changes.setdefault((entry.room, str(entry.fields.get("epic" if kind == "log" else kind))), []).append(entry)
+    found = []
+    for room, id in dict.fromkeys([*changes, *rewritten]):
+        its_changes = changes.get((room, id), [])
+        if plan := find_plan(session, room, id):
+            found.append(PlanChange(id, room, plan.kind, plan.epic, plan.title, plan.phase, plan.owner, its_changes))
+        elif story := find_story(session, room, id):
+            found.append(
+                PlanChange(id, room, STORY, story.epic or "", story.title, story.status, story.holder, its_changes)
+            )
+    return sorted(found, key=lambda change: (change.epic, change.kind))
 
 
 def _task_changes(
@@ -180,7 +182,7 @@ def _task_changes(
 
     def of(room: str, id: str) -> TaskChange:
         if (room, id) not in found:  # what it waits for may not have been read
-            found[room, id] = TaskChange(get_work(session, Room(room), id)._replace(waiting_for=()), [], [])
+            found[room, id] = TaskChange(get_current_task(session, Room(room), id)._replace(waiting_for=()), [], [])
         return found[room, id]
 
     for entry in entries:

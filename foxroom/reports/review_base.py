@@ -4,11 +4,11 @@ import re
 from collections.abc import Iterable, Mapping, Sequence
 
 from foxroom.core.event import Event
+from foxroom.features.entities import IMPORTED, task_id_of
 from foxroom.features.forms import id_in
 from foxroom.features.revisions import events_in
 from foxroom.features.tasks.commits import prefixes_named_by
 from foxroom.features.tasks.imported import old_ids_in
-from foxroom.features.tasks.links import IMPORTED, task_id_of
 from foxroom.git.log import Commit
 from foxroom.store import layout
 from foxroom.store.lines import split_lines

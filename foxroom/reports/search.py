@@ -8,12 +8,12 @@ from functools import partial
 
 from foxroom.core.errors import BadInput, FoxroomError, check_limit
 from foxroom.core.event import Event
+from foxroom.core.names import SYSTEM
 from foxroom.core.text import is_utf8, to_json
+from foxroom.features.entities import IMPORTED, IMPORTED_COMMENT
 from foxroom.features.entries import Entry, entry_of
 from foxroom.features.filing.kinds import effects_of
-from foxroom.features.rooms.model import SYSTEM
 from foxroom.features.rooms.queries import get_room
-from foxroom.features.tasks.links import IMPORTED, IMPORTED_COMMENT
 from foxroom.features.text_fields import PROSE, PROSE_LISTS
 from foxroom.store import search_index
 from foxroom.store.index import StaleIndex, needs_rebuild

@@ -8,16 +8,14 @@ from foxroom.core import clock
 from foxroom.core.event import Event
 from foxroom.core.names import same_name
 from foxroom.core.text import first_line
-from foxroom.features.plans.model import IN_REVIEW
 from foxroom.features.rooms.model import Room
 from foxroom.features.rooms.queries import get_room, membership
 from foxroom.features.shifts import wording, work
 from foxroom.features.shifts.model import LOST, RELEASED, RESTORED, Shift
 from foxroom.features.shifts.offers import MOST_IGNORED, ignored_by
 from foxroom.features.shifts.queries import events_of, holding_shift, latest_shift, running_shift
-from foxroom.features.tasks.model import Task
-from foxroom.features.tasks.queries import unmerged_tasks
-from foxroom.features.work.ready import find_work
+from foxroom.features.tasks.model import IN_REVIEW, Task
+from foxroom.features.tasks.queries import find_task, unmerged_tasks
 from foxroom.git.refs import branch_names
 from foxroom.reports import stalls
 from foxroom.reports.agents import is_alive
@@ -118,7 +116,7 @@ def _losses(session: Session, room: Room, shift: Shift) -> Iterator[LostAgent]:
     restores = events_of(session, shift, RESTORED)
     for event in sorted(events_of(session, shift, LOST) + events_of(session, shift, RELEASED)):
         member, ids = event.text("member") or "", event.texts("tasks") or [event.ref("task") or ""]
-        tasks = [task for id in ids if (task := find_work(session, room.id, id))]
+        tasks = [task for id in ids if (task := find_task(session, room.id, id))]
         restored = _was_restored(event, restores) if event.type == LOST else None
         yield LostAgent(member, event.at, event.text("why") or "", restored, tasks)
 

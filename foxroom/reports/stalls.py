@@ -7,17 +7,16 @@ from typing import NamedTuple
 from foxroom.core import clock, durations
 from foxroom.core.event import Event
 from foxroom.core.text import first_line, in_brief
+from foxroom.features.entities import task_id_of
 from foxroom.features.entries import entry_of
 from foxroom.features.messages.model import ACK, ASSIGNED, CLAIMED, INTERVIEW, LOST_RACE, REPLY
 from foxroom.features.messages.needs import most_pressing, owed
 from foxroom.features.reservations.queries import Overlap
 from foxroom.features.rooms.model import MAIL, Member, Room
 from foxroom.features.rooms.queries import find_member, members
-from foxroom.features.tasks.links import task_id_of
+from foxroom.features.tasks.cycles import cycles_in
 from foxroom.features.tasks.model import BLOCKED, is_chore
-from foxroom.features.work.acting import blocked_work
-from foxroom.features.work.cycles import cycles_in
-from foxroom.features.work.ready import find_work
+from foxroom.features.tasks.queries import find_task, list_tasks
 from foxroom.store.session import Session
 
 STALE, CONFLICT = "stale", "conflict"
@@ -50,7 +49,7 @@ def debts(session: Session, room: Room, present: Sequence[Member], most: int, no
         for event, needs in most_pressing(session, owed(session, room, member.id, DEBTS, most, oldest=True), None):
             if ASSIGNED in needs:
                 id, text = task_id_of(event) or event.id, _title(session, event)
-                if (task := find_work(session, room.id, id)) and is_chore(task):
+                if (task := find_task(session, room.id, id)) and is_chore(task):
                     continue
                 fix = _taking_back(session, room, id, member.id, "unclaimed")
             else:
@@ -78,7 +77,7 @@ def stale(session: Session, room: Room, present: Sequence[Member], most: int, no
 
 
 def blocked(session: Session, room: Room, most: int) -> Iterator[Stall]:
-    for task in blocked_work(session, room, most):
+    for task in list_tasks(session, room, [BLOCKED], most):
         why = first_line(task.blocked_reason or "no reason given", 2 * _QUOTED)
         cause = f'{task.owner or "its owner"} is blocked on "{first_line(task.title, _QUOTED)}": {why}'
         fix = _as_member(session, room, task.owner, f"task unblock {room.id} {task.id}")
@@ -110,7 +109,7 @@ def conflicts(
 
 
 def _title(session: Session, event: Event) -> str:
-    task = find_work(session, event.room, task_id_of(event) or "")
+    task = find_task(session, event.room, task_id_of(event) or "")
     return first_line(task.title if task else "", _QUOTED)
 
 

@@ -15,7 +15,6 @@ from foxroom.features.messages.floor import floor_of
 from foxroom.features.messages.guards import is_paused
 from foxroom.features.messages.model import INTERVIEW, LOST_RACE
 from foxroom.features.messages.needs import most_pressing, owed, owes_since
-from foxroom.features.plans.queries import count_unfinished_stories
 from foxroom.features.reminders.model import Reminder
 from foxroom.features.reminders.operations import list_reminders
 from foxroom.features.reservations.model import Reservation
@@ -24,10 +23,9 @@ from foxroom.features.rooms.bindings import Binding, DeliveryBinding, all_bindin
 from foxroom.features.rooms.model import Member, Room
 from foxroom.features.rooms.presence import presence_of
 from foxroom.features.rooms.queries import get_room, members, session_of
+from foxroom.features.tasks.cycles import Cycle, cycles_in
 from foxroom.features.tasks.model import BLOCKED, Task
-from foxroom.features.tasks.queries import count_tasks, unmerged_tasks
-from foxroom.features.work.acting import blocked_work
-from foxroom.features.work.cycles import Cycle, cycles_in
+from foxroom.features.tasks.queries import count_tasks, count_unfinished_stories, list_tasks, unmerged_tasks
 from foxroom.git import trees
 from foxroom.git.refs import branch_names
 from foxroom.reports import stalls
@@ -143,7 +141,7 @@ def status(store: Store, name: str, only: Collection[str], verbose: bool) -> Sta
             lanes=lanes,
             owed_counts={lane: _count_owed(session, room, owing, lane) for lane in debts},
             owed=debts_of(session, room, owing, debts, most),
-            blocked=blocked_work(session, room, most * (len(present) or 1)) if BLOCKED in lanes else [],
+            blocked=list_tasks(session, room, [BLOCKED], most * (len(present) or 1)) if BLOCKED in lanes else [],
             stale=stale,
             more_stale=more_stale,
             lost_races=[

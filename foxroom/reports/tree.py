@@ -5,9 +5,10 @@ from collections.abc import Callable, Iterator
 from typing import NamedTuple
 
 from foxroom.features.rooms.model import Room
-from foxroom.features.tasks.model import OPEN, STATUSES, Task, facet
+from foxroom.features.tasks.model import OPEN, STATUSES, Task
 from foxroom.features.tasks.queries import dated, find_task, list_tasks, task_of
 from foxroom.store.session import Session
+from foxroom.store.states import facet
 
 SUBTASK, DEPENDENCY = "subtask", "dependency"
 UNKNOWN = "unknown"  # the status of a task that is named, and has not arrived

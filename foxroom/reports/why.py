@@ -6,15 +6,14 @@ from typing import NamedTuple
 from foxroom.core import clock
 from foxroom.core.errors import BadInput, FoxroomError, NotFound
 from foxroom.core.event import Event
+from foxroom.features.entities import task_entity, task_id_of
 from foxroom.features.entries import Entry, entry_of
 from foxroom.features.messages import model as messages
-from foxroom.features.plans.model import DONE, IN_REVIEW, MOVED
 from foxroom.features.revisions import events_in, files_at
-from foxroom.features.tasks.links import task_entity, task_id_of
-from foxroom.features.tasks.model import IN_PROGRESS, Task
-from foxroom.features.tasks.queries import task_events
-from foxroom.features.work.ready import find_work
-from foxroom.features.work.trailers import tasks_named_by
+from foxroom.features.tasks.model import DONE, IN_PROGRESS, IN_REVIEW, Task
+from foxroom.features.tasks.queries import find_task, task_events
+from foxroom.features.tasks.story_workflow import MOVED
+from foxroom.features.tasks.trailers import tasks_named_by
 from foxroom.git import refs, trees
 from foxroom.git.checkout import Checkout
 from foxroom.git.log import Commit, blame, commits_with_trailers, log, merge_that_brought
@@ -104,7 +103,7 @@ def _tasks_nearby(session: Session, commits: list[Commit], events: list[Event]) 
     worked_on = [event for event in events if _is_work_on(event)]
     talked_about = [event for event in events if event.type in ("message", "task.commented")]
     keys = dict.fromkeys((event.room, task_id_of(event) or "") for event in worked_on or talked_about)
-    return [task for key in keys if (task := find_work(session, *key))]
+    return [task for key in keys if (task := find_task(session, *key))]
 
 
 def _is_work_on(event: Event) -> bool:

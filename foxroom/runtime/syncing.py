@@ -19,6 +19,9 @@ LAST_PUSH_PATIENCE = 10.0  # seconds
 _LONGEST_BACKOFF, _LONGEST_BATCH = 30, 6  # polls
 
 
+_MAY_BE_CLAIMS = ("task.claimed", "story.moved")  # they are pushed at once, so that few races are lost
+
+
 class Waiting(NamedTuple):
     events: bool
     claims: bool
@@ -108,7 +111,7 @@ class Syncer(threading.Thread):
         # After a host's refusal nothing is pushed, until a `foxroom sync` by hand has got through.
         self._rejected = self._rejected and bool(session.local.get(layout.SYNC_STATE).get("rejected"))
         events = not self._rejected and bool(session.outgoing.unsynced(1))
-        return Waiting(events, events and session.outgoing.has_unsynced("task.claimed"))
+        return Waiting(events, events and any(map(session.outgoing.has_unsynced, _MAY_BE_CLAIMS)))
 
     def _sync(self, push: bool) -> None:
         result = sync(self._store, push=push, stopping=self._stopping)

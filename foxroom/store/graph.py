@@ -6,7 +6,6 @@ from typing import Any, NamedTuple
 
 from foxroom.store.index import Index, load
 from foxroom.store.states import Facets, having_clause
-from foxroom.store.timeline import PAST_EVERY_PREFIX
 
 NEEDS, PART_OF = "needs", "part of"  # the kinds of edges
 # What holds a node back: one of the first two, and the last.
@@ -16,10 +15,12 @@ _MOST_CYCLES = 20
 _HOLD = f"""
 CASE WHEN needed.finished IS NOT 1 THEN {BY_OPEN_WORK}
 WHEN needed.awaits IS NOT NULL AND needed.awaits NOT IN merged THEN {BY_A_MERGE} ELSE 0 END"""
-_NEEDED = "edges LEFT JOIN nodes AS needed ON needed.room = edges.room AND needed.entity = edges.other"
+_NEEDED = (
+    "edges LEFT JOIN nodes AS needed INDEXED BY nodes_by_id ON needed.room = edges.room AND needed.id = edges.other"
+)
 _PARTS = f"""
 FROM edges INDEXED BY edges_inward JOIN nodes AS part ON part.room = edges.room AND part.entity = edges.entity
-WHERE edges.room = nodes.room AND edges.other = nodes.entity AND edges.kind = '{PART_OF}' AND NOT part.finished"""
+WHERE edges.room = nodes.room AND edges.other = nodes.id AND edges.kind = '{PART_OF}' AND NOT part.finished"""
 _HELD = f"""
 SELECT entity, held, (
     SELECT coalesce(max({_HOLD}), 0) FROM {_NEEDED}
@@ -30,9 +31,10 @@ SELECT entity, held, (
 class Node(NamedTuple):
     finished: bool
     facets: Sequence[str] = ()  # by which it is found and counted
-    edges: Sequence[tuple[str, str]] = ()  # each a kind and another entity
+    edges: Sequence[tuple[str, str]] = ()  # each a kind, and the `id` of another node
     priority: int | None = None  # if it is on offer; the lowest goes first
     holder: str = ""  # to whom alone it is on offer
+    id: str | None = None  # how edges name it: the part of its entity after the colon. None if none may
 
 
 class Cycle(NamedTuple):
@@ -64,43 +66,45 @@ class Graph:
         )
         index.run_each("INSERT INTO edges VALUES (?, ?, ?, ?)", ((room, *edge) for edge in edges - old_edges))
         index.run_each(
-            "INSERT INTO nodes VALUES (?1, ?2, ?3, ?4, ?5, ?6, ?7, 0) ON CONFLICT (room, entity) DO UPDATE"
-            " SET finished = ?3, awaits = ?4, priority = ?5, rank = ?6, holder = ?7, held = held * (NOT ?3)",
-            ((room, e, node.finished, awaits, node.priority, rank, node.holder) for e, node, _, rank, awaits in placed),
+            "INSERT INTO nodes VALUES (?1, ?2, ?3, ?4, ?5, ?6, ?7, ?8, 0) ON CONFLICT (room, entity) DO UPDATE"
+            " SET finished = ?3, awaits = ?4, priority = ?5, rank = ?6, holder = ?7, id = ?8, held = held * (NOT ?3)",
+            (
+                (room, e, node.finished, awaits, node.priority, rank, node.holder, node.id)
+                for e, node, _, rank, awaits in placed
+            ),
         )
         ended = {entity for entity, node, *_, awaits in placed if (entity, node.finished, awaits) not in old_ends}
         if changed := ended | {entity for entity, _, _ in edges ^ old_edges}:
             wholes = {other for entity, kind, other in edges | old_edges if kind == PART_OF and entity in changed}
-            self._hold(changed | wholes | set(self.leading_to(ended, NEEDS)))
+            self._hold(changed | self._entities_of(wholes) | set(self.leading_to(ended, NEEDS)))
             self._doubt_cycles(changed & {entity for entity, _, _ in edges})
 
     def after_merge(self, entity: str) -> None:
         self._hold(self.leading_to([entity], NEEDS))
 
     def leading_to(self, entities: Iterable[str], kind: str) -> list[str]:
-        """Those that need them, or are their parts."""
+        """Return the entities that have an edge of this kind to any of these: that need them, or are their parts."""
         sql = "SELECT entity FROM edges INDEXED BY edges_inward WHERE room = ? AND kind = ? AND other IN (…)"
-        return [entity for (entity,) in self._index.among(sql, entities, self._room, kind)]
+        return [entity for (entity,) in self._index.among(sql, list(map(id_of, entities)), self._room, kind)]
 
     def is_needed_by_a_part(self, entity: str) -> bool:
-        """Directly or not. Then it must come before its parts."""
+        """Say whether one of the entity's parts waits for it, directly or not. It must then come before its parts."""
         parts = self.leading_to([entity], PART_OF) if self.leading_to([entity], NEEDS) else []
-        return any(self.path(part, entity, NEEDS) for part in parts)
+        return any(self.path(id_of(part), id_of(entity), NEEDS) for part in parts)
 
     def holding(self, entity: str, least: int) -> list[str]:
-        """What it needs, and is held back by at `least` so much."""
+        """Return the ids of what the entity needs and is held back by, with a hold of at `least` this strength."""
         where = f"edges.room = ? AND edges.entity = ? AND kind = '{NEEDS}' AND {_HOLD} >= ?"
         return self._index.column(f"SELECT other FROM {_NEEDED} WHERE {where}", self._room, entity, least)
 
-    def on_offer(self, holds: Iterable[int], prefix: str, holder: str | None, having: Facets, limit: int) -> list[Any]:
-        """The states of those with one of these `holds` whose entity starts so: by priority, then oldest first."""
+    def on_offer(self, holds: Iterable[int], holder: str | None, having: Facets, limit: int) -> list[Any]:
+        """Return the states of the nodes on offer that have one of these `holds`: by priority, then oldest first."""
         clause, facets = having_clause("nodes", having)
         sql = (
             "SELECT priority, rank, entity FROM nodes INDEXED BY nodes_on_offer WHERE priority IS NOT NULL"
-            f" AND held = ? AND room = ? AND entity BETWEEN ? AND ? AND (? IS NULL OR holder = ?){clause}"
-            " ORDER BY priority, rank, entity LIMIT ?"
+            f" AND held = ? AND room = ? AND (? IS NULL OR holder = ?){clause} ORDER BY priority, rank, entity LIMIT ?"
         )
-        values = (self._room, prefix, prefix + PAST_EVERY_PREFIX, holder, holder, *facets, limit)
+        values = (self._room, holder, holder, *facets, limit)
         rows = sorted(row for held in holds for row in self._index.rows(sql, held, *values))
         best = [entity for _, _, entity in (rows if limit < 0 else rows[:limit])]
         sql = "SELECT entity, state FROM states WHERE room = ? AND entity IN (…)"
@@ -108,12 +112,15 @@ class Graph:
         return [load(states[entity]) for entity in best]
 
     def path(self, start: str, end: str, kind: str) -> list[str] | None:
-        """The shortest, along edges of a kind."""
+        """Return the ids on the shortest way from one id to another, along edges of a kind."""
         came_from, front = {start: ""}, [start]
-        sql = "SELECT entity, other FROM edges WHERE room = ? AND kind = ? AND entity IN (…)"
+        sql = (
+            "SELECT id, other FROM nodes INDEXED BY nodes_by_id CROSS JOIN edges USING (room, entity)"
+            " WHERE room = ? AND kind = ? AND id IN (…)"
+        )
         while front and end not in came_from:
             steps = self._index.among(sql, front, self._room, kind)
-            reached = {other: entity for entity, other in steps if other not in came_from}
+            reached = {other: id for id, other in steps if other not in came_from}
             came_from |= reached
             front = list(reached)
         path = [end] if end in came_from else []
@@ -129,11 +136,15 @@ class Graph:
         return [Cycle(*cycle) for cycle in known]
 
     def _open_edges(self, kind: str) -> dict[str, list[str]]:
-        sql = "SELECT entity, other FROM edges JOIN nodes USING (room, entity) WHERE room = ? AND kind = ?"
+        sql = "SELECT id, other FROM edges JOIN nodes USING (room, entity) WHERE room = ? AND kind = ?"
         edges = defaultdict(list)
-        for entity, other in self._index.rows(f"{sql} AND NOT finished ORDER BY entity, other", self._room, kind):
-            edges[entity].append(other)
+        for id, other in self._index.rows(f"{sql} AND NOT finished ORDER BY id, other", self._room, kind):
+            edges[id].append(other)
         return edges
+
+    def _entities_of(self, ids: Iterable[str]) -> set[str]:
+        sql = "SELECT entity FROM nodes INDEXED BY nodes_by_id WHERE room = ? AND id IN (…)"
+        return {entity for (entity,) in self._index.among(sql, ids, self._room)}
 
     def _hold(self, entities: Iterable[str]) -> None:
         rows = [row for row in self._index.among(_HELD, entities, self._room) if row[1] != row[2]]
@@ -149,6 +160,10 @@ class Graph:
         known = self._index.recall(self._cycles_key)
         if known or (known == [] and any(self.leading_to(with_edges, kind) for kind in (NEEDS, PART_OF))):
             self._index.remember(self._cycles_key, None)
+
+
+def id_of(entity: str) -> str:
+    return entity.partition(":")[2]
 
 
 def _cycles_in(edges: dict[str, list[str]]) -> list[list[str]]:

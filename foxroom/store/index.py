@@ -8,7 +8,7 @@ from typing import Any
 
 from foxroom.core import files
 
-VERSION = 11  # raise it with any change to the tables or to a fold, and every index is rebuilt
+VERSION = 12  # raise it with any change to the tables or to a fold, and every index is rebuilt
 
 _SCHEMA = f"""
 BEGIN;
@@ -50,8 +50,9 @@ CREATE TABLE notices (
 CREATE INDEX notices_by_event ON notices (seq);
 
 CREATE TABLE nodes (
-    room, entity, finished, awaits, priority, rank, holder, held DEFAULT 0, PRIMARY KEY (room, entity)
+    room, entity, finished, awaits, priority, rank, holder, id, held, PRIMARY KEY (room, entity)
 ) WITHOUT ROWID;
+CREATE INDEX nodes_by_id ON nodes (room, id);
 CREATE INDEX nodes_on_offer ON nodes (room, held, priority, rank, entity, holder) WHERE priority IS NOT NULL;
 CREATE TABLE edges (room, entity, kind, other, PRIMARY KEY (room, entity, kind, other)) WITHOUT ROWID;
 CREATE INDEX edges_inward ON edges (room, other, kind);

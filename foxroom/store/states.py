@@ -21,6 +21,11 @@ def having_clause(table: str, having: Facets) -> tuple[str, list[str]]:
     return "".join(has.format(",".join("?" * len(group))) for group in having), [f for group in having for f in group]
 
 
+def facet(name: str, value: object) -> str:
+    """Spell a fact about an entity, such as a label, by which it can be found."""
+    return f"{name}:{str(value).casefold()}"
+
+
 class States:
     def __init__(self, index: Index) -> None:
         self._index = index

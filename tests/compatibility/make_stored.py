@@ -111,7 +111,7 @@ def _work(checkout, lead):
     (tasks / "fix-login.yaml").write_text("title: Fix the login\n")
     checkout.write("app.py", "print('five attempts')\n")
     checkout.commit_all(f"Give up after five attempts\n\nCloses-Task: {cap.id}")
-    lead.info()
+    lead.tasks.comment("fix-login", "Seen.")  # only a task that someone acts on is written to a segment
     project.commit("Record the work")
 
 

@@ -113,8 +113,8 @@ def _room(room):
     return {
         "info": room.info(),
         "turn": room.turns.current(),
-        "tasks": tasks,
-        "ready": [task.id for task in room.tasks.list(ready=True)],
+        "tasks": [task for task in tasks if task.type == "task"],  # the stories are in their epics
+        "ready": [task.id for task in room.tasks.list(ready=True) if task.type == "task"],
         "epics": epics,
         "log": [entry for epic in epics for entry in room.log.show(epic.id)],
         "interviews": room.interviews.list(everything=True),
@@ -162,5 +162,5 @@ def differences(recorded, found, place=""):
     elif isinstance(recorded, list) and isinstance(found, list) and len(recorded) == len(found):
         for number, pair in enumerate(zip(recorded, found, strict=True)):
             yield from differences(*pair, f"{place}/{number}")
-    elif recorded != found:
+    elif recorded != found and not (recorded is None and place.endswith("/heartbeat_at")):  # a story has gained one
         yield f"{place} was {recorded!r}, and is {found!r}"

@@ -21,7 +21,8 @@ from foxroom.features.filing.reading import Said, Words, adds_nothing, creation_
 from foxroom.features.filing.references import Names
 from foxroom.features.filing.values import Unreadable
 from foxroom.features.forms import TEXTS, Edit, builds_on, fingerprint, is_stand_in, list_change
-from foxroom.features.plans.model import EPIC, MILESTONE, STORY
+from foxroom.features.plans.model import EPIC, MILESTONE
+from foxroom.features.tasks.model import STORY
 
 NAMESAKE = "1: someone else made a file of this name first; rename it"
 _SET_AFTERWARDS = (forms.STATUS, forms.MEMBER, forms.KIND)  # in a new file, these are edits that follow its creation
@@ -238,7 +239,7 @@ class Edits:
         if id not in file.by_id:
             if only_if_it_matters and said and getattr(record, said.name) == getattr(file.record_of(seen), said.name):
                 return
-            epic = {EPIC: record.epic} if hasattr(record, EPIC) else {}
+            epic = {EPIC: record.epic} if record.epic else {}
             fields = {"title": record.title, "reverts": sorted(ids), **epic}
             self._add(f"{file.form.kind}.edited", fields, id, author, seen)
         self._made.add(id)

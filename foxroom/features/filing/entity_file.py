@@ -11,9 +11,10 @@ from foxroom.features.filing.kinds import entity_at, epic_at, form_of
 from foxroom.features.filing.reading import Said, differs, is_hidden, said_in
 from foxroom.features.filing.values import Unreadable
 from foxroom.features.forms import STAND_IN, Form, id_in, is_stand_in
-from foxroom.features.plans.form import PLAN_FORMS
-from foxroom.features.plans.model import EPIC, MILESTONE, STORY
-from foxroom.features.tasks.form import TASK_FORM
+from foxroom.features.plans.model import EPIC, MILESTONE
+from foxroom.features.plans.replay import PLAN_FORMS
+from foxroom.features.tasks.model import STORY, TASK
+from foxroom.features.tasks.replay import WORK_FORMS
 from foxroom.store import layout
 from foxroom.store.session import Session
 
@@ -111,11 +112,11 @@ class EntityFile:
 
 def _form_of_new(path: str, document: Document) -> Form:
     if layout.locate(path)[1] == "tasks":
-        return TASK_FORM
+        return WORK_FORMS[TASK]
     if not epic_at(path):
         return PLAN_FORMS[EPIC]
     said = document.get("kind")
     kind = (said.value or "").strip().lower() if said else STORY if document.get(MILESTONE) else None
     if kind not in (MILESTONE, STORY):
         raise Unreadable(f"{said.line if said else 1}: a new file here needs `kind: milestone` or `kind: story`")
-    return PLAN_FORMS[kind]
+    return WORK_FORMS[STORY] if kind == STORY else PLAN_FORMS[MILESTONE]

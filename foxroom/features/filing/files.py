@@ -14,7 +14,7 @@ from foxroom.features.filing.reading import Said, is_accounted_for, is_hidden, k
 from foxroom.features.filing.values import Unreadable
 from foxroom.features.forms import PRIORITY, Form, Played, id_in, in_force
 from foxroom.features.messages.priorities import PRIORITY_WORDS
-from foxroom.features.tasks.events import is_creation
+from foxroom.features.tasks.task_workflow import is_creation
 from foxroom.git.checkout import Checkout
 from foxroom.store.redactions import REDACTION
 from foxroom.store.session import Session

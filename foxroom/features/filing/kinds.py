@@ -3,16 +3,16 @@
 from collections.abc import Iterable
 
 from foxroom.core.event import Event
+from foxroom.features.entities import plan_entity, task_entity
 from foxroom.features.forms import Form, Sets, id_in
-from foxroom.features.tasks.form import TASK_FORM
-from foxroom.features.tasks.links import plan_entity, task_entity
+from foxroom.features.tasks.replay import WORK_FORMS
 from foxroom.store import layout
 
 
-def _form_named(kind: str) -> Form | None:
-    if kind == TASK_FORM.kind:  # spares the commands for tasks loading the code for plans
-        return TASK_FORM
-    from foxroom.features.plans.form import PLAN_FORMS
+def form_named(kind: str) -> Form | None:
+    if kind in WORK_FORMS:  # spares the commands for tasks loading the code for plans
+        return WORK_FORMS[kind]
+    from foxroom.features.plans.replay import PLAN_FORMS
 
     return PLAN_FORMS.get(kind)
 
@@ -29,7 +29,7 @@ def key_of(path: str) -> tuple[str, str]:
 def form_of(events: Iterable[Event]) -> Form | None:
     """Returns the form of the first event that is about a task or a part of a plan."""
     families = (event.type.partition(".") for event in events)
-    return next(filter(None, (_form_named(family) for family, dot, _ in families if dot)), None)
+    return next(filter(None, (form_named(family) for family, dot, _ in families if dot)), None)
 
 
 def effects_of(event: Event) -> Sets:

@@ -6,13 +6,13 @@ from foxroom.core.errors import BadInput, did_you_mean
 from foxroom.core.names import same_name
 from foxroom.core.spelling import Value
 from foxroom.features import forms
+from foxroom.features.entities import plan_entity, task_entity
 from foxroom.features.filing.authors import Author
 from foxroom.features.filing.reading import Said
 from foxroom.features.filing.values import Unreadable
 from foxroom.features.plans.queries import find_plan, get_plan
 from foxroom.features.rooms.model import Room
 from foxroom.features.rooms.queries import find_member, members, membership
-from foxroom.features.tasks.links import plan_entity, task_entity
 from foxroom.features.tasks.queries import get_task
 from foxroom.store.session import Session
 
@@ -45,7 +45,10 @@ class Names:
         return value
 
     def _task(self, name: str) -> str:
-        return name if self._has_file(task_entity(name)) else get_task(self._session, self._room, name).id
+        may_be_a_story = self._has_file(plan_entity(name)) and not find_plan(self._session, self._room.id, name)
+        if self._has_file(task_entity(name)) or may_be_a_story:
+            return name
+        return get_task(self._session, self._room, name).id
 
     def _milestone(self, name: str) -> str:
         if self._has_file(plan_entity(name)) and not find_plan(self._session, self._room.id, name):

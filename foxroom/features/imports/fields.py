@@ -9,8 +9,8 @@ from foxroom.core.clock import from_iso, to_iso
 from foxroom.core.text import first_line, is_utf8
 from foxroom.features.forms import status_named
 from foxroom.features.imports.records import BadRecord, Problem
-from foxroom.features.tasks.form import TASK_FORM
 from foxroom.features.tasks.model import PENDING
+from foxroom.features.tasks.task_workflow import TASKS
 
 _EMPTY: tuple[object, ...] = (None, "", [], {})
 _LONGEST_ID = 200
@@ -122,7 +122,7 @@ class Fields:
 
 
 def common_status(word: str) -> str | None:
-    return status_named(TASK_FORM.statuses, word)
+    return status_named(TASKS.statuses, word)
 
 
 def unique(words: Iterable[str]) -> list[str]:

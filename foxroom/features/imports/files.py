@@ -9,8 +9,8 @@ from foxroom.exchange.elsewhere import existing_elsewhere
 from foxroom.exchange.history import with_history
 from foxroom.exchange.upkeep import after_storing
 from foxroom.exchange.views import View, write_views
+from foxroom.features.entities import task_entity
 from foxroom.features.filing.files import VIEW_RULES, left_to_the_hook
-from foxroom.features.tasks.links import task_entity
 from foxroom.features.tasks.queries import find_task
 from foxroom.store.session import Session
 from foxroom.store.store import Store

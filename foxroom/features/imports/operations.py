@@ -8,6 +8,7 @@ from typing import NamedTuple
 
 from foxroom.core import clock
 from foxroom.core.event import DamagedLine, Event
+from foxroom.features.entities import IMPORTED_COMMENT, task_entity
 from foxroom.features.imports import screening
 from foxroom.features.imports.earlier import earlier_tasks, identify
 from foxroom.features.imports.files import write_files
@@ -16,7 +17,6 @@ from foxroom.features.imports.records import Problem, Record
 from foxroom.features.imports.screening import Masks
 from foxroom.features.imports.sources import Export, Progress
 from foxroom.features.imports.versions import DEFAULTS, Values, Writer, is_outdated, last_said
-from foxroom.features.tasks.links import IMPORTED_COMMENT, task_entity
 from foxroom.features.tasks.model import PENDING
 from foxroom.store.session import Session
 from foxroom.store.store import Store

@@ -12,19 +12,19 @@ from typing import Any, NamedTuple
 from foxroom.core.clock import from_iso, to_iso
 from foxroom.core.event import Event, parse, spell
 from foxroom.core.ids import derived_id
+from foxroom.core.names import SYSTEM
 from foxroom.core.text import to_json
+from foxroom.features.entities import IMPORTED, IMPORTED_COMMENT
 from foxroom.features.forms import LISTS, list_change
 from foxroom.features.imports.records import Record
-from foxroom.features.rooms.model import SYSTEM
-from foxroom.features.tasks.events import SLOTS, effects, is_creation
 from foxroom.features.tasks.imported import in_order_of_versions, place_of
-from foxroom.features.tasks.links import IMPORTED, IMPORTED_COMMENT
-from foxroom.features.tasks.model import ACTIONS, PENDING
+from foxroom.features.tasks.model import PENDING
+from foxroom.features.tasks.task_workflow import ACTIONS, TASKS, is_creation
 
 Values = dict[str, Any]
 
 _DETAILS: Values = {"reason": None, "closed_at": None, "notes": None, "related": (), "dangling": (), "key": ()}
-DEFAULTS: Values = {name: slot.default for name, slot in SLOTS.items()} | {"status": PENDING} | _DETAILS
+DEFAULTS: Values = {name: slot.default for name, slot in TASKS.slots.items()} | {"status": PENDING} | _DETAILS
 _PROGRESS = {"status", "owner", "assignee"}  # a change to one can make any action misfit
 
 
@@ -38,7 +38,7 @@ class Writer(NamedTuple):
         said = {name: value for name, value in values.items() if value != DEFAULTS[name]}
         created = record.updated_ms if record.created_ms is None else record.created_ms
         fields = {"title": values["title"], "source": self.source, "old_id": record.old_id, **said}
-        fields |= {"changed": [name for name in SLOTS if name in said], "first": True}
+        fields |= {"changed": [name for name in TASKS.slots if name in said], "first": True}
         known_by = {"also_known_as": record.also_known_as, "updated_at": self._version(record)}
         fields |= {name: value for name, value in known_by.items() if value}
         if record.created_ms is not None:
@@ -54,10 +54,10 @@ class Writer(NamedTuple):
         fields = {"title": (said | news)["title"], "source": self.source, "old_id": record.old_id, **news}
         if "status" in news:
             fields |= {name: text for name in ("reason", "closed_at") if (text := values.get(name))}
-        for name in SLOTS:
-            if name in news and SLOTS[name].holds in LISTS:
+        for name in TASKS.slots:
+            if name in news and TASKS.slots[name].holds in LISTS:
                 fields |= list_change(name, said[name], news[name])
-        fields["changed"] = [name for name in SLOTS if name in news]
+        fields["changed"] = [name for name in TASKS.slots if name in news]
         fields["updated_at"] = self._version(record) or said["updated_at"]
         overridden = (place_of(event) for event in events if event.type == IMPORTED or _is_about(event, set(news)))
         clock = max(self._past(record.updated_ms), max(overridden) + 1)
@@ -96,7 +96,7 @@ def last_said(events: Sequence[Event]) -> Values | None:
         if is_creation(event):
             said = dict(DEFAULTS)
         if said is not None:
-            said |= effects(event) | {"updated_at": event.text("updated_at")}
+            said |= TASKS.effects(event) | {"updated_at": event.text("updated_at")}
             for name in _DETAILS.keys() & event.fields.keys():
                 said[name] = tuple(event.texts(name)) if _DETAILS[name] == () else event.text(name)
     return said
@@ -107,7 +107,7 @@ def is_outdated(record: Record, said: Values) -> bool:
 
 
 def _is_about(event: Event, names: set[str]) -> bool:
-    about = {"status"} if event.type == ACTIONS["touch"].type else set(effects(event))
+    about = {"status"} if event.type == ACTIONS["touch"].type else set(TASKS.effects(event))
     return not about.isdisjoint(names | _PROGRESS if names & _PROGRESS else names)
 
 

@@ -5,11 +5,11 @@ from collections.abc import Mapping
 from foxroom.core.errors import BadInput, Refused, use_one_of
 from foxroom.core.event import Event
 from foxroom.core.names import same_name
+from foxroom.features.checks import checked_texts
 from foxroom.features.interviews.model import DUE, STARTED, STEPS, VERDICTS, Interview, fits
 from foxroom.features.interviews.queries import get_interview, is_dropped, obligation
 from foxroom.features.rooms.model import Member, Room
 from foxroom.features.rooms.queries import coordinates, get_event, get_member, get_writer
-from foxroom.features.tasks.checks import checked_texts
 from foxroom.store.session import Session
 
 _HEARS_OF = {"ask": "respondent", "answer": "verifier", "verify": "respondent"}

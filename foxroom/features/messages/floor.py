@@ -7,7 +7,7 @@ from foxroom.core import clock, durations
 from foxroom.core.errors import BadInput, Refused, use_one_of
 from foxroom.core.event import Event
 from foxroom.core.ids import derived_id
-from foxroom.core.names import same_name
+from foxroom.core.names import SYSTEM, same_name
 from foxroom.core.text import checked_text
 from foxroom.features.messages.marks import mark_read
 from foxroom.features.messages.turns import (
@@ -19,18 +19,7 @@ from foxroom.features.messages.turns import (
     longest_turn,
     speaking_order,
 )
-from foxroom.features.rooms.model import (
-    AGENT,
-    MODERATOR,
-    MODES,
-    OPEN_MODE,
-    PERSON,
-    SEQUENTIAL,
-    SYSTEM,
-    Member,
-    Room,
-    is_muted,
-)
+from foxroom.features.rooms.model import AGENT, MODERATOR, MODES, OPEN_MODE, PERSON, SEQUENTIAL, Member, Room, is_muted
 from foxroom.features.rooms.queries import (
     coordinates,
     get_member,

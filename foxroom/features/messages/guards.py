@@ -4,8 +4,9 @@ from collections.abc import Mapping, Sequence
 
 from foxroom.core.errors import Refused
 from foxroom.core.event import Event
+from foxroom.core.names import SYSTEM
 from foxroom.core.text import to_json
-from foxroom.features.rooms.model import SYSTEM, Member, Room
+from foxroom.features.rooms.model import Member, Room
 from foxroom.features.rooms.queries import is_person
 from foxroom.store.session import Session
 

@@ -4,12 +4,12 @@ from foxroom.core import clock
 from foxroom.core.errors import NotFound
 from foxroom.core.event import Event
 from foxroom.core.ids import derived_id
-from foxroom.core.names import as_member_name, same_name
+from foxroom.core.names import SYSTEM, as_member_name, same_name
 from foxroom.features.rooms.agent_records import launches
 from foxroom.features.rooms.directory import directory, find_among
 from foxroom.features.rooms.enlisting import ALIVE
 from foxroom.features.rooms.identity import Actor
-from foxroom.features.rooms.model import AGENT, SYSTEM, Member, Room
+from foxroom.features.rooms.model import AGENT, Member, Room
 from foxroom.features.rooms.presence import IDLE, activity_of, is_here, is_in_a_turn, is_starting, set_activity
 from foxroom.features.rooms.queries import find_member, get_member, get_room, membership
 from foxroom.store.session import Session

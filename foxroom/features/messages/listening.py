@@ -2,14 +2,14 @@
 
 from foxroom.core import clock
 from foxroom.core.event import Event
-from foxroom.core.names import same_name
+from foxroom.core.names import SYSTEM, same_name
 from foxroom.features.messages.floor import is_over
 from foxroom.features.messages.guards import is_paused
 from foxroom.features.messages.marks import addressed_in, is_addressed, is_unread, mark_read, unread_spans
 from foxroom.features.messages.model import ASSIGNED, asked_by, entity_of, named_in, thread_of
 from foxroom.features.messages.needs import owed
 from foxroom.features.messages.turns import STARTED
-from foxroom.features.rooms.model import MAIL, NOTIFY_ALL, PERSON, SYSTEM, Member, Room
+from foxroom.features.rooms.model import MAIL, NOTIFY_ALL, PERSON, Member, Room
 from foxroom.store.session import Session
 
 _MOST_LOOKED_AT = 200

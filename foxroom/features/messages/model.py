@@ -5,6 +5,7 @@ from collections import defaultdict
 
 from foxroom.core.event import Event
 from foxroom.core.names import same_name
+from foxroom.features.entities import IMPORTED, IMPORTED_COMMENT, READY_TYPES
 from foxroom.features.rooms.model import EVERYONE, SEEN, UNREAD
 from foxroom.store.folding import Folded, Notice
 from foxroom.store.states import PRIORITIES
@@ -25,7 +26,7 @@ KINDS = ("instruction", "info", "alert", "review_request", "status", "question",
 URGENT, NORMAL = 1, 3
 _LABELLED = frozenset(("kind", "stream", "priority", "conversation"))
 _OF_WORK = ("task.", "story.", "milestone.reviewed", "epic.finalized", "epic.closed")
-_QUIET = ("task.touched", "story.touched", "task.ready", "task.imported", "task.imported_comment")
+_QUIET = ("task.touched", "story.touched", *READY_TYPES, IMPORTED, IMPORTED_COMMENT)
 TO_ALL = (EVERYONE, "*")  # as a recipient
 
 WIDE_AT_SIGN = "\uff20"

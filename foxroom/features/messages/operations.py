@@ -5,7 +5,7 @@ from collections.abc import Callable, Mapping, Sequence
 from foxroom.core import clock
 from foxroom.core.errors import BadInput, NotFound, Refused, check_limit, use_one_of
 from foxroom.core.event import Event
-from foxroom.core.names import same_name
+from foxroom.core.names import SYSTEM, same_name
 from foxroom.core.text import checked_text
 from foxroom.features.messages.marks import mark_read
 from foxroom.features.messages.model import (
@@ -20,7 +20,7 @@ from foxroom.features.messages.model import (
 )
 from foxroom.features.messages.priorities import checked_priority
 from foxroom.features.rooms.identity import Actor
-from foxroom.features.rooms.model import EVERYONE, MAIL, OPEN_MODE, PERSON, SYSTEM, Member, Room
+from foxroom.features.rooms.model import EVERYONE, MAIL, OPEN_MODE, PERSON, Member, Room
 from foxroom.features.rooms.queries import find_member, get_event, get_member, has_left, members
 from foxroom.store.session import Session
 

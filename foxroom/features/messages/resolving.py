@@ -4,9 +4,10 @@ from collections.abc import Sequence
 
 from foxroom.core.errors import BadInput, use_one_of
 from foxroom.core.event import Event
+from foxroom.core.names import SYSTEM
 from foxroom.features.messages.model import ACK, REPLY
 from foxroom.features.messages.needs import all_needs, most_pressing
-from foxroom.features.rooms.model import SYSTEM, UNREAD, Member, Room
+from foxroom.features.rooms.model import UNREAD, Member, Room
 from foxroom.features.rooms.queries import get_event, members, require_coordinator
 from foxroom.store.session import Session
 

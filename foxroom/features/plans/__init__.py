@@ -1,1 +1,1 @@
-"""Epics, with their milestones, stories and delivery log."""
+"""Epics, with their milestones and delivery log. Their stories are work like any task, and are in `tasks`."""

@@ -7,24 +7,16 @@ from foxroom.core.errors import BadInput, NotFound, Refused, use_one_of
 from foxroom.core.ids import derived_id
 from foxroom.core.names import as_member_name, same_name
 from foxroom.core.text import first_line, in_brief
+from foxroom.features.checks import checked_items, checked_texts
+from foxroom.features.entities import CHORES
 from foxroom.features.forms import LINES, LONGEST_LINE, WORDS
 from foxroom.features.plans import model
 from foxroom.features.plans.log import APPENDED, LogEntry, log_entry_of
 from foxroom.features.plans.model import EPIC, MILESTONE, Plan, Proposal, Question
-from foxroom.features.plans.queries import find_plan, get_epic, milestones_of
-from foxroom.features.plans.recording import (
-    create,
-    defer_unstarted,
-    leads,
-    out_of_order,
-    record,
-    require_lead,
-    require_open_epic,
-)
+from foxroom.features.plans.queries import find_plan, get_epic
+from foxroom.features.plans.recording import create, leads, out_of_order, record, require_lead, require_open_epic
 from foxroom.features.rooms.model import Member, Room
 from foxroom.features.rooms.queries import get_event, get_writer
-from foxroom.features.tasks.checks import checked_items, checked_texts
-from foxroom.features.tasks.model import CHORES
 from foxroom.store.session import Session
 
 _LONGEST_PROPOSED_TITLE = 80
@@ -62,8 +54,8 @@ def ask(session: Session, room: Room, by: Member, epic: Plan, text: str, kind: s
 
 def answer(session: Session, room: Room, by: Member, id: str, text: str) -> Question:
     (epic, question), body = _question(session, room, id), checked_texts(room, {"answer": text})["answer"]
-    require_open_epic(session, epic)
-    if not same_name(question.to, by.id) and not leads(session, room, by, epic):
+    require_open_epic(session, epic.room, epic.epic)
+    if not same_name(question.to, by.id) and not leads(session, room, by, epic.epic):
         hint = f"Tell them what you know: foxroom send {room.id} TEXT --to {as_member_name(question.to or '')}"
         raise Refused("not_yours", f"Question {question.id} is for {question.to}.", hint)
     if question.answer is not None:
@@ -75,7 +67,7 @@ def answer(session: Session, room: Room, by: Member, id: str, text: str) -> Ques
 
 def finalize(session: Session, room: Room, by: Member, epic: Plan, brief: str) -> None:
     sets = {"status": model.FINALIZED, **checked_texts(room, {"brief": brief})}
-    require_open_epic(session, epic)
+    require_open_epic(session, epic.room, epic.epic)
     if epic.status == model.FINALIZED:
         hint = f"Go on: foxroom epic next {room.id} {epic.id}. To change the brief: foxroom epic edit --brief TEXT"
         raise Refused("out_of_order", f"Epic {epic.id} is finalized already.", hint)
@@ -83,12 +75,12 @@ def finalize(session: Session, room: Room, by: Member, epic: Plan, brief: str) -
         questions = in_brief([f"{question.id} (for {question.to})" for question in waiting])
         message = f"Epic {epic.id} has intake questions with no answer: {questions}."
         raise out_of_order(message, f"foxroom epic answer {room.id} {waiting[0].id} TEXT")
-    require_lead(session, room, by, epic, "finalize an epic")
+    require_lead(session, room, by, epic.epic, "finalize an epic")
     record(session, epic, by, "epic.finalized", sets)
 
 
 def require_finalized(session: Session, epic: Plan) -> None:
-    require_open_epic(session, epic)
+    require_open_epic(session, epic.room, epic.epic)
     if epic.status != model.FINALIZED:
         steps = [f"foxroom epic answer {epic.room} {question.id} TEXT" for question in epic.open_questions[:1]]
         step = ", then: ".join([*steps, f"foxroom epic finalize {epic.room} {epic.id} BRIEF"])
@@ -98,36 +90,17 @@ def require_finalized(session: Session, epic: Plan) -> None:
 def shape(session: Session, room: Room, by: Member, epic: Plan) -> None:
     """Each proposal's id comes from its source, so shaping again adds only what is new."""
     require_finalized(session, epic)
-    require_lead(session, room, by, epic, "shape an epic")
+    require_lead(session, room, by, epic.epic, "shape an epic")
     new = (proposal for proposal in _proposals(epic) if session.timeline.get(room.id, proposal.id) is None)
     for proposal in islice(new, _MOST_PROPOSED):
         fields = {"subject": proposal.title, "goal": proposal.goal, "criteria": list(proposal.criteria)}
         record(session, epic, by, model.SHAPED, {}, fields, proposal.id)
 
 
-def close(session: Session, room: Room, by: Member, epic: Plan, notes: str | None, force: bool) -> list[Plan]:
-    """Returns the stories that this defers."""
-    more = checked_texts(room, {"notes": notes})
-    require_open_epic(session, epic)
-    require_lead(session, room, by, epic, "close an epic")
-    unpassed = [one for one in milestones_of(session, epic) if one.status != model.PASSED and not one.is_chores]
-    try:
-        require_finalized(session, epic)
-        if unpassed:
-            message = f"These milestones of epic {epic.id} have not passed: {in_brief([one.id for one in unpassed])}."
-            raise out_of_order(message, f"foxroom milestone review {room.id} {unpassed[0].id} pass NOTES")
-    except Refused as refusal:
-        refusal.hint += "\nTo give the epic up as it is, add --force."
-        if not force:
-            raise
-    record(session, epic, by, "epic.closed", {"status": model.CLOSED}, more)
-    return defer_unstarted(session, by, milestones_of(session, epic), "its epic was closed")
-
-
 def reopen(session: Session, room: Room, by: Member, epic: Plan) -> None:
     if epic.status != model.CLOSED:
         raise Refused("out_of_order", f"Epic {epic.id} is open.", f"Go on: foxroom epic next {room.id} {epic.id}")
-    require_lead(session, room, by, epic, "reopen an epic")
+    require_lead(session, room, by, epic.epic, "reopen an epic")
     record(session, epic, by, "epic.reopened", {"status": model.FINALIZED if epic.brief else model.DISCOVERY})
 
 

@@ -2,24 +2,14 @@
 
 from foxroom.core.errors import BadInput, Refused
 from foxroom.core.ids import derived_id
-from foxroom.features.forms import status_named
+from foxroom.features.checks import checked_texts
 from foxroom.features.plans import model
 from foxroom.features.plans.epics import require_finalized
 from foxroom.features.plans.model import EPIC, MILESTONE, Plan, Proposal
-from foxroom.features.plans.queries import counts_in, get_current_plan, milestones_of, progress_in
-from foxroom.features.plans.recording import (
-    create,
-    defer_unstarted,
-    edit,
-    out_of_order,
-    record,
-    require_lead,
-    require_open_epic,
-)
+from foxroom.features.plans.queries import get_current_plan, milestones_of
+from foxroom.features.plans.recording import create, edit, out_of_order, require_lead, require_open_epic
 from foxroom.features.rooms.model import Member, Room
 from foxroom.features.rooms.queries import among, the_one
-from foxroom.features.tasks.checks import checked_texts
-from foxroom.features.tasks.model import BLOCKED
 from foxroom.store.session import Session
 
 
@@ -32,7 +22,7 @@ def start(
         hint = f"Give a title, or --proposal ID from: foxroom epic shape {room.id} {epic.id}"
         raise BadInput("empty_text", "A milestone needs a title or a proposal.", hint)
     chosen = None if proposal is None else _unstarted(session, epic, proposal)
-    require_lead(session, room, by, epic, "start a milestone")
+    require_lead(session, room, by, epic.epic, "start a milestone")
     if chosen is None:
         return create(session, room, by, MILESTONE, {**fields, EPIC: epic.id})
     # Every clone that starts this proposal makes the same milestone. The user's own words follow as an edit.
@@ -44,32 +34,11 @@ def start(
 def get_open_milestone(session: Session, room: Room, id: str) -> Plan:
     """One that still takes work."""
     milestone = get_current_plan(session, room, MILESTONE, id)
-    require_open_epic(session, milestone)
+    require_open_epic(session, milestone.room, milestone.epic)
     if milestone.status == model.PASSED:
         step = f"foxroom milestone start {room.id} {milestone.epic} TITLE"
         raise out_of_order(f"Milestone {milestone.id} has passed, and takes nothing more.", step)
     return milestone
-
-
-def review(session: Session, room: Room, by: Member, milestone: Plan, verdict: str, notes: str | None) -> list[Plan]:
-    """A verdict can be changed by another review. Returns the stories that this defers."""
-    status = status_named(model.STATUSES[MILESTONE], verdict)
-    if status not in (model.PASSED, BLOCKED):
-        raise BadInput("bad_verdict", f"A review cannot say {verdict!r}.", "Say pass or block.")
-    text = checked_texts(room, {"notes": notes}).get("notes", "")
-    require_open_epic(session, milestone)
-    if milestone.is_chores or milestone.status == status == model.PASSED:
-        why = "holds the chores, which are never reviewed" if milestone.is_chores else "has passed already"
-        hint = f"See what is next: foxroom epic next {room.id} {milestone.epic}"
-        raise Refused("out_of_order", f"Milestone {milestone.id} {why}.", hint)
-    require_lead(session, room, by, milestone, "review a milestone")
-    done, total = progress_in([counts_in(session, milestone)])
-    if status == model.PASSED and done < total:
-        session.warn(
-            f"It passes with {total - done} of {total} unfinished. Stories that nobody has started are deferred."
-        )
-    record(session, milestone, by, model.REVIEWED, {"status": status, "review": text})
-    return defer_unstarted(session, by, [milestone], "its milestone passed") if status == model.PASSED else []
 
 
 def proposals_of(epic: Plan, milestones: list[Plan]) -> list[Proposal]:

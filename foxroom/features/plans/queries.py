@@ -1,40 +1,27 @@
-"""Finding the parts of a plan."""
+"""Finding epics and milestones."""
 
 from collections.abc import Iterable, Mapping
-from typing import Any, NamedTuple
+from typing import Any
 
 from foxroom.core.errors import BadInput, NotFound
 from foxroom.core.ids import is_id
 from foxroom.features.drafted import take_up_draft, take_up_new_file
-from foxroom.features.plans import model
-from foxroom.features.plans.model import EPIC, MILESTONE, STORY, Plan, Proposal, Question
-from foxroom.features.plans.replay import shelf_of
+from foxroom.features.entities import plan_entity
+from foxroom.features.plans.model import EPIC, MILESTONE, Plan, Proposal, Question
 from foxroom.features.rooms.model import Room
 from foxroom.features.rooms.queries import MOST_CANDIDATES, no_such_id, unambiguous
-from foxroom.features.tasks.links import plan_entity
-from foxroom.features.tasks.model import COMPLETED, OPEN, facet
 from foxroom.store.session import Session
-from foxroom.store.states import Facets
-
-_TO_DO = (*OPEN, *(shelf_of(STORY, status) for status in model.UNFINISHED if status != model.PROPOSED))
-_DONE = (COMPLETED, *(shelf_of(STORY, status) for status in model.DELIVERED))
-
-
-class Progress(NamedTuple):
-    """Of stories and tasks. What is proposed, deferred or canceled does not count, and nor do chores."""
-
-    done: int
-    total: int
+from foxroom.store.states import Facets, facet
 
 
 def find_plan(session: Session, room: str, id: str) -> Plan | None:
     state = session.states.get(room, plan_entity(id))
-    return plan_of(state) if state else None
+    return plan_of(state) if state and "kind" in state else None
 
 
 def plans_with_prefix(session: Session, room: str, prefix: str) -> list[Plan]:
     states = session.states.with_prefix(room, plan_entity(prefix), 3 * MOST_CANDIDATES) if is_id(prefix) else []
-    return list(map(plan_of, states))
+    return [plan_of(state) for state in states if "kind" in state]  # the others are stories
 
 
 def get_plan(session: Session, room: Room, kind: str, prefix: str) -> Plan:
@@ -47,8 +34,10 @@ def get_plan(session: Session, room: Room, kind: str, prefix: str) -> Plan:
         return unambiguous(found, prefix, what)
     if is_id(prefix) and take_up_new_file(session, room.id, plan_entity(prefix)):
         return get_plan(session, room, kind, prefix)
-    for other in plans_with_prefix(session, room.id, prefix):
-        raise NotFound("unknown_id", f"{other.id} is no {kind}, but {_a(other.kind)}.", f"Look it up: {listing}")
+    for other in session.states.with_prefix(room.id, plan_entity(prefix), 1) if is_id(prefix) else ():
+        its_kind = other.get("kind") or other["type"]
+        message = f"{other['id']} is no {kind}, but {'an' if its_kind == EPIC else 'a'} {its_kind}."
+        raise NotFound("unknown_id", message, f"Look it up: {listing}")
     raise no_such_id(find, prefix, what, listing)
 
 
@@ -84,41 +73,8 @@ def milestones_of(session: Session, epic: Plan) -> list[Plan]:
     return sorted(found, key=lambda milestone: milestone.is_chores)
 
 
-def stories(
-    session: Session, room: str, statuses: Iterable[str], having: Facets = (), limit: int | None = None
-) -> list[Plan]:
-    """Oldest first."""
-    shelves = [shelf_of(STORY, status) for status in statuses]
-    return list(map(plan_of, session.states.on_shelves(room, shelves, limit, having)))
-
-
-def count_unfinished_stories(session: Session, room: Room) -> dict[str, int]:
-    return {state: session.states.count(room.id, shelf_of(STORY, state)) for state in model.UNFINISHED}
-
-
 def within(milestones: Iterable[Plan]) -> Facets:
     return [[facet(MILESTONE, milestone.id) for milestone in milestones]]
-
-
-def counts_in(session: Session, milestone: Plan) -> dict[str, int]:
-    """Of its tasks and stories, by shelf."""
-    return session.states.count_by_shelf(milestone.room, within([milestone]))
-
-
-def progress_in(counts: Iterable[Mapping[str, int]]) -> Progress:
-    every = list(counts)
-    done, to_do = (sum(one.get(shelf, 0) for one in every for shelf in shelves) for shelves in (_DONE, _TO_DO))
-    return Progress(done, done + to_do)
-
-
-def progress_of(session: Session, epic: Plan) -> Progress:
-    return progress_in(counts_in(session, one) for one in milestones_of(session, epic) if not one.is_chores)
-
-
-def is_shelved(session: Session, story: Plan) -> bool:
-    """Whether its milestone has passed or its epic is closed, so that it is no longer handed out."""
-    around = (find_plan(session, story.room, id) for id in (story.milestone, story.epic) if id)
-    return any(plan and plan.status in (model.PASSED, model.CLOSED) for plan in around)
 
 
 def plan_of(state: Mapping[str, Any]) -> Plan:
@@ -130,7 +86,3 @@ def plan_of(state: Mapping[str, Any]) -> Plan:
         questions=tuple(Question(*fields) for fields in state["questions"]),
         proposals=tuple(proposal._replace(criteria=tuple(proposal.criteria)) for proposal in proposals),
     )
-
-
-def _a(kind: str) -> str:
-    return f"an {kind}" if kind == EPIC else f"a {kind}"

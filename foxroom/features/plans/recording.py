@@ -1,16 +1,16 @@
 """What all operations on a plan share: who leads, what may still change, and writing the event."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Mapping
 
 from foxroom.core import ids
 from foxroom.core.errors import BadInput, Refused
 from foxroom.core.names import same_name
+from foxroom.features.entities import plan_entity
 from foxroom.features.forms import builds_on, text_bases
-from foxroom.features.plans.model import CLOSED, CREATED, DEFERRED, EPIC, MOVED, SLOTS, UNSTARTED, Plan
-from foxroom.features.plans.queries import find_plan, get_plan, stories, within
+from foxroom.features.plans.model import CLOSED, CREATED, EPIC, SLOTS, Plan
+from foxroom.features.plans.queries import find_plan, get_plan
 from foxroom.features.rooms.model import Member, Room
 from foxroom.features.rooms.queries import ask_the_coordinator, oversees
-from foxroom.features.tasks.links import plan_entity
 from foxroom.store.session import Session
 
 
@@ -49,22 +49,15 @@ def edit(session: Session, room: Room, by: Member, plan: Plan, sets: Mapping[str
     return get_plan(session, room, plan.kind, plan.id)
 
 
-def defer_unstarted(session: Session, by: Member, milestones: list[Plan], why: str) -> list[Plan]:
-    """Or they would stay in their owners' inboxes for good."""
-    left = stories(session, milestones[0].room, UNSTARTED, within(milestones)) if milestones else []
-    for story in left:
-        record(session, story, by, MOVED, {"status": DEFERRED}, {"notes": why})
-    return left
-
-
-def leads(session: Session, room: Room, member: Member, plan: Plan) -> bool:
-    epic = find_plan(session, room.id, plan.epic)
-    names: Iterable[str | None] = (epic.owner, epic.author) if epic else ()
+def leads(session: Session, room: Room, member: Member, epic: str | None) -> bool:
+    """Say whether the member is the coordinator, a person, or the epic's owner or author."""
+    found = find_plan(session, room.id, epic) if epic else None
+    names = (found.owner, found.author) if found else ()
     return oversees(room, member) or any(same_name(name, member.id) for name in names)
 
 
-def require_lead(session: Session, room: Room, member: Member, plan: Plan, to_do: str) -> None:
-    if not leads(session, room, member, plan):
+def require_lead(session: Session, room: Room, member: Member, epic: str | None, to_do: str) -> None:
+    if not leads(session, room, member, epic):
         raise Refused(
             "not_lead",
             f"Only the coordinator, the epic's owner or author, or a person may {to_do}.",
@@ -72,9 +65,9 @@ def require_lead(session: Session, room: Room, member: Member, plan: Plan, to_do
         )
 
 
-def require_open_epic(session: Session, plan: Plan) -> None:
-    if (epic := find_plan(session, plan.room, plan.epic)) and epic.status == CLOSED:
-        raise out_of_order(f"Epic {epic.id} is closed.", f"foxroom epic reopen {epic.room} {epic.id}")
+def require_open_epic(session: Session, room: str, epic: str | None) -> None:
+    if epic and (found := find_plan(session, room, epic)) and found.status == CLOSED:
+        raise out_of_order(f"Epic {epic} is closed.", f"foxroom epic reopen {room} {epic}")
 
 
 def out_of_order(message: str, missing_step: str) -> Refused:

@@ -1,24 +1,21 @@
-"""Folding an epic, a milestone or a story."""
+"""Folding an epic or a milestone."""
 
 from collections.abc import Iterator
 from typing import Any
 
 from foxroom.core.event import Event
 from foxroom.core.names import same_name
-from foxroom.features.forms import Values, file_of, in_force, is_outrun, is_stand_in, with_stand_ins
-from foxroom.features.messages.model import ASSIGNED, CLAIMED, REPLY
+from foxroom.features.forms import Edit, Form, Values, file_of, in_force, is_outrun, is_stand_in, with_stand_ins
+from foxroom.features.messages.model import REPLY
 from foxroom.features.plans import model
-from foxroom.features.plans.model import EPIC, STORY, Plan, Proposal, Question, effects, kind_of
+from foxroom.features.plans.model import EPIC, Plan, Proposal, Question, effects, kind_of
 from foxroom.features.rooms.model import UNREAD
-from foxroom.features.tasks.model import IN_PROGRESS, facet
-from foxroom.features.tasks.replay import node_of
 from foxroom.store.folding import Folded, Notice
 from foxroom.store.graph import Node
+from foxroom.store.states import facet
 
-_ALWAYS_FITS = (model.DONE, model.CLOSED)  # a merge must not undo finished work
 
-
-class Replay:
+class PlanReplay:
     def __init__(self, events: list[Event]) -> None:
         """Takes one entity's events in timeline order."""
         kind = next(kind_of(event) for event in events if kind_of(event) in model.SLOTS)
@@ -36,8 +33,6 @@ class Replay:
         self.tags = self._values.tags
         self._told: list[Notice] = []
         self._by_id = {event.id: event for event in own}
-        self._claim: Event | None = None
-        self._heartbeat: Event | None = None
         for event in with_stand_ins(known, filter(is_stand_in, own), id):
             self._play(event)
 
@@ -47,22 +42,15 @@ class Replay:
         if plan.kind == EPIC:
             shelf = f"closed {EPIC}" if plan.status == model.CLOSED else EPIC
             return Folded(plan._asdict(), shelf, notices, lost)
-        node = Node(False, [facet(EPIC, plan.epic)])
-        if plan.kind == STORY:
-            node = node_of(model.as_task(plan), offered=model.ACCEPTED, unfinished=model.UNFINISHED)
-        return Folded(plan._asdict(), shelf_of(plan.kind, plan.status), notices, lost, node=node)
+        return Folded(
+            plan._asdict(), f"{plan.kind} {plan.status}", notices, lost, node=Node(False, [facet(EPIC, plan.epic)])
+        )
 
     def _asks(self) -> Iterator[Notice]:
         plan = self.record
         for question in plan.open_questions if plan.status != model.CLOSED else ():
             if question.to:
                 yield from (Notice(question.to, need, self._by_id[question.id]) for need in (REPLY, UNREAD))
-        if plan.kind == STORY and plan.owner and plan.status in (model.ACCEPTED, IN_PROGRESS):
-            causes = [self._by_id[self.tags[name]] for name in ("status", "owner") if name in self.tags]
-            if plan.status == model.ACCEPTED:
-                yield Notice(plan.owner, ASSIGNED, max(causes))
-            else:
-                yield Notice(plan.owner, CLAIMED, max([*causes, *filter(None, [self._heartbeat])]))
 
     def _play(self, event: Event) -> None:
         plan, sets = self.record, effects(event)
@@ -75,9 +63,6 @@ class Replay:
                 self._change(event, author=event.sender, created_at=event.at, proposal=event.ref("proposal"))
         elif event.type in (model.ASKED, model.ANSWERED, model.SHAPED):
             self._intake(event)
-        elif event.type == model.TOUCHED:
-            self._heartbeat = event
-            self._change(event)
         elif "status" not in sets:
             self._change(event)
         elif why := self._why_not(event, str(sets["status"])):
@@ -86,30 +71,16 @@ class Replay:
             self._move(event)
 
     def _why_not(self, event: Event, status: str) -> str | None:
-        """A change of status holds if the entity is still as its writer saw it."""
-        plan, claim = self.record, self._claim
-        if status in _ALWAYS_FITS or "was" not in event.fields:
+        """A change of status holds if the plan is still as its writer saw it. Closing an epic always holds."""
+        if status == model.CLOSED or "was" not in event.fields or self.record.status in (event.text("was"), status):
             return None
-        if event.flag("confirmed") and plan.status not in model.ENDED and not (claim and claim.flag("confirmed")):
-            self._superseded += [(claim, f"{event.sender} has a confirmed claim")] if claim else []
-            return None
-        owners = [event.text(name) or "" for name in ("owner_was", "owner") if name in event.fields]
-        is_anothers = "owner_was" in event.fields and not any(same_name(plan.owner or "", one) for one in owners)
-        if plan.status in (event.text("was"), status) and not is_anothers:
-            return None
-        return f"it is {plan.status}" + (f" and {plan.owner} owns it" if plan.kind == STORY and plan.owner else "")
+        return f"it is {self.record.status}"
 
     def _move(self, event: Event) -> None:
-        before = self.record
-        self._change(event, notes=event.text("notes"), branch=event.text("branch") or before.branch)
-        after = self.record
-        if after.status != before.status and model.ACCEPTED in (before.status, after.status):
-            self._claim = event if after.status == IN_PROGRESS else None
-        is_assignment = after.status == model.ACCEPTED and same_name(before.owner, after.owner)
-        if before.owner and not is_assignment and not same_name(before.owner, event.sender):
-            self._told.append(Notice(before.owner, UNREAD, event))
-        if to := event.text("to"):
-            self._told.append(Notice(to, UNREAD, event))
+        owner = self.record.owner
+        self._change(event)
+        if owner and not same_name(owner, event.sender):
+            self._told.append(Notice(owner, UNREAD, event))
 
     def _intake(self, event: Event) -> None:
         plan, text = self.record, event.text("body") or ""
@@ -133,10 +104,17 @@ class Replay:
         self.record = self.record._replace(**values)
 
 
-def shelf_of(kind: str, status: str) -> str:
-    """Apart from the tasks', whose statuses have the same names."""
-    return f"{kind} {status}"
-
-
 def fold_plan(events: list[Event]) -> Folded:
-    return Replay(events).folded() if any(kind_of(event) in model.SLOTS for event in events) else Folded()
+    return PlanReplay(events).folded() if any(kind_of(event) in model.SLOTS for event in events) else Folded()
+
+
+def _hand_edit(replay: PlanReplay, edit: Edit) -> tuple[str, dict[str, object]]:
+    """Return the event for an edited line. It records a fact, so it needs no authority and may skip steps."""
+    plan = replay.record
+    return f"{plan.kind}.edited", {edit.name: edit.value, "changed": [edit.name], EPIC: plan.epic}
+
+
+PLAN_FORMS = {
+    kind: Form(kind, slots, model.STATUSES[kind], model.CREATED[kind], effects, PlanReplay, _hand_edit)
+    for kind, slots in model.SLOTS.items()
+}

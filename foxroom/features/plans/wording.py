@@ -19,17 +19,14 @@ def describe(event: Event) -> str | None:
             return f"answered question {event.ref('question')} on {it}: {body}"
         case "proposed":
             return f'proposed the milestone "{event.text("subject")}" for {it}'
-        case "moved":
-            line = f"moved {it} to {event.text('status')}"
         case "reviewed":
             line = f"{event.text('status')} {it}"
         case "edited" if kind in model.SLOTS:
             line = f"edited {it} ({changes_in(event, model.SLOTS[kind])})"
-        case "started" | "added" | "finalized" | "closed" | "reopened" | "touched":
-            line = f"{verb} {it}" + (f" for {event.text('owner')}" if verb == "added" and event.text("owner") else "")
+        case "started" | "finalized" | "closed" | "reopened":
+            line = f"{verb} {it}"
         case _:
             return None
-    line += f" in commit {commit[:12]}" if (commit := event.ref("commit")) else ""
     line += " in its file" if event.flag("by_hand") else ""
     said = event.text("notes") or (event.text("brief") if verb == "finalized" else event.text("review"))
     return f"{line}: {said}" if said and verb != "edited" else line

@@ -3,17 +3,16 @@
 from foxroom.core import clock, durations
 from foxroom.core.errors import BadInput, Refused
 from foxroom.core.ids import derived_id, is_id
-from foxroom.core.names import same_name
+from foxroom.core.names import SYSTEM, same_name
 from foxroom.features.messages.guards import is_paused
 from foxroom.features.messages.model import ACK, thread_entity
-from foxroom.features.plans.model import DEFERRED, ENDED
+from foxroom.features.plans.model import ENDED
 from foxroom.features.plans.queries import find_plan
 from foxroom.features.reminders.model import ACTIVE, CANCELED, CANCELED_EVENT, FIRED, RUNNING, STOPPED, Reminder
-from foxroom.features.rooms.model import SYSTEM, Member, Room
+from foxroom.features.rooms.model import Member, Room
 from foxroom.features.rooms.queries import MOST_CANDIDATES, membership, oversees, the_one
 from foxroom.features.rooms.settings import SETTINGS
-from foxroom.features.tasks.model import OPEN
-from foxroom.features.tasks.queries import find_task
+from foxroom.features.tasks.queries import find_story, find_task
 from foxroom.store.session import Session
 
 
@@ -74,13 +73,17 @@ def fire_due(session: Session, room: Room, now: int) -> list[int]:
 
 
 def why_ended(session: Session, room: Room, task: str | None, story: str | None, milestone: str | None) -> str | None:
-    """Whether the work that a reminder is about is over."""
-    if task and (linked := find_task(session, room.id, task)) and linked.status not in OPEN:
-        return f"task {linked.id} is {linked.status}"
-    for plan in filter(None, (find_plan(session, room.id, id) for id in (story, milestone) if id)):
-        for one in filter(None, (plan, find_plan(session, room.id, plan.epic))):
-            if one.status in (*ENDED, DEFERRED):
-                return f"{one.kind} {one.id} is {one.status}"
+    """Say why the work that a reminder is about is over, if it is."""
+    work = [find_task(session, room.id, task) if task else None, find_story(session, room.id, story) if story else None]
+    plans = [milestone]
+    for one in filter(None, work):
+        if not one.is_open:
+            return f"{one.type} {one.id} is {one.status}"
+        plans.append(one.epic)
+    for plan in filter(None, (find_plan(session, room.id, id) for id in plans if id)):
+        for part in filter(None, (plan, find_plan(session, room.id, plan.epic))):
+            if part.status in ENDED:
+                return f"{part.kind} {part.id} is {part.status}"
     return None
 
 

@@ -5,16 +5,15 @@ from collections.abc import Mapping, Sequence
 from foxroom.core import clock, durations
 from foxroom.core.errors import BadInput, NotFound, Refused
 from foxroom.core.ids import derived_id
-from foxroom.core.names import as_member_name, same_name
+from foxroom.core.names import SYSTEM, as_member_name, same_name
 from foxroom.core.text import checked_text, in_brief
 from foxroom.features.reservations.globs import MOST_GLOBS, as_compared
 from foxroom.features.reservations.model import MADE, OVERLAPPED, RELEASED, Reservation
 from foxroom.features.reservations.queries import holdings, overlaps, reservations
-from foxroom.features.rooms.model import SYSTEM, Member, Room
+from foxroom.features.rooms.model import Member, Room
 from foxroom.features.rooms.queries import oversees
 from foxroom.features.tasks.model import IN_PROGRESS, OPEN
-from foxroom.features.work.acting import held_work
-from foxroom.features.work.ready import get_work
+from foxroom.features.tasks.queries import get_current_task, held_by
 from foxroom.git.settings import ignores_case
 from foxroom.store.session import Session
 
@@ -147,9 +146,9 @@ def _release(session: Session, by: Member, reservation: Reservation, globs: list
 def _task_for(session: Session, room: Room, member: Member, named: str | None) -> str | None:
     """The one that is named, or else the only one that the member is working on."""
     if named is None:
-        owned = [work.id for work in held_work(session, room, member.id) if work.status == IN_PROGRESS]
+        owned = [work.id for work in held_by(session, room, member.id) if work.status == IN_PROGRESS]
         return owned[0] if len(owned) == 1 else None
-    task = get_work(session, room, named)
+    task = get_current_task(session, room, named)
     if task.status not in OPEN:
         raise Refused("wrong_state", f"Task {task.id} is {task.status}.", "Name an open task, or leave out --task.")
     return task.id

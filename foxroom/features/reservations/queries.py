@@ -4,13 +4,13 @@ from collections.abc import Collection, Iterable, Iterator
 from typing import NamedTuple
 
 from foxroom.core.event import Event
-from foxroom.features.plans.model import MOVED
 from foxroom.features.reservations.globs import Holdings
 from foxroom.features.reservations.model import HELD, Reservation
 from foxroom.features.rooms.queries import get_room, membership
-from foxroom.features.tasks.model import ACTIONS, OPEN
-from foxroom.features.tasks.queries import entity_of_work
-from foxroom.features.work.ready import find_work
+from foxroom.features.tasks.model import OPEN
+from foxroom.features.tasks.queries import find_task
+from foxroom.features.tasks.story_workflow import MOVED
+from foxroom.features.tasks.task_workflow import ACTIONS
 from foxroom.store.session import Session
 
 _TASK_ENDS = [ACTIONS[action].type for action in ("complete", "cancel", "abandon", "reassign", "reclaim", "reopen")]
@@ -77,9 +77,9 @@ def _holds(session: Session, reservation: Reservation, made_clock: int) -> bool:
     holder = membership(session, room, reservation.holder)
     if room.closed or (holder and holder.left_clock > made_clock):
         return False
-    if (task := find_work(session, room.id, reservation.task or "")) is None:
+    if (task := find_task(session, room.id, reservation.task or "")) is None:
         return True
-    later = (event for event in session.timeline.of_entity(room.id, entity_of_work(task)) if event.clock > made_clock)
+    later = (event for event in session.timeline.of_entity(room.id, task.entity) if event.clock > made_clock)
     return task.status in OPEN and not any(_ends_work(event) and not event.superseded for event in later)
 
 

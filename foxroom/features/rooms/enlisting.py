@@ -2,9 +2,9 @@
 
 from foxroom.core import clock, ids
 from foxroom.core.errors import Refused
-from foxroom.core.names import checked_member_name
+from foxroom.core.names import SYSTEM, checked_member_name
 from foxroom.features.rooms.identity import Actor
-from foxroom.features.rooms.model import AGENT, MAIL, PERSON, SYSTEM, Member, Room
+from foxroom.features.rooms.model import AGENT, MAIL, PERSON, Member, Room
 from foxroom.features.rooms.queries import find_member, get_member
 from foxroom.store.session import Session
 

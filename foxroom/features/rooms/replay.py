@@ -3,6 +3,7 @@
 from typing import Any
 
 from foxroom.core.event import Event
+from foxroom.core.names import SYSTEM
 from foxroom.features.rooms.model import (
     GONE,
     MODES,
@@ -10,7 +11,6 @@ from foxroom.features.rooms.model import (
     PERSON,
     PRESENT,
     ROOM,
-    SYSTEM,
     UNREAD,
     Member,
     Room,

@@ -4,8 +4,8 @@ from collections.abc import Collection, Mapping
 
 from foxroom.core import clock
 from foxroom.core.errors import Refused
+from foxroom.core.names import SYSTEM
 from foxroom.features.rooms.liveness import in_a_sandbox
-from foxroom.features.rooms.model import SYSTEM
 from foxroom.features.shifts.model import TURN, Shift, shift_entity, shift_from
 from foxroom.features.shifts.queries import governing_shift
 from foxroom.store.local import LocalState

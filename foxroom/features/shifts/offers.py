@@ -6,6 +6,7 @@ from foxroom.core import clock
 from foxroom.core.event import Event
 from foxroom.core.ids import derived_id
 from foxroom.core.names import same_name
+from foxroom.features.entities import task_id_of
 from foxroom.features.messages.marks import mark_read
 from foxroom.features.rooms.model import Room
 from foxroom.features.shifts import wording, work
@@ -13,9 +14,10 @@ from foxroom.features.shifts.hands import Hand
 from foxroom.features.shifts.model import OFFERED, PASSED, Offer, Shift
 from foxroom.features.shifts.operations import say
 from foxroom.features.shifts.queries import series
-from foxroom.features.tasks.links import task_id_of
-from foxroom.features.tasks.model import ACTIONS, Task
-from foxroom.features.work.ready import find_work
+from foxroom.features.tasks.model import CLAIMABLE, Task
+from foxroom.features.tasks.operations import take_back
+from foxroom.features.tasks.queries import find_task
+from foxroom.features.tasks.task_workflow import ACTIONS
 from foxroom.store.session import Session
 
 MOST_IGNORED = 3  # in a row; then the agent is left alone
@@ -44,7 +46,7 @@ def pass_on_the_ignored(session: Session, room: Room, shift: Shift, hands: Seque
             say(session, shift, PASSED, {**fields, "offer": offer.id}, derived_id(PASSED, offer.id))
             is_last = len(_to(member, series(session, shift, OFFERED, task.id)[0])) >= _MOST_TRIES
             if task.assignee and (is_last or shift.ignored.get(member, 0) + 1 >= MOST_IGNORED):
-                work.take_back(session, room, task, f"{name} did not take it up")
+                take_back(session, room, task, f"{name} did not take it up")
 
 
 def offer_work(session: Session, room: Room, shift: Shift, hands: Sequence[Hand], now: int) -> Iterator[int]:
@@ -103,8 +105,8 @@ def _offer_the_best(
 
 
 def _on_offer(session: Session, room: Room, offer: Offer) -> Task | None:
-    task = None if offer.passed_at else find_work(session, room.id, offer.task)
-    is_as_it_was = task and task.status in work.UNCLAIMED and task.updated_at == offer.unchanged_since
+    task = None if offer.passed_at else find_task(session, room.id, offer.task)
+    is_as_it_was = task and task.status in CLAIMABLE and task.updated_at == offer.unchanged_since
     return task if task and is_as_it_was and not task.waiting_for else None
 
 

@@ -6,8 +6,8 @@ from foxroom.core import clock
 from foxroom.core.errors import BadInput, Refused
 from foxroom.core.event import Event
 from foxroom.core.ids import derived_id
-from foxroom.core.names import same_name
-from foxroom.features.rooms.model import MAIL, PERSON, SYSTEM, Member, Room
+from foxroom.core.names import SYSTEM, same_name
+from foxroom.features.rooms.model import MAIL, PERSON, Member, Room
 from foxroom.features.rooms.operations import set_coordinator
 from foxroom.features.rooms.queries import find_member, get_member, get_room, is_person, require_coordinator
 from foxroom.features.shifts import wording

@@ -10,6 +10,7 @@ from foxroom.features.shifts.model import PRODDED, RELEASED, Shift
 from foxroom.features.shifts.operations import say
 from foxroom.features.shifts.queries import series
 from foxroom.features.tasks.model import Task
+from foxroom.features.tasks.operations import take_back
 from foxroom.store.session import Session
 
 _MOST_UNANSWERED = 3
@@ -36,7 +37,7 @@ def prod_the_idle(session: Session, room: Room, shift: Shift, hand: Hand, now: i
 
 
 def _release(session: Session, room: Room, shift: Shift, member: str, task: Task, why: str) -> None:
-    work.take_back(session, room, task, f"{member} {why}")
+    take_back(session, room, task, f"{member} {why}")
     body = f"{task.type} {task.id} is on offer again, since {member} {why}"
     say(session, shift, RELEASED, {"body": body, "member": member, "task": task.id, "why": why})
 

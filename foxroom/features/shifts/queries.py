@@ -4,8 +4,9 @@ from foxroom.core import clock
 from foxroom.core.clock import is_far_ahead
 from foxroom.core.event import Event
 from foxroom.core.ids import derived_id
+from foxroom.core.names import SYSTEM
 from foxroom.features.messages.guards import SHIFT_UNDER_WAY
-from foxroom.features.rooms.model import PERSON, SYSTEM, Member
+from foxroom.features.rooms.model import PERSON, Member
 from foxroom.features.rooms.queries import get_room, is_person, members, membership
 from foxroom.features.shifts.model import STARTED, UNCLOSED, Shift, shift_entity, shift_from
 from foxroom.store.session import Session

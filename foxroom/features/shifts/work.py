@@ -5,34 +5,42 @@ from functools import cached_property
 from itertools import islice
 
 from foxroom.core.event import Event
+from foxroom.core.names import SYSTEM
+from foxroom.features.entities import task_id_of
 from foxroom.features.messages.model import ASSIGNED
 from foxroom.features.messages.needs import heartbeats
 from foxroom.features.plans import model as plans
-from foxroom.features.plans.queries import find_plan, get_epic, milestones_of, stories, within
+from foxroom.features.plans.queries import find_plan, get_epic, milestones_of, within
 from foxroom.features.plans.recording import require_open_epic
-from foxroom.features.plans.replay import shelf_of
-from foxroom.features.rooms.model import SYSTEM, Member, Room
+from foxroom.features.rooms.model import Room
 from foxroom.features.shifts.model import Shift
-from foxroom.features.tasks.links import task_id_of
-from foxroom.features.tasks.model import ACTIONS, COMPLETED, OPEN, PENDING, Task
-from foxroom.features.tasks.queries import entity_of_work, list_tasks
-from foxroom.features.work.acting import act_on
-from foxroom.features.work.ready import find_work, ready_work
-from foxroom.features.work.selection import Selection
+from foxroom.features.tasks.model import (
+    CLAIMABLE,
+    FINISHED,
+    OPEN,
+    PROPOSED,
+    STORY,
+    Task,
+    shelf_of,
+    shelves_for,
+)
+from foxroom.features.tasks.queries import find_task, on_shelves
+from foxroom.features.tasks.ready import ready_work
+from foxroom.features.tasks.selection import Selection
+from foxroom.features.tasks.story_workflow import EDITED, MOVED
+from foxroom.features.tasks.task_workflow import ACTIONS
 from foxroom.store.session import Session
 from foxroom.store.states import Facets
 
-UNCLAIMED = (PENDING, plans.ACCEPTED)
-_UNFINISHED = tuple(status for status in plans.UNFINISHED if status != plans.PROPOSED)  # of a story
-_OPEN_SHELVES = (*OPEN, *(shelf_of(plans.STORY, status) for status in _UNFINISHED))
-_FINISHED = (COMPLETED, plans.DONE, plans.VALIDATED)
-_FINISHING = (ACTIONS["complete"].type, ACTIONS["edit"].type, plans.MOVED, "story.edited")
+_OPEN_SHELVES = [shelf for shelf in shelves_for(OPEN) if shelf != shelf_of(STORY, PROPOSED)]
+_FINISHING = (ACTIONS["complete"].type, ACTIONS["edit"].type, MOVED, EDITED)
 _MOST_READY = 32
 _LAST_TURN = 3_600_000  # what is finished so soon after the end is put down to a turn that was under way
 
 
 def open_epic(session: Session, room: Room, prefix: str) -> str:
-    require_open_epic(session, epic := get_epic(session, room, prefix))
+    epic = get_epic(session, room, prefix)
+    require_open_epic(session, room.id, epic.id)
     return epic.id
 
 
@@ -59,11 +67,11 @@ class Ready:
 
 def under_way(session: Session, room: Room, member: str) -> list[Task]:
     beats = heartbeats(session, room, member)
-    return [task for beat in beats if (task := find_work(session, room.id, task_id_of(beat) or ""))]
+    return [task for beat in beats if (task := find_task(session, room.id, task_id_of(beat) or ""))]
 
 
 def has_claimed(session: Session, room: str, member: str, since: int) -> bool:
-    kinds = (ACTIONS["claim"].type, plans.MOVED)
+    kinds = (ACTIONS["claim"].type, MOVED)
     return any(session.timeline.of_type(room, kind, after_clock=since - 1, sender=member, limit=1) for kind in kinds)
 
 
@@ -75,10 +83,8 @@ def covers(session: Session, shift: Shift, task: Task) -> bool:
 def left(session: Session, room: Room, shift: Shift, most: int) -> list[Task]:
     """What was begun comes first."""
     scope = _scope(session, shift)
-    of_tasks = (task for status in OPEN for task in list_tasks(session, room, [status], most, scope))
-    of_stories = (story for status in _UNFINISHED for story in stories(session, room.id, [status], scope, most))
-    found = [*of_tasks, *map(plans.as_task, of_stories)]
-    return sorted(found, key=lambda task: (task.status in UNCLAIMED, task.priority))[:most]
+    found = [task for shelf in _OPEN_SHELVES for task in on_shelves(session, room.id, [shelf], most, scope)]
+    return sorted(found, key=lambda task: (task.status in CLAIMABLE, task.priority))[:most]
 
 
 def count_left(session: Session, room: Room, shift: Shift) -> int:
@@ -94,11 +100,11 @@ def finished(session: Session, room: Room, shift: Shift) -> Iterator[tuple[Task,
     for type in _FINISHING:
         for event in session.timeline.of_type(room.id, type, after_clock=shift.clock):
             is_late = shift.ended_at is not None and event.ms > shift.ended_at + _LAST_TURN
-            finishes = type == ACTIONS["complete"].type or event.text("status") in _FINISHED
+            finishes = type == ACTIONS["complete"].type or event.text("status") in FINISHED
             if finishes and not (is_late or event.superseded or (id := task_id_of(event)) in seen):
                 seen.add(id)
-                task = find_work(session, room.id, id or "")
-                if task and task.status in _FINISHED and covers(session, shift, task):
+                task = find_task(session, room.id, id or "")
+                if task and task.status in FINISHED and covers(session, shift, task):
                     yield task, event
 
 
@@ -112,14 +118,9 @@ def is_all_done(session: Session, room: Room, shift: Shift) -> bool:
     return not is_open and any(finished(session, room, shift))
 
 
-def take_back(session: Session, room: Room, task: Task, reason: str) -> None:
-    """Whoever began the shift has given the loop this much of the coordinator's role."""
-    act_on(session, room._replace(coordinator=SYSTEM), Member(SYSTEM), "reclaim", task.id, {"reason": reason})
-
-
 def naming_event(session: Session, task: Task) -> str | None:
     """The loop's entries quote a title from such an event and never copy it, so that a redaction hides it there too."""
-    events = reversed(session.timeline.of_entity(task.room, entity_of_work(task)))
+    events = reversed(session.timeline.of_entity(task.room, task.entity))
     return next((e.id for e in events if e.sender != SYSTEM and e.text("title") == task.title), None)
 
 

@@ -1,1 +1,1 @@
-"""Tasks and their life cycle."""
+"""Tasks and stories: one engine with two workflows."""

@@ -1,4 +1,4 @@
-"""Commits that complete tasks with a `Closes-Task:` trailer."""
+"""Commits that complete tasks and stories with a `Closes-Task:` trailer."""
 
 from collections.abc import Container, Iterable
 from typing import NamedTuple
@@ -10,10 +10,9 @@ from foxroom.features.rooms.enlisting import enlist
 from foxroom.features.rooms.identity import Actor
 from foxroom.features.rooms.queries import get_room
 from foxroom.features.tasks.imported import old_ids_in
-from foxroom.features.tasks.links import task_entity
-from foxroom.features.tasks.model import ACTIONS, OPEN, Task
-from foxroom.features.tasks.queries import get_task, task_events
-from foxroom.features.tasks.replay import Replay, second_of
+from foxroom.features.tasks.model import STORY, VALIDATED, Task
+from foxroom.features.tasks.queries import reloaded, task_events
+from foxroom.features.tasks.replay import WORKFLOWS, Replay, second_of
 from foxroom.git import refs
 from foxroom.git.checkout import Checkout
 from foxroom.git.log import Commit, commits_with_trailers, log
@@ -53,36 +52,33 @@ def closing_at_head(checkout: Checkout) -> Closing | None:
 
 
 def complete_by_hook(session: Session, task: Task, closing: Closing, actor: Actor | None) -> Task | None:
+    """Complete the work that the commit just made names. None if the commit changes nothing."""
     commit, events = closing.commit, task_events(session, task)
     id = _completion_id(task, events, commit, closing.just_authored)
     # On the default branch the trailer has just been found. The hook knows more: who acted, and on which branch.
     only_found = any(event.id == id == task.completion and "branch" not in event.fields for event in events)
-    if not id or not (task.status in OPEN or only_found):
+    if not id or not (_can_be_completed(task) or only_found):
         return None
     room = get_room(session, task.room)
-    fields = {**_details(task, commit), "branch": closing.branch, "task": task.id}
+    type, fields = _completion(task, commit)
     sender = enlist(session, room, actor or Actor(author_of(commit), "the commit", True, commit.author_name)).id
-    session.add(room.id, sender, ACTIONS["complete"].type, fields, id=id, at_ms=commit.authored_ms, mask=True)
-    return get_task(session, room, task.id)
+    session.add(room.id, sender, type, {**fields, "branch": closing.branch}, id=id, at_ms=commit.authored_ms, mask=True)
+    return reloaded(session, task)
 
 
 def complete_by_commit(session: Session, task: Task, commit: Commit, *, merged: bool) -> None:
+    """Complete the work for a trailer that is found in history. Every clone that finds it makes the same entry."""
     events = task_events(session, task)
     id = _completion_id(task, events, commit, just_authored=False)
     for completion in _completions_landed_by(task, events, commit) if merged else ():
-        session.states.note_merged(task.room, task_entity(task.id), completion)
-    if id and task.status in OPEN:
+        session.states.note_merged(task.room, task.entity, completion)
+    if id and _can_be_completed(task):
         # At the end of git's whole second, so that the hook's line, if there is one, is the smaller and wins.
         at_ms = commit.authored_ms + 999
+        type, fields = _completion(task, commit)
+        clock = max(at_ms, events[-1].clock + 1)
         session.derive(
-            task.room,
-            author_of(commit),
-            ACTIONS["complete"].type,
-            {**_details(task, commit), "task": task.id},
-            id=id,
-            at_ms=at_ms,
-            clock=max(at_ms, events[-1].clock + 1),
-            seen_in=session.checkout,
+            task.room, author_of(commit), type, fields, id=id, at_ms=at_ms, clock=clock, seen_in=session.checkout
         )
 
 
@@ -143,7 +139,9 @@ def _completions_landed_by(task: Task, events: list[Event], commit: Commit) -> l
     Which reopen stands depends on what else has arrived. This only grows as events do, so all clones end up agreeing.
     """
     second = commit.authored_ms // 1000
-    reopening = (ACTIONS["reopen"].type, ACTIONS["edit"].type)  # an edit by hand can reopen too
+    reopening = [
+        WORKFLOWS[task.type].actions[action].type for action in ("reopen", "edit")
+    ]  # an edit by hand can reopen too
     earlier = [event for event in events if event.type in reopening and second_of(event) < second]
     # What the hook counted within the second of a reopen, nobody else could.
     its_own = [event.id for event in events if event.text("commit") and second_of(event) == second]
@@ -151,8 +149,17 @@ def _completions_landed_by(task: Task, events: list[Event], commit: Commit) -> l
 
 
 def _id_after(task: Task, reopen: Event | None) -> str:
-    return ids.derived_id("closes-task", task.id, reopen.id if reopen else "")
+    return ids.derived_id(f"closes-{task.type}", task.id, reopen.id if reopen else "")
 
 
-def _details(task: Task, commit: Commit) -> dict[str, str]:
-    return {"title": task.title, "subject": commit.subject[:_LONGEST_SUBJECT], "commit": commit.id}
+def _can_be_completed(task: Task) -> bool:
+    return task.is_open or task.status == VALIDATED
+
+
+def _completion(task: Task, commit: Commit) -> tuple[str, dict[str, object]]:
+    """Return the type and fields of the event by which a commit completes the work."""
+    action = WORKFLOWS[task.type].actions["complete"]
+    fields: dict[str, object] = {"title": task.title, "subject": commit.subject[:_LONGEST_SUBJECT], "commit": commit.id}
+    if task.type == STORY:
+        fields |= {**action.sets, "changed": list(action.sets)}
+    return action.type, {**fields, task.type: task.id}

@@ -4,10 +4,10 @@ from typing import Any
 
 from foxroom.core import clock
 from foxroom.core.event import Event
+from foxroom.features.entities import IMPORTED
 from foxroom.features.forms import Sets, combined
-from foxroom.features.tasks.events import effects, is_creation
-from foxroom.features.tasks.links import IMPORTED
 from foxroom.features.tasks.model import PENDING, Task
+from foxroom.features.tasks.task_workflow import TASKS, is_creation
 
 
 class Source:
@@ -20,7 +20,7 @@ class Source:
 
     def news_in(self, event: Event, task: Task) -> tuple[Sets, dict[str, Any]]:
         """The fields that have changed at the source, and the task's further details."""
-        said, before = effects(event), self._said
+        said, before = TASKS.effects(event), self._said
         news = {name: value for name, value in said.items() if name not in before or before[name] != value}
         if is_creation(event):
             news = {name: combined(getattr(task, name), before.get(name), value) for name, value in news.items()}

@@ -1,18 +1,42 @@
-"""A task's life cycle: one table of actions, which both the writer and the fold go by."""
+"""The record that tasks and stories share, and their statuses."""
 
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
 from typing import NamedTuple
 
-from foxroom.core.names import same_name
+from foxroom.features.entities import CHORES, plan_entity, task_entity
 from foxroom.features.messages.model import NORMAL
 
+TASK, STORY = "task", "story"
+
+# A task's statuses. They are also the stages under which work of either type is listed.
 PENDING, IN_PROGRESS, BLOCKED, COMPLETED, CANCELED = "pending", "in_progress", "blocked", "completed", "canceled"
 OPEN = (PENDING, IN_PROGRESS, BLOCKED)
 STATUSES = (*OPEN, COMPLETED, CANCELED)
-CHORES = "chores-"  # and an epic's id make the id of its milestone for chores
+
+PROPOSED, ACCEPTED, IN_REVIEW, VALIDATED = "proposed", "accepted", "in_review", "validated"
+WAIVED, DONE, DEFERRED = "waived", "done", "deferred"
+STORY_STAGES = {
+    PROPOSED: PENDING,
+    ACCEPTED: PENDING,
+    IN_PROGRESS: IN_PROGRESS,
+    IN_REVIEW: IN_PROGRESS,
+    VALIDATED: COMPLETED,
+    BLOCKED: BLOCKED,
+    WAIVED: CANCELED,
+    DONE: COMPLETED,
+    DEFERRED: CANCELED,
+}
+UNSTARTED, UNDER_WAY = (PROPOSED, ACCEPTED), (IN_PROGRESS, IN_REVIEW, BLOCKED)
+UNFINISHED = (*UNSTARTED, *UNDER_WAY)
+DELIVERED = (VALIDATED, DONE, WAIVED)
+
+# The statuses of either type in which work can be claimed, and those in which it has been carried out.
+CLAIMABLE, FINISHED = (PENDING, ACCEPTED), (COMPLETED, VALIDATED, DONE)
 
 
 class Task(NamedTuple):
+    """A piece of work: a task or a story. They differ in their workflow, and so in their statuses."""
+
     id: str
     room: str
     title: str
@@ -20,7 +44,7 @@ class Task(NamedTuple):
     assignee: str | None = None
     owner: str | None = None
     description: str = ""
-    type: str = "task"  # or story, which has statuses of its own
+    type: str = TASK  # or story
     priority: int = NORMAL  # from 1, which is urgent, to 5
     labels: tuple[str, ...] = ()
     parent: str | None = None
@@ -28,6 +52,7 @@ class Task(NamedTuple):
     waiting_for: tuple[str, ...] = ()  # those of them that still hold it back
     criteria: tuple[str, ...] = ()
     milestone: str | None = None
+    epic: str | None = None  # only a story has one of its own
     author: str | None = None
     created_at: str | None = None
     updated_at: str | None = None
@@ -49,73 +74,46 @@ class Task(NamedTuple):
     provisional: bool = False
     draft: bool = False  # it shows a hand edit that is not recorded yet
 
+    @property
+    def stage(self) -> str:
+        """The status of a task that is nearest to its own."""
+        return STORY_STAGES.get(self.status, self.status)
 
-class Action(NamedTuple):
-    type: str
-    # owner and assignee depend on the task, so the fold checks them again. The others are authority, which only
-    # the writer checks. Anyone may act if there is none.
-    who: tuple[str, ...]
-    statuses: tuple[str, ...]
-    sets: Mapping[str, str | None] = {}
+    @property
+    def is_open(self) -> bool:
+        return self.stage in OPEN
 
+    @property
+    def holder(self) -> str | None:
+        """Whoever works on it, or else is to."""
+        return self.owner or self.assignee
 
-RELEASED = {"status": PENDING, "owner": None, "assignee": None}
+    @property
+    def kind(self) -> str:
+        """Its type, under the name that a story's file has for it."""
+        return self.type
 
-ACTIONS = {
-    "assign": Action("task.assigned", ("coordinator",), (PENDING,)),
-    "claim": Action("task.claimed", (), (PENDING,), {"status": IN_PROGRESS}),
-    "touch": Action("task.touched", ("owner",), (IN_PROGRESS, BLOCKED)),
-    "block": Action("task.blocked", ("owner",), (IN_PROGRESS,), {"status": BLOCKED}),
-    "unblock": Action("task.unblocked", ("owner",), (BLOCKED,), {"status": IN_PROGRESS}),
-    "complete": Action("task.completed", ("owner",), (IN_PROGRESS,), {"status": COMPLETED}),
-    "abandon": Action("task.abandoned", ("owner", "assignee"), OPEN, RELEASED),
-    "reassign": Action("task.reassigned", ("coordinator",), OPEN, RELEASED),
-    "reclaim": Action("task.reclaimed", ("coordinator",), OPEN, RELEASED),
-    "cancel": Action("task.canceled", ("coordinator", "author"), OPEN, {"status": CANCELED}),
-    "reopen": Action("task.reopened", ("coordinator", "person"), (COMPLETED, CANCELED), RELEASED),
-    "edit": Action("task.edited", (), STATUSES),
-    "comment": Action("task.commented", (), STATUSES),
-}
-ACTION_OF = {action.type: name for name, action in ACTIONS.items()}
+    @property
+    def entity(self) -> str:
+        return task_entity(self.id) if self.type == TASK else plan_entity(self.id)
 
 
-class Misfit(NamedTuple):
-    code: str
-    why: str
+def shelf_of(type: str, status: str) -> str:
+    """Name the shelf of the index that holds the work of this type and status."""
+    return status if type == TASK else f"{type} {status}"
+
+
+def shelves_for(statuses: Collection[str]) -> list[str]:
+    """Return the shelves of the work that has one of these statuses or stages."""
+    stories = [status for status, stage in STORY_STAGES.items() if status in statuses or stage in statuses]
+    return [*(status for status in STATUSES if status in statuses), *(shelf_of(STORY, one) for one in stories)]
 
 
 def state_of(task: Task) -> dict[str, object]:
-    """For the index. It leaves out the defaults, which would triple the time that a long list takes to load."""
+    """Return what the index keeps. It leaves out defaults, which would make a long list three times as slow."""
     usual = Task._field_defaults
     return {name: value for name, value in task._asdict().items() if name not in usual or value != usual[name]}
 
 
 def is_chore(task: Task) -> bool:
     return (task.milestone or "").startswith(CHORES)
-
-
-def facet(name: str, value: object) -> str:
-    """By which tasks and stories are found."""
-    return f"{name}:{str(value).casefold()}"
-
-
-def misfit(task: Task, action: str, member: str) -> Misfit | None:
-    """Why the state of a task does not allow a member's action, if it does not."""
-    rule = ACTIONS[action]
-    if task.status not in rule.statuses:
-        held = task.status in OPEN and task.owner
-        code = "already_claimed" if action == "claim" and held else "wrong_state"
-        return Misfit(code, f"it is {task.status}" + (f" and {task.owner} owns it" if held else ""))
-    if "owner" in rule.who and not any(same_name(getattr(task, holder), member) for holder in rule.who):
-        return Misfit("not_owner", _holder(task))
-    if task.assignee and (action == "assign" or (action == "claim" and not same_name(task.assignee, member))):
-        return Misfit("already_assigned", _holder(task))
-    if action == "reassign" and not (task.owner or task.assignee):
-        return Misfit("wrong_state", _holder(task))
-    return None
-
-
-def _holder(task: Task) -> str:
-    if task.owner:
-        return f"{task.owner} owns it"
-    return f"it is assigned to {task.assignee}" if task.assignee else "nobody has it"

@@ -1,30 +1,100 @@
-"""The tasks that wait for nothing."""
+"""The work that waits for nothing, and the best of it for a member."""
 
+from collections.abc import Iterator
+
+from foxroom.core.errors import Refused
+from foxroom.core.text import in_brief
+from foxroom.features.entities import task_entity
+from foxroom.features.plans.model import CLOSED, PASSED
+from foxroom.features.plans.queries import find_plan
 from foxroom.features.rooms.model import Room
-from foxroom.features.tasks.links import task_entity
-from foxroom.features.tasks.model import Task
-from foxroom.features.tasks.queries import task_of
-from foxroom.store.graph import BY_A_MERGE, BY_ITS_PARTS, Graph
+from foxroom.features.tasks.cycles import cycles_in
+from foxroom.features.tasks.model import IN_PROGRESS, PENDING, TASK, UNSTARTED, Task
+from foxroom.features.tasks.queries import list_stories, task_of, unmerged_tasks
+from foxroom.features.tasks.selection import Selection, facets_of
+from foxroom.store.graph import BY_A_MERGE, BY_ITS_PARTS, Graph, id_of
 from foxroom.store.session import Session
 from foxroom.store.states import Facets
 
-
-def harmless_holds(room: Room) -> list[int]:
-    return [0, BY_A_MERGE] if room.unblock_unmerged else [0]
+_FIRST_PAGE, _ANYTHING = 8, Selection()
 
 
 def ready_tasks(
     session: Session, room: Room, having: Facets, limit: int | None, after: Task | None = None
 ) -> list[Task]:
-    """The pending tasks that wait for no other: by priority, then oldest first."""
-    holds = [held + parts for held in harmless_holds(room) for parts in (0, BY_ITS_PARTS)]
+    """List the pending tasks and accepted stories that wait for no other: by priority, then oldest first."""
+    holds = [held + parts for held in _harmless_holds(room) for parts in (0, BY_ITS_PARTS)]
     most = -1 if limit is None or after else limit
-    states = Graph(session.ledger.index, room.id).on_offer(holds, task_entity(""), None, having, most)
+    states = Graph(session.ledger.index, room.id).on_offer(holds, None, having, most)
     start = next((place + 1 for place, state in enumerate(states) if after and state["id"] == after.id), 0)
     return [task_of(session, state) for state in states[start:][:limit]]
 
 
 def tasks_leading_to(session: Session, task: Task, kind: str) -> list[str]:
-    """The ids of those that need it, or are its parts."""
-    entities = Graph(session.ledger.index, task.room).leading_to([task_entity(task.id)], kind)
-    return [entity.removeprefix(task_entity("")) for entity in entities]
+    """Return the ids of the work that depends on this one, or is part of it."""
+    return list(map(id_of, Graph(session.ledger.index, task.room).leading_to([task.entity], kind)))
+
+
+def ready_work(session: Session, room: Room, member: str | None, wanted: Selection = _ANYTHING) -> Iterator[Task]:
+    """Yield the ready work, best first: what is assigned to the member, then what nobody has.
+
+    With no member, everybody's counts alike.
+    A task with open subtasks is passed over, since they are the work. If one of them waits for it, it comes last.
+    """
+    having, free = facets_of(session, room, wanted), _harmless_holds(room)
+    graph = Graph(session.ledger.index, room.id)
+    for holder in (None,) if member is None else dict.fromkeys((member.casefold(), "")):
+        yield from _on_offer(session, graph, free, holder, having)
+        wholes = _on_offer(session, graph, [held + BY_ITS_PARTS for held in free], holder, having)
+        yield from (task for task in wholes if graph.is_needed_by_a_part(task.entity))
+
+
+def next_work(session: Session, room: Room, member: str | None, wanted: Selection) -> Task:
+    best = next(ready_work(session, room, member, wanted), None)
+    while best and session.look_at([best.file]):
+        best = next(ready_work(session, room, member, wanted), None)
+    if best is None:
+        raise Refused("nothing_ready", f"Nothing in {room.id} is ready for you.", _why_not(session, room))
+    return best
+
+
+def _harmless_holds(room: Room) -> list[int]:
+    return [0, BY_A_MERGE] if room.unblock_unmerged else [0]
+
+
+def _on_offer(session: Session, graph: Graph, holds: list[int], holder: str | None, having: Facets) -> Iterator[Task]:
+    seen, limit = set[str](), _FIRST_PAGE
+    while True:
+        found = [task_of(session, state) for state in graph.on_offer(holds, holder, having, limit)]
+        yield from (task for task in found if task.entity not in seen and _can_be_handed_out(session, task))
+        seen = {task.entity for task in found}
+        if len(found) < limit:
+            return
+        limit *= 4
+
+
+def _can_be_handed_out(session: Session, task: Task) -> bool:
+    """Files made by hand may give a task the id of a story, and a claim of that id would take the task."""
+    if task.type == TASK:
+        return True
+    return not is_shelved(session, task) and session.states.get(task.room, task_entity(task.id)) is None
+
+
+def is_shelved(session: Session, story: Task) -> bool:
+    """Say whether the story's milestone has passed or its epic is closed."""
+    around = (find_plan(session, story.room, id) for id in (story.milestone, story.epic) if id)
+    return any(plan and plan.status in (PASSED, CLOSED) for plan in around)
+
+
+def _why_not(session: Session, room: Room) -> str:
+    if cycles := cycles_in(session, room):
+        return f"{cycles[0].cause[0].upper()}{cycles[0].cause[1:]}. Break it: {cycles[0].fix}"
+    if not (pending := session.states.count(room.id, PENDING)):
+        if list_stories(session, room.id, UNSTARTED, limit=1):
+            why = "The stories that are left are proposed, wait for other work, or are others'."
+            return f"{why} See them: foxroom story list {room.id}"
+        return f"No task is pending. Add one: foxroom task add {room.id} --title TEXT"
+    unmerged = [] if room.unblock_unmerged else [task.id for task in unmerged_tasks(session, room)]
+    facts = f"{pending} pending, {session.states.count(room.id, IN_PROGRESS)} in progress"
+    facts += f", and not merged yet: {in_brief(unmerged, 3)}" if unmerged else ""
+    return f"Tasks: {facts}. See what they wait for: foxroom task tree {room.id}"

@@ -4,13 +4,12 @@ from collections.abc import Iterable
 
 from foxroom.core.event import Event
 from foxroom.core.ids import derived_id
-from foxroom.core.names import same_name
-from foxroom.features.rooms.model import SYSTEM
+from foxroom.core.names import SYSTEM, same_name
+from foxroom.features.entities import IMPORTED, READY_TYPES
 from foxroom.features.rooms.queries import find_member, get_room
-from foxroom.features.tasks.links import IMPORTED, READY
-from foxroom.features.tasks.model import OPEN, Task
+from foxroom.features.tasks.model import Task
 from foxroom.features.tasks.queries import find_task, task_events, task_of
-from foxroom.features.tasks.replay import Replay
+from foxroom.features.tasks.replay import WORKFLOWS, Replay
 from foxroom.store.folding import PENDING
 from foxroom.store.graph import NEEDS, Graph
 from foxroom.store.session import Session
@@ -20,20 +19,20 @@ def tell_the_unblocked(session: Session, freed: Iterable[tuple[str, str]]) -> No
     """Whoever has the task hears of it, or else its author. Every clone that sees it happen makes the same entry."""
     for room, entity in freed:
         task = task_of(session, session.states.get(room, entity))
-        if task.status not in OPEN or task.waiting_for or (cause := _last_to_finish(session, task)) is None:
+        if not task.is_open or task.waiting_for or (cause := _last_to_finish(session, task)) is None:
             continue
-        holder = task.owner or task.assignee
-        to = holder or (None if same_name(task.author, cause.sender) else task.author)
-        id = derived_id(READY, task.id, cause.id)
+        to = task.holder or (None if same_name(task.author, cause.sender) else task.author)
+        type = WORKFLOWS[task.type].ready
+        id = derived_id(type, task.id, cause.id)
         if to and find_member(session, get_room(session, room), to) and session.timeline.get(room, id) is None:
-            fields = {"to": to, "title": task.title, "task": task.id}
+            fields = {"to": to, "title": task.title, task.type: task.id}
             if session.timeline.pending_among([cause]):  # it comes and goes with that hand edit
-                told = session.make(room, SYSTEM, READY, fields, id, cause.ms, cause.clock + 1)
+                told = session.make(room, SYSTEM, type, fields, id, cause.ms, cause.clock + 1)
                 session.ledger.accept([told], PENDING)
             elif session.added:
-                session.add(room, SYSTEM, READY, fields, id=id)
+                session.add(room, SYSTEM, type, fields, id=id)
             else:  # a read writes no segment
-                session.derive(room, SYSTEM, READY, fields, id=id, at_ms=None, clock=None, seen_in=session.checkout)
+                session.derive(room, SYSTEM, type, fields, id=id, at_ms=None, clock=None, seen_in=session.checkout)
 
 
 def take_back_tellings(session: Session, changed: Iterable[tuple[str, str]]) -> None:
@@ -41,7 +40,7 @@ def take_back_tellings(session: Session, changed: Iterable[tuple[str, str]]) -> 
     for room, entity in changed:
         for dependent in Graph(session.ledger.index, room).leading_to([entity], NEEDS):
             if (state := session.states.get(room, dependent)) and task_of(session, state).waiting_for:
-                told = [event for event in session.timeline.of_entity(room, dependent) if event.type == READY]
+                told = [event for event in session.timeline.of_entity(room, dependent) if event.type in READY_TYPES]
                 session.take_back(told)
 
 

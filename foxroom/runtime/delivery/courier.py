@@ -4,6 +4,7 @@ from typing import Any, NamedTuple
 
 from foxroom.core import clock
 from foxroom.core.event import Event
+from foxroom.core.names import SYSTEM
 from foxroom.features import outbox
 from foxroom.features.entries import entry_of
 from foxroom.features.messages.model import priority_of
@@ -11,7 +12,7 @@ from foxroom.features.messages.needs import needs_of
 from foxroom.features.rooms.agent_records import agent_record, waiter_of
 from foxroom.features.rooms.bindings import Binding, DeliveryBinding, routes
 from foxroom.features.rooms.enlisting import VISITING
-from foxroom.features.rooms.model import MAIL, SYSTEM
+from foxroom.features.rooms.model import MAIL
 from foxroom.features.rooms.presence import activity_of, silent_for
 from foxroom.features.rooms.queries import get_room, membership
 from foxroom.runtime.delivery.letters import Letter

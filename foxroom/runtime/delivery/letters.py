@@ -6,14 +6,13 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from foxroom.core.ids import is_id
-from foxroom.core.names import as_member_name
+from foxroom.core.names import SYSTEM, as_member_name
 from foxroom.core.text import first_line, one_line, visible
+from foxroom.features.entities import plan_entity
 from foxroom.features.entries import Entry
 from foxroom.features.messages.marks import MOST_COUNTED
 from foxroom.features.messages.model import ACK, ASSIGNED, CLAIMED, INTERVIEW, KINDS, LOST_RACE, NORMAL, REPLY, URGENT
-from foxroom.features.rooms.model import SYSTEM
 from foxroom.features.settling import ESCALATION
-from foxroom.features.tasks.links import plan_entity
 
 # No agent takes this for a command (!, /, #). Should a program end and leave a line for its shell to read, the
 # lone ) makes the whole line a syntax error there.
@@ -102,7 +101,7 @@ def _steps(entry: Entry, acting: str) -> list[str]:
         return [f"Look: foxroom shift show {room} {acting}"]
     if CLAIMED in owed:
         return [f"If you are still at it: foxroom task touch {room} {entry.task} {acting}"]
-    if entry.sender == SYSTEM and entry.type.startswith("task."):
+    if entry.sender == SYSTEM and entry.type.startswith(("task.", "story.")):
         return [f"Look: foxroom task show {room} {entry.task} {acting}"]
     # A nudge or a firing stands for its request, which an answer to it alone would leave unread.
     target = entry.fields.get("target") if entry.sender == SYSTEM else None

@@ -9,22 +9,19 @@ from typing import NamedTuple
 
 from foxroom.core import clock, durations
 from foxroom.core.event import Event
-from foxroom.core.ids import derived_id
+from foxroom.core.names import SYSTEM
+from foxroom.features.entities import task_id_of
 from foxroom.features.messages.guards import is_paused
 from foxroom.features.messages.model import ACK, ASSIGNED, CHASED, CLAIMED, INTERVIEW, REPLY
 from foxroom.features.messages.needs import heartbeats, owes_since
 from foxroom.features.messages.operations import root_of
-from foxroom.features.plans.model import ACCEPTED, MOVED
-from foxroom.features.plans.queries import find_plan
-from foxroom.features.plans.recording import record
 from foxroom.features.rooms.directory import directory
-from foxroom.features.rooms.model import MAIL, SYSTEM, Member, Room
+from foxroom.features.rooms.model import MAIL, Member, Room
 from foxroom.features.rooms.presence import last_seen
 from foxroom.features.rooms.queries import members
 from foxroom.features.settling import CHASEABLE, ESCALATION, FOLLOWUP, NUDGE, prompts_for
-from foxroom.features.tasks.links import task_id_of
-from foxroom.features.tasks.model import ACTIONS
-from foxroom.features.work.ready import find_work
+from foxroom.features.tasks.operations import quiet_release_id, take_back
+from foxroom.features.tasks.queries import find_task
 from foxroom.store.session import Session
 
 _MOST_LOOKED_AT = 50
@@ -127,17 +124,12 @@ def _say(
 def _release_if_quiet(session: Session, room: Room, owner: Member, now: int) -> Iterator[int]:
     for beat in heartbeats(session, room, owner.id):
         due = max(beat.ms, last_seen(session, owner.id) or 0) + room.release_claims_after
-        id, task = derived_id("stale claim", beat.id), find_work(session, room.id, task_id_of(beat) or "")
+        id, task = quiet_release_id(beat), find_task(session, room.id, task_id_of(beat) or "")
         if due > now:
             yield due
         elif task and session.timeline.get(room.id, id) is None:
             reason = f"no sign of {owner.id} for {durations.spelled(room.release_claims_after)}"
-            if story := find_plan(session, room.id, task.id):
-                sets, more = {"status": ACCEPTED, "owner": None}, {"notes": reason, "owner_was": owner.id}
-                record(session, story, Member(SYSTEM), MOVED, sets, more, id)
-            else:
-                fields = {"title": task.title, "reason": reason, "task": task.id, "quiet_since": beat.id}
-                session.add(room.id, SYSTEM, ACTIONS["reclaim"].type, fields, id=id)
+            take_back(session, room, task, reason, quiet_since=beat)
 
 
 def _stale_after(room: Room, reason: str) -> int:

@@ -6,11 +6,12 @@ from collections.abc import Iterator
 from foxroom.core import clock
 from foxroom.core.event import Event
 from foxroom.core.ids import derived_id
+from foxroom.core.names import SYSTEM
 from foxroom.features.messages.guards import is_paused
 from foxroom.features.messages.marks import mark_read
 from foxroom.features.messages.model import ACK, ASSIGNED, CLAIMED, REPLY
 from foxroom.features.reservations.queries import overlaps, reservations
-from foxroom.features.rooms.model import SYSTEM, Room
+from foxroom.features.rooms.model import Room
 from foxroom.features.rooms.queries import members
 from foxroom.features.tasks.model import BLOCKED
 from foxroom.features.tasks.queries import list_tasks

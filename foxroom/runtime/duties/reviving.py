@@ -12,13 +12,14 @@ from foxroom.core.text import in_brief
 from foxroom.features.rooms.agent_records import Launch, launch_of, was_stopped
 from foxroom.features.rooms.model import Room
 from foxroom.features.rooms.queries import find_member, get_room
-from foxroom.features.shifts import wording, work
+from foxroom.features.shifts import wording
 from foxroom.features.shifts.budget import take_turn
 from foxroom.features.shifts.model import LOST, RESTORED, Shift
 from foxroom.features.shifts.operations import relieve_lead, say
 from foxroom.features.shifts.queries import events_of, running_shift
-from foxroom.features.tasks.model import IN_PROGRESS, Task
-from foxroom.features.work.acting import held_work
+from foxroom.features.tasks.model import CLAIMABLE, IN_PROGRESS, Task
+from foxroom.features.tasks.operations import take_back
+from foxroom.features.tasks.queries import held_by
 from foxroom.reports.agents import is_alive
 from foxroom.runtime.duties.rounds import served_rooms
 from foxroom.runtime.launch import launching, spawning
@@ -60,10 +61,10 @@ def note_loss(session: Session, room: Room, shift: Shift, name: str, since: int)
 
 def _free_its_work(session: Session, room: Room, shift: Shift, name: str, why: str, *, for_good: bool) -> list[Task]:
     """Blocked work stays as it is, since nobody else could go on with it either."""
-    statuses = (IN_PROGRESS, *work.UNCLAIMED) if for_good else (IN_PROGRESS,)
-    freed = [task for task in held_work(session, room, name) if task.status in statuses]
+    statuses = (IN_PROGRESS, *CLAIMABLE) if for_good else (IN_PROGRESS,)
+    freed = [task for task in held_by(session, room, name) if task.status in statuses]
     for task in freed:
-        work.take_back(session, room, task, f"{name} {why}")
+        take_back(session, room, task, f"{name} {why}")
     if for_good and same_name(name, shift.terms.lead):
         relieve_lead(session, shift)
     return freed

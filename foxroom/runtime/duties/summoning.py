@@ -5,11 +5,11 @@ from functools import partial
 from foxroom.core import clock
 from foxroom.core.errors import FoxroomError
 from foxroom.core.event import Event
-from foxroom.core.names import same_name
+from foxroom.core.names import SYSTEM, same_name
 from foxroom.features import outbox
 from foxroom.features.messages.model import is_for_everyone, named_in
 from foxroom.features.rooms.agent_records import Launch, keep_launch, launches
-from foxroom.features.rooms.model import MAIL, SYSTEM
+from foxroom.features.rooms.model import MAIL
 from foxroom.features.rooms.queries import find_member, get_room
 from foxroom.features.shifts.budget import take_turn
 from foxroom.reports.agents import is_alive

@@ -11,22 +11,20 @@ from foxroom.agents.looking import Look
 from foxroom.core import clock, durations
 from foxroom.core.errors import FoxroomError
 from foxroom.core.ids import derived_id
-from foxroom.core.names import same_name
+from foxroom.core.names import SYSTEM, same_name
 from foxroom.core.text import in_brief
 from foxroom.features import outbox
 from foxroom.features.entries import Entry, entry_of
 from foxroom.features.messages.idle_watches import note_activity
-from foxroom.features.plans.model import Plan
-from foxroom.features.plans.queries import stories
 from foxroom.features.rooms import presence
 from foxroom.features.rooms.agent_records import agent_record, was_stopped
 from foxroom.features.rooms.bindings import Binding, all_bindings
 from foxroom.features.rooms.liveness import is_hidden
-from foxroom.features.rooms.model import MAIL, SYSTEM, Room
+from foxroom.features.rooms.model import MAIL, Room
 from foxroom.features.rooms.panes import DEAD, look_at
 from foxroom.features.rooms.queries import get_room
 from foxroom.features.shifts.queries import running_shift
-from foxroom.features.tasks.model import BLOCKED, IN_PROGRESS, Task
+from foxroom.features.tasks.model import BLOCKED, IN_PROGRESS, IN_REVIEW
 from foxroom.features.tasks.queries import list_tasks
 from foxroom.runtime.delivery.keyboard import SCREEN_LAG
 from foxroom.runtime.duties import notify_command
@@ -170,7 +168,6 @@ def _agents_of_a_shift(session: Session, room: Room) -> list[str]:
 
 
 def _owned(session: Session, room: Room) -> list[tuple[str, str]]:
-    """Each task or story that is under way, and its owner."""
-    begun = (IN_PROGRESS, BLOCKED)
-    found: list[Task | Plan] = [*list_tasks(session, room, begun, None), *stories(session, room.id, begun)]
-    return [(work.id, work.owner) for work in found if work.owner]
+    """List the id and the owner of each task or story that is being worked on or is blocked."""
+    begun = list_tasks(session, room, (IN_PROGRESS, BLOCKED), None)
+    return [(task.id, task.owner) for task in begun if task.owner and task.status != IN_REVIEW]

@@ -1,12 +1,13 @@
-"""A task's place in the graph and the plan, as `task add` and `task edit` are given it."""
+"""Checking the fields that a task or a story is given when it is added or edited."""
 
 from collections.abc import Sequence
 from typing import NamedTuple
 
+from foxroom.core.errors import BadInput, Refused
+from foxroom.features.checks import NONE, as_items, changed_list, checked_items, checked_texts
 from foxroom.features.forms import LINES, WORDS
 from foxroom.features.messages.priorities import checked_priority
 from foxroom.features.rooms.model import Member, Room
-from foxroom.features.tasks.checks import NONE, as_items, changed_list, checked_items
 from foxroom.features.tasks.model import Task
 from foxroom.features.tasks.queries import get_task
 from foxroom.store.graph import NEEDS, PART_OF
@@ -16,8 +17,10 @@ _OPEN_EPICS = "epic"  # their shelf: a room without one need not load the code f
 
 
 class Details(NamedTuple):
-    """None leaves a thing as it is, and a list is added to."""
+    """None leaves a field as it is, and a list is added to."""
 
+    title: str | None = None
+    description: str | None = None
     priority: int | str | None = None
     parent: str | None = None
     milestone: str | None = None
@@ -40,9 +43,11 @@ def fields_of_new(session: Session, room: Room, author: Member, given: Details) 
 
 
 def fields_of_edit(session: Session, room: Room, task: Task, given: Details) -> dict[str, object]:
-    from foxroom.features.work.cycles import refuse_cycle
+    from foxroom.features.tasks.cycles import refuse_cycle
 
     fields, added = _single(session, room, given), _added(session, room, given)
+    if task.epic and "milestone" in fields:
+        _require_same_epic(session, room, task, fields["milestone"])
     if isinstance(parent := fields.get("parent"), str) and parent != task.parent:
         refuse_cycle(session, room, task.id, parent, PART_OF)
     for other in added["depends_on"]:
@@ -58,7 +63,9 @@ def fields_of_edit(session: Session, room: Room, task: Task, given: Details) -> 
 
 
 def _single(session: Session, room: Room, given: Details) -> dict[str, object]:
-    fields: dict[str, object] = {} if given.priority is None else {"priority": checked_priority(given.priority)}
+    fields: dict[str, object] = {**checked_texts(room, {"title": given.title, "description": given.description})}
+    if given.priority is not None:
+        fields["priority"] = checked_priority(given.priority)
     if (milestone := given.milestone) is not None:
         from foxroom.features.plans.milestones import get_open_milestone
 
@@ -74,3 +81,14 @@ def _added(session: Session, room: Room, given: Details) -> dict[str, list[str]]
         "depends_on": list(dict.fromkeys(get_task(session, room, id).id for id in as_items(given.depends_on))),
         "criteria": checked_items(given.criteria, LINES, "criterion"),
     }
+
+
+def _require_same_epic(session: Session, room: Room, story: Task, milestone: object) -> None:
+    from foxroom.features.plans.queries import find_plan
+
+    if (home := find_plan(session, room.id, str(milestone)) if milestone else None) is None:
+        hint = f"Name another of its epic: foxroom milestone list {room.id}"
+        raise BadInput("needs_milestone", "A story cannot be without a milestone.", hint)
+    if home.epic != story.epic:
+        hint = f"Waive it here, and add it there: foxroom story add {room.id} {home.id} TITLE"
+        raise Refused("other_epic", f"Milestone {home.id} is of another epic.", hint)

@@ -1,11 +1,9 @@
 """Tasks that wait for each other. A writer is refused one, but two clones can make one between them."""
 
-from collections.abc import Iterable
 from typing import NamedTuple
 
 from foxroom.core.errors import Refused
 from foxroom.features.rooms.model import Room
-from foxroom.features.tasks.links import task_entity
 from foxroom.store.graph import NEEDS, Graph
 from foxroom.store.session import Session
 
@@ -22,8 +20,7 @@ class Cycle(NamedTuple):
 def cycles_in(session: Session, room: Room) -> list[Cycle]:
     """Among open tasks."""
     found = []
-    for kind, entities in Graph(session.ledger.index, room.id).cycles():
-        path = _ids(entities)
+    for kind, path in Graph(session.ledger.index, room.id).cycles():
         undo = f"--remove-depends-on {path[1]}" if kind == NEEDS else "--parent none"
         found.append(Cycle(path[0], path, _in_words(kind, path), f"foxroom task edit {room.id} {path[0]} {undo}"))
     return found
@@ -31,13 +28,9 @@ def cycles_in(session: Session, room: Room) -> list[Cycle]:
 
 def refuse_cycle(session: Session, room: Room, task: str, other: str, kind: str) -> None:
     """For a new edge from a task to another."""
-    if back := Graph(session.ledger.index, room.id).path(task_entity(other), task_entity(task), kind):
-        message = f"Nothing was changed, since {_in_words(kind, [task, *_ids(back)], 'would form')}."
+    if back := Graph(session.ledger.index, room.id).path(other, task, kind):
+        message = f"Nothing was changed, since {_in_words(kind, [task, *back], 'would form')}."
         raise Refused("cycle", message, f"See how they hang together: foxroom task tree {room.id} {other}")
-
-
-def _ids(entities: Iterable[str]) -> list[str]:
-    return [entity.removeprefix(task_entity("")) for entity in entities]
 
 
 def _in_words(kind: str, path: list[str], verb: str = "form") -> str:

@@ -7,25 +7,20 @@ from typing import Any
 
 from foxroom.core.errors import BadInput, Refused
 from foxroom.features.drafted import take_up_draft, take_up_new_file
-from foxroom.features.plans.commits import finish_by_commit
-from foxroom.features.plans.model import STORY, as_task
-from foxroom.features.plans.queries import plans_with_prefix
+from foxroom.features.entities import plan_entity, task_entity
 from foxroom.features.rooms.identity import Actor
 from foxroom.features.rooms.queries import the_one, unambiguous
 from foxroom.features.tasks.commits import (
     CLOSES,
     Closing,
-    author_of,
     complete_by_commit,
     complete_by_hook,
     may_mean,
     prefixes_named_by,
 )
-from foxroom.features.tasks.links import plan_entity, task_entity
 from foxroom.features.tasks.model import Task
-from foxroom.features.tasks.queries import entity_of_work, tasks_named
+from foxroom.features.tasks.queries import find_task, tasks_named
 from foxroom.features.tasks.unblocking import take_back_tellings
-from foxroom.features.work.ready import find_work
 from foxroom.git.log import Commit
 from foxroom.store.session import Session
 
@@ -38,10 +33,7 @@ def complete_from_hook(session: Session, closing: Closing, actor: Actor | None) 
         except (BadInput, Refused) as error:
             session.warn(f"{CLOSES}: {error}")
             continue
-        if work.type != STORY:
-            completed.append(complete_by_hook(session, work, closing, actor))
-        elif finish_by_commit(session, work, closing.commit, actor.id if actor else author_of(closing.commit)):
-            completed.append(find_work(session, work.room, work.id))
+        completed.append(complete_by_hook(session, work, closing, actor))
     return list(filter(None, completed))
 
 
@@ -50,17 +42,14 @@ def complete_from_history(session: Session, closings: Iterable[tuple[str, Commit
     for prefix, commit in closings:
         if (work := _named_if_any(session, prefix, commit)) is None:
             continue  # it is looked at again when a task arrives
-        if work.type == STORY:
-            finish_by_commit(session, work, commit, author_of(commit))
-        else:
-            complete_by_commit(session, work, commit, merged=merged)
+        complete_by_commit(session, work, commit, merged=merged)
 
 
 def take_back_closings(session: Session, closings: Iterable[tuple[str, Commit]]) -> None:
     """For trailers whose commits the default branch has dropped. What was only derived from them goes too."""
     for prefix, commit in closings:
         if work := _named_if_any(session, prefix, commit):
-            entity = entity_of_work(work)
+            entity = work.entity
             completions = [event for event in session.timeline.of_entity(work.room, entity) if event.text("commit")]
             session.states.forget_merged(work.room, entity, (event.id for event in completions))
             session.take_back([event for event in completions if event.text("commit") == commit.id])
@@ -83,8 +72,8 @@ def _named(session: Session, prefix: str) -> Task:
         for entity in (task_entity(prefix), plan_entity(prefix)):
             take_up_new_file(session, room, entity)
     work = the_one(partial(_candidates, session), prefix, "task", "foxroom task list --all")
-    is_edited = take_up_draft(session, work.room, entity_of_work(work))
-    return (is_edited and find_work(session, work.room, work.id)) or work
+    is_edited = take_up_draft(session, work.room, work.entity)
+    return (is_edited and find_task(session, work.room, work.id)) or work
 
 
 def _named_if_any(session: Session, prefix: str, commit: Commit) -> Task | None:
@@ -96,8 +85,5 @@ def _named_if_any(session: Session, prefix: str, commit: Commit) -> Task | None:
 
 
 def _candidates(session: Session, prefix: str) -> list[tuple[str, Task]]:
-    rooms = session.timeline.rooms()
-    found = [pair for room in rooms for pair in tasks_named(session, room, prefix)]
-    plans = (plan for room in rooms for plan in plans_with_prefix(session, room, prefix))
-    found = found or [(plan.id, as_task(plan)) for plan in plans if plan.kind == STORY]
+    found = [pair for room in session.timeline.rooms() for pair in tasks_named(session, room, prefix)]
     return sorted(found, key=lambda pair: pair[0])

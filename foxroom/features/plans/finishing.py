@@ -1,0 +1,58 @@
+"""Closing an epic and reviewing a milestone, which also settle the work that is left in them."""
+
+from foxroom.core.errors import BadInput, Refused
+from foxroom.core.text import in_brief
+from foxroom.features.checks import checked_texts
+from foxroom.features.forms import status_named
+from foxroom.features.plans import model
+from foxroom.features.plans.epics import require_finalized
+from foxroom.features.plans.model import MILESTONE, Plan
+from foxroom.features.plans.queries import milestones_of
+from foxroom.features.plans.recording import out_of_order, record, require_lead, require_open_epic
+from foxroom.features.rooms.model import Member, Room
+from foxroom.features.tasks.model import Task
+from foxroom.features.tasks.progress import counts_in, progress_in
+from foxroom.features.tasks.stories import defer_unstarted
+from foxroom.store.session import Session
+
+
+def close_epic(session: Session, room: Room, by: Member, epic: Plan, notes: str | None, force: bool) -> list[Task]:
+    """Close an epic whose milestones have passed, or any by `force`. Return the stories that this defers."""
+    more = checked_texts(room, {"notes": notes})
+    require_open_epic(session, epic.room, epic.epic)
+    require_lead(session, room, by, epic.epic, "close an epic")
+    unpassed = [one for one in milestones_of(session, epic) if one.status != model.PASSED and not one.is_chores]
+    try:
+        require_finalized(session, epic)
+        if unpassed:
+            message = f"These milestones of epic {epic.id} have not passed: {in_brief([one.id for one in unpassed])}."
+            raise out_of_order(message, f"foxroom milestone review {room.id} {unpassed[0].id} pass NOTES")
+    except Refused as refusal:
+        refusal.hint += "\nTo give the epic up as it is, add --force."
+        if not force:
+            raise
+    record(session, epic, by, "epic.closed", {"status": model.CLOSED}, more)
+    return defer_unstarted(session, room, by, milestones_of(session, epic), "its epic was closed")
+
+
+def review_milestone(
+    session: Session, room: Room, by: Member, milestone: Plan, verdict: str, notes: str | None
+) -> list[Task]:
+    """Record a verdict, which a later review may change. Return the stories that this defers."""
+    status = status_named(model.STATUSES[MILESTONE], verdict)
+    if status not in (model.PASSED, model.FAILED_REVIEW):
+        raise BadInput("bad_verdict", f"A review cannot say {verdict!r}.", "Say pass or block.")
+    text = checked_texts(room, {"notes": notes}).get("notes", "")
+    require_open_epic(session, milestone.room, milestone.epic)
+    if milestone.is_chores or milestone.status == status == model.PASSED:
+        why = "holds the chores, which are never reviewed" if milestone.is_chores else "has passed already"
+        hint = f"See what is next: foxroom epic next {room.id} {milestone.epic}"
+        raise Refused("out_of_order", f"Milestone {milestone.id} {why}.", hint)
+    require_lead(session, room, by, milestone.epic, "review a milestone")
+    done, total = progress_in([counts_in(session, milestone)])
+    if status == model.PASSED and done < total:
+        session.warn(
+            f"It passes with {total - done} of {total} unfinished. Stories that nobody has started are deferred."
+        )
+    record(session, milestone, by, model.REVIEWED, {"status": status, "review": text})
+    return defer_unstarted(session, room, by, [milestone], "its milestone passed") if status == model.PASSED else []

@@ -1,0 +1,136 @@
+"""What only stories have: a place in an epic from the start, and moves by the name of a state."""
+
+from collections.abc import Mapping
+from typing import NamedTuple
+
+from foxroom.core.errors import BadInput, Refused, use_one_of
+from foxroom.core.names import same_name
+from foxroom.features.checks import NONE, checked_texts
+from foxroom.features.forms import status_named
+from foxroom.features.plans.epics import require_finalized
+from foxroom.features.plans.milestones import get_open_milestone
+from foxroom.features.plans.model import EPIC, Plan
+from foxroom.features.plans.queries import find_plan, within
+from foxroom.features.plans.recording import leads, require_lead, require_open_epic
+from foxroom.features.rooms.model import Member, Room
+from foxroom.features.rooms.queries import ask_the_coordinator, get_writer
+from foxroom.features.tasks import operations
+from foxroom.features.tasks.details import Details, fields_of_edit, fields_of_new
+from foxroom.features.tasks.model import (
+    ACCEPTED,
+    BLOCKED,
+    DONE,
+    IN_PROGRESS,
+    IN_REVIEW,
+    PROPOSED,
+    STORY,
+    UNDER_WAY,
+    UNSTARTED,
+    VALIDATED,
+    Task,
+)
+from foxroom.features.tasks.queries import list_stories
+from foxroom.features.tasks.story_workflow import STORIES
+from foxroom.features.tasks.workflow import Fields
+from foxroom.store.session import Session
+
+_USUAL_WAY = (PROPOSED, ACCEPTED, IN_PROGRESS, IN_REVIEW, VALIDATED, DONE)
+
+
+class Story(NamedTuple):
+    """A story as the `story` commands show it. Its `owner` is also whoever it is assigned to."""
+
+    id: str
+    room: str
+    epic: str
+    milestone: str | None
+    title: str
+    status: str
+    owner: str | None
+    description: str
+    priority: int
+    labels: tuple[str, ...]
+    depends_on: tuple[str, ...]
+    waiting_for: tuple[str, ...]  # those of them that still hold it back
+    criteria: tuple[str, ...]
+    notes: str | None  # of its last change of status
+    branch: str | None
+    author: str | None
+    created_at: str | None
+    updated_at: str | None
+    file: str
+    draft: bool  # it shows a hand edit that is not recorded yet
+
+
+def story_of(task: Task) -> Story:
+    return Story(**{name: getattr(task, name) for name in Story._fields})._replace(owner=task.holder)
+
+
+def add_story(session: Session, room: Room, by: Member, details: Details, owner: str | None, *, propose: bool) -> Task:
+    """Add a story to the milestone in its details. A lead's story needs nobody's acceptance."""
+    fields = fields_of_new(session, room, by, details) | _owner_field(session, room, owner)
+    milestone = get_open_milestone(session, room, details.milestone or "")
+    if epic := find_plan(session, room.id, milestone.epic):
+        require_finalized(session, epic)
+    status = ACCEPTED if leads(session, room, by, milestone.epic) and not propose else PROPOSED
+    return operations.add(session, room, by, STORY, {**fields, "status": status, EPIC: milestone.epic})
+
+
+def edit_story(session: Session, room: Room, by: Member, story: Task, details: Details, owner: str | None) -> Task:
+    """Change a story. Anyone may, but only a lead takes it from its owner."""
+    changes = fields_of_edit(session, room, story, details) | _owner_field(session, room, owner)
+    if "owner" in changes and story.holder and not same_name(story.holder, by.id):
+        require_lead(session, room, by, story.epic, f"take a story from {story.holder}")
+    if "owner" in changes and story.status == IN_PROGRESS and changes["owner"] != story.owner:
+        changes["status"] = ACCEPTED  # the new owner has yet to start on it
+    return operations.edit(session, room, by, story, changes)
+
+
+def move_story(
+    session: Session, room: Room, by: Member, story: Task, status: str, given: Mapping[str, str | None]
+) -> Task:
+    """Take the action that leads to another state. A lead may take any, also for the story's owner."""
+    fields: Fields = {**checked_texts(room, given)}
+    if story.status not in UNDER_WAY:  # that can still be finished, or given back
+        require_open_epic(session, room.id, story.epic)
+
+    def refusal(code: str, why: str, hint: str) -> Refused:
+        return Refused(code, f"{by.id} cannot move story {story.id} to {status}: {why}.", hint)
+
+    if (action := STORIES.action_leading_to(story, status)) is None:
+        if status == story.status == IN_PROGRESS and story.owner:
+            raise refusal("already_claimed", f"it is {status} and {story.owner} owns it", ask_the_coordinator(room))
+        raise refusal("out_of_order", f"it is {story.status}", _missing_step(story, status))
+    obstacle = operations.obstacle_to(session, room, by, action, story)
+    if obstacle and not leads(session, room, by, story.epic):
+        code = "not_owner" if obstacle.code == "already_claimed" else obstacle.code
+        raise refusal(code, obstacle.why, ask_the_coordinator(room))
+    return operations.record_action(session, room, by.id, action, story, fields)
+
+
+def defer_unstarted(session: Session, room: Room, by: Member, milestones: list[Plan], why: str) -> list[Task]:
+    """Defer the stories of these milestones that nobody has started, so that they leave their owners' inboxes."""
+    left = list_stories(session, room.id, UNSTARTED, within(milestones)) if milestones else []
+    return [operations.record_action(session, room, by.id, "defer", story, {"notes": why}) for story in left]
+
+
+def state_named(word: str) -> str:
+    if status := status_named(STORIES.statuses, word):
+        return status
+    raise BadInput("bad_status", f"A story cannot be {word!r}.", use_one_of(STORIES.statuses, word))
+
+
+def _owner_field(session: Session, room: Room, owner: str | None) -> Fields:
+    if owner is None:
+        return {}
+    return {"owner": None if owner in NONE else get_writer(session, room, owner).id}
+
+
+def _missing_step(story: Task, status: str) -> str:
+    if status == story.status:
+        return f"See it: foxroom story show {story.room} {story.id}"
+    ahead = _USUAL_WAY[_USUAL_WAY.index(story.status) + 1 :] if story.status in _USUAL_WAY else ()
+    step = IN_PROGRESS if story.status == BLOCKED else ACCEPTED
+    if ahead and status in (*ahead, BLOCKED):
+        step = ahead[0]
+    return f"First: foxroom story state {story.room} {story.id} {step}"
