@@ -9,6 +9,7 @@ import pytest
 from mcp_clients import BareClient, sdk_client
 from support import message
 
+from foxroom.core.hints import suggest
 from foxroom.mcp.hints import in_tools
 from foxroom.mcp.results import bounded
 
@@ -28,7 +29,7 @@ def test_the_tools_are_typed_and_brief_for_clients_of_any_age(work, version):
     client = BareClient(work, "ann", version=version)
     assert client.greeting["protocolVersion"] == version and "room_join" in client.greeting["instructions"]
     answer = client.answer_to(client.request("tools/list", {}))
-    assert len(json.dumps(answer)) < 12_000  # with more spaces than are sent
+    assert len(json.dumps(answer)) < 12_500  # with more spaces than are sent
     tools = {tool["name"]: tool for tool in answer["result"]["tools"]}
     for tool in tools.values():
         jsonschema.Draft202012Validator.check_schema(tool["inputSchema"])
@@ -208,19 +209,21 @@ def test_a_long_history_is_cut_in_the_middle():
 @pytest.mark.parametrize(
     ("hint", "told"),
     [
-        ("See: foxroom read dev.", "See: room_list_messages(room=dev)."),
-        ("Ask: foxroom send dev TEXT --to @coordinator", "Ask: room_send(room=dev, text=TEXT, to=@coordinator)"),
-        ("(foxroom task list dev --all), or", "(room_task(action=list, room=dev, all=true)), or"),
+        ("See: " + suggest("read", "dev") + ".", "See: room_list_messages(room=dev)."),
+        (suggest("send", "dev", "TEXT", to="@coordinator"), "room_send(room=dev, text=TEXT, to=@coordinator)"),
+        ("(" + suggest("task list", "dev", all=True) + "), or", "(room_task(action=list, room=dev, all=true)), or"),
         (
-            'Try `foxroom task block a/b t1 --reason "a (b)" --as ann` now',
-            'Try room_task(action=block, room=a/b, id=t1, reason="a (b)") now',
+            "Try " + suggest("task block", "a/b", "t1", reason="TEXT", as_="ann") + " now",
+            "Try room_task(action=block, room=a/b, id=t1, reason=TEXT) now",
         ),
         (
-            "Do: foxroom interview verify dev a1 accept|reject NOTES",
-            "Do: room_interview(action=verify, room=dev, answer=a1, verdict=accept|reject, notes=NOTES)",
+            suggest("interview verify", "dev", "a1", "accept|reject", "NOTES"),
+            "room_interview(action=verify, room=dev, answer=a1, verdict=accept|reject, notes=NOTES)",
         ),
+        (suggest("story state", "dev", "s1", "done"), "room_agile(action=story_state, room=dev, story=s1, state=done)"),
+        ("A title that says foxroom read dev", "A title that says foxroom read dev"),
         ("Ask another with --to NAME, or use --team.", "Ask another with `to` NAME, or use --team."),
-        ("Run: foxroom join dev ann --no-read-only", "Run: foxroom join dev ann --no-read-only"),
+        (suggest("join", "dev", "ann", no_read_only=True), "foxroom join dev ann --no-read-only"),
         ("Run: foxroom init (or: foxroom sync)", "Run: foxroom init (or: foxroom sync)"),
     ],
 )

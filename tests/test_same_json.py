@@ -32,7 +32,8 @@ def through_requests(server):
 
     def run(who, _, __, request):
         method, path, *body = request
-        return member(who).request(method, DEV + path, *body).data
+        data = member(who).request(method, DEV + path, *body).data
+        return {name: value for name, value in data.items() if name != "next"} if "error" in data else data
 
     return run
 
@@ -99,3 +100,65 @@ def test_all_three_interfaces_give_the_same(sandbox):
     with sdk_client(by_tools) as client:
         assert comparable(scenario(through_tools(client)), by_tools) == wanted
     assert comparable(scenario(through_requests(serve(by_requests))), by_requests) == wanted
+
+
+def spellings(run, parent):
+    """What any interface accepts, given to each: the command's options, and the same as JSON."""
+    for options, fields in (
+        (["--priority", "high"], {"priority": "high"}),
+        (["--priority", "2"], {"priority": "2"}),
+        (["--priority", "soon"], {"priority": "soon"}),
+        (["--task", parent], {"task_id": parent}),
+        (["--to", "bob"], {"recipient": "bob"}),
+        ([], {"to": None}),
+    ):
+        sent = {"body": f"With {fields}", **fields}
+        yield run("lead", ["send", "dev", sent["body"], *options], ("room_send", sent), ("POST", "/messages", sent))
+    for options, fields in (
+        (["--priority", "low"], {"priority": "low"}),
+        (["--label", "a,b"], {"labels": "a,b"}),
+        (["--label", "a", "--label", "b"], {"label": ["a", "b"]}),
+        (["--parent", parent], {"parent_id": parent}),
+        (["--depends-on", parent], {"depends-on": parent}),
+        (["--criterion", "Fast, and small"], {"criterion": "Fast, and small"}),
+    ):
+        new = {"title": "Cap it", **fields}
+        command = ["task", "add", "dev", "Cap it", *options]
+        yield run("lead", command, ("room_task", {"action": "add", **new}), ("POST", "/tasks", new))
+    for option, value, name in (
+        ("label", "a,b", "labels"),
+        ("priority", "low", "priority"),
+        ("owner", "ann", "holder"),
+    ):
+        listing = ("room_task", {"action": "list", name: value})
+        yield run("lead", ["task", "list", "dev", f"--{option}", value], listing, ("GET", f"/tasks?{name}={value}"))
+    urgent = ("room_list_messages", {"priority": "high"})
+    yield run("lead", ["read", "dev", "--priority", "high"], urgent, ("GET", "/messages?priority=high"))
+
+
+def test_each_interface_accepts_what_any_accepts(sandbox):
+    def results(checkout, run):
+        return comparable(spellings(run, checkout.room("lead").tasks.add("Retries").id), checkout)
+
+    by_commands, by_tools, by_requests = (sandbox.team(name) for name in ("commands", "tools", "requests"))
+    wanted = results(by_commands, through_commands(by_commands))
+    assert [result["error"] for result in wanted if "error" in result] == ["bad_priority"]
+    assert [result.get("priority") for result in wanted[:2]] == [2, 2]
+    assert (wanted[7]["labels"], wanted[11]["criteria"]) == (["a", "b"], ["Fast, and small"])
+    with sdk_client(by_tools) as client:
+        assert results(by_tools, through_tools(client)) == wanted
+    assert results(by_requests, through_requests(serve(by_requests))) == wanted
+
+
+def test_each_interface_spells_a_hint_its_own_way(work):
+    task = work.room("lead").tasks.add("Audit").id
+    assert (
+        f"foxroom task claim dev {task}" in work.json("task", "complete", "dev", task, "--as", "ann", expect=3)["hint"]
+    )
+    with sdk_client(work, "ann") as client:
+        _, refusal = client.attempt("room_task", {"action": "complete", "id": task})
+    assert f"room_task(action=claim, room=dev, id={task})" in refusal["hint"]
+    server = serve(work).as_member("ann")
+    (request,) = server.post(f"{DEV}/tasks/{task}/complete", expect=409)["next"]
+    assert request == {"method": "POST", "path": f"{DEV}/tasks/{task}/claim", "fields": {}}
+    assert server.post(request["path"])["owner"] == "ann"

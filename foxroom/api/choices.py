@@ -1,6 +1,7 @@
 """The words that arguments may take, for an interface that lists them."""
 
 from foxroom.agents import AGENT_CLIS
+from foxroom.api.milestones import VERDICTS as MILESTONE_VERDICTS
 from foxroom.features.interviews.model import VERDICTS as INTERVIEW_VERDICTS
 from foxroom.features.messages.model import KINDS, MARKERS
 from foxroom.features.plans.model import QUESTION_KINDS
@@ -15,7 +16,6 @@ from foxroom.reports.stalls import LANES
 AGENTS = tuple(cli.name for cli in AGENT_CLIS)
 TASK_ACTIONS = tuple(ACTIONS)  # each is a method of `Tasks`
 STORY_STATES = tuple(STORY_STAGES)
-MILESTONE_VERDICTS = ("pass", "block")
 
 __all__ = [
     "ACTIVITIES",

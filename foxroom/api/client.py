@@ -48,6 +48,10 @@ class RoomClient:
         """`home` is the repository that the actor works in, if it is another."""
         self._store, self._room, self._given_actor, self._home = store, room, actor, home
 
+    def allowing_secrets(self) -> Self:
+        """Return a client whose writes skip the secret screen, for a text that only looks like a key or token."""
+        return self._allowing(True)
+
     def _as(self, kind: type[Client], actor: str | None = None) -> Client:
         client = kind(self._store, self._room, actor or self._given_actor, self._home)
         client._secrets_allowed = self._secrets_allowed

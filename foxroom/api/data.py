@@ -5,9 +5,9 @@ from typing import Any
 from foxroom.core.errors import FoxroomError
 
 # These are not nested: their fields are the object's own.
-_MERGED = {"Entry": "fields", "TaskHistory": "task", "TreeNode": "task", "Heard": "entry", "RoomInfo": "settings"}
+MERGED = {"Entry": "fields", "TaskHistory": "task", "TreeNode": "task", "Heard": "entry", "RoomInfo": "settings"}
 # Beside a member's binding, a bare `session` would be taken for the multiplexer's.
-_RENAMED = {"session": "agent_session"}
+RENAMED = {"session": "agent_session"}
 
 
 def to_data(value: Any) -> Any:
@@ -15,9 +15,9 @@ def to_data(value: Any) -> Any:
         return {"error": value.code, "message": value.message, "hint": value.hint}
     if hasattr(value, "_asdict"):
         data = {
-            _RENAMED.get(name, name): to_data(item) if isinstance(item, tuple | list) else item
+            RENAMED.get(name, name): to_data(item) if isinstance(item, tuple | list) else item
             for name, item in value._asdict().items()
         }
-        merged = data.pop(_MERGED.get(type(value).__name__), {})
+        merged = data.pop(MERGED.get(type(value).__name__), {})
         return data | {name: item for name, item in merged.items() if name not in data}
     return [to_data(item) for item in value] if isinstance(value, tuple | list) else value

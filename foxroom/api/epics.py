@@ -3,17 +3,18 @@
 import builtins
 from collections.abc import Callable, Sequence
 from functools import partial
-from typing import TypeVar
+from typing import Annotated, TypeVar
 
 from foxroom.api.planner import Planner
 from foxroom.core import clock
+from foxroom.core.arguments import Words, one_of
 from foxroom.core.errors import check_limit
 from foxroom.features.filing.files import update_files
 from foxroom.features.plans import epics
 from foxroom.features.plans.editing import edit_epic
 from foxroom.features.plans.finishing import close_epic
 from foxroom.features.plans.log import LISTS, LogEntry, latest_log
-from foxroom.features.plans.model import EPIC, Plan, Proposal, Question
+from foxroom.features.plans.model import EPIC, QUESTION_KINDS, Plan, Proposal, Question
 from foxroom.features.plans.queries import epics as list_epics
 from foxroom.features.plans.queries import get_epic, milestones_of
 from foxroom.features.rooms.model import Member, Room
@@ -30,9 +31,7 @@ T = TypeVar("T")
 class Epics(Planner):
     """Get it from `Room.epics`. A step out of order raises `Refused`. To read, the only open epic needs no id."""
 
-    def start(
-        self, title: str, *, goal: str | None = None, owner: str | None = None, scopes: Sequence[str] = ()
-    ) -> Epic:
+    def start(self, title: str, *, goal: str | None = None, owner: str | None = None, scopes: Words = ()) -> Epic:
         """It starts in discovery, with a milestone for chores. By default you own it."""
 
         def run(session: Session, room: Room, member: Member) -> Epic:
@@ -42,7 +41,9 @@ class Epics(Planner):
         update_files(self._store, [epic, *epic.milestones], create=True)
         return epic
 
-    def ask(self, epic: str, text: str, *, kind: str = "product", to: str | None = None) -> Question:
+    def ask(
+        self, epic: str, text: str, *, kind: Annotated[str, one_of(QUESTION_KINDS)] = "product", to: str | None = None
+    ) -> Question:
         """`kind` is product, technical, constraint or success. By default it goes to the epic's owner."""
         return self._write(
             lambda session, room, by: epics.ask(session, room, by, get_epic(session, room, epic), text, kind, to)
@@ -72,8 +73,8 @@ class Epics(Planner):
         goal: str | None = None,
         brief: str | None = None,
         owner: str | None = None,
-        scopes: Sequence[str] = (),
-        remove_scopes: Sequence[str] = (),
+        scopes: Words = (),
+        remove_scopes: Words = (),
     ) -> Epic:
         texts = {"title": title, "goal": goal, "brief": brief}
         return self._change(

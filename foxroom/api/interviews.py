@@ -1,16 +1,18 @@
 """A room's interviews."""
 
 import builtins
+from typing import Annotated
 
-from foxroom.api.writer import Writer
+from foxroom.api.client import RoomClient
+from foxroom.core.arguments import one_of
 from foxroom.core.names import same_name
 from foxroom.features.entries import Entry, entry_of
 from foxroom.features.interviews import operations
-from foxroom.features.interviews.model import Interview
+from foxroom.features.interviews.model import VERDICTS, Interview
 from foxroom.features.interviews.queries import Obligation, get_interview, interviews, obligations
 
 
-class Interviews(Writer):
+class Interviews(RoomClient):
     """Get it from `Room.interviews`. Each step is for its role, or the coordinator, and only in its turn."""
 
     def start(
@@ -35,7 +37,7 @@ class Interviews(Writer):
             lambda session, room, by: entry_of(session, operations.answer(session, room, by, question, text))
         )
 
-    def verify(self, answer: str, verdict: str, notes: str | None = None) -> Entry:
+    def verify(self, answer: str, verdict: Annotated[str, one_of(VERDICTS)], notes: str | None = None) -> Entry:
         """The verdict is accept, clarify or reject."""
         return self._write(
             lambda session, room, by: entry_of(session, operations.verify(session, room, by, answer, verdict, notes))

@@ -4,77 +4,63 @@ import json
 from collections.abc import Callable, Mapping
 from typing import Any
 
+from foxroom.api.mailbox import Mailbox
+from foxroom.api.operations import Parameter, extending
 from foxroom.api.project import Project
-from foxroom.core.errors import BadInput, did_you_mean
+from foxroom.api.validation import Arguments
+from foxroom.core.errors import BadInput
 from foxroom.core.text import is_utf8
 from foxroom.features.entries import Entry
 
-_TEXT, _WHOLE, _FLAG, _IDS, _OBJECT, _TIME = (str,), (int,), (bool,), (list,), (dict,), (str, int, float)
-_OPERATIONS: dict[str, dict[str, tuple[type, ...]]] = {
-    "send": {
-        **dict.fromkeys(("sender", "recipient", "subject", "body", "kind", "type", "stream", "task_id"), _TEXT),
-        "priority": _WHOLE,
-        "reply_to": _TEXT,
-        **dict.fromkeys(("ack_required", "reply_expected", "allow_secret"), _FLAG),
-    },
-    "inbox": {
-        "actor_id": _TEXT,
-        "only_unread": _FLAG,
-        "task_id": _TEXT,
-        "stream": _TEXT,
-        "limit": _WHOLE,
-        "lease": _TIME,
-    },
-    "ack": {"actor_id": _TEXT, "message_ids": _IDS},
-}
-_REQUIRED = {"send": "body", "ack": "message_ids"}
 _NEVER_EMPTY = ("sender", "recipient", "actor_id", "body")  # the default would be someone else, or nothing
-_CALLED: dict[tuple[type, ...], str] = {
-    _TEXT: "a string",
-    _WHOLE: "a whole number",
-    _FLAG: "true or false",
-    _IDS: "an array of ids",
-    _OBJECT: "an object",
-    _TIME: "a duration",
-}
 _MEND = "Mend it, and run the command again."
-_KEYWORDS = {"recipient": "to", "task_id": "task", "type": "kind"}
 _EXAMPLE = """For example: {"operation": "inbox", "inbox": {"actor_id": "ann", "only_unread": true}}"""
 
 
+@extending(Mailbox.send, to="recipient", task="task_id")
+def _send(mailbox: Mailbox, subject: str | None = None, allow_secret: bool = False, **given: Any) -> Entry:
+    return mailbox.send(subject, allow_secret=allow_secret, **given)
+
+
+# Each operation, with the field that says who acts.
+_OPERATIONS = {
+    "send": (_send, "sender"),
+    "inbox": (extending(Mailbox.inbox, task="task_id")(lambda box, **given: box.inbox(**given)), "actor_id"),
+    "ack": (extending(Mailbox.ack, ids="message_ids")(lambda box, **given: box.ack(**given)), "actor_id"),
+}
+
+
+def arguments_of(name: str) -> Arguments:
+    operation, who = _OPERATIONS[name]
+    return Arguments({**{one: Parameter(one, str, None) for one in ("workspace_id", who)}, **operation.parameters})
+
+
 def run_mailbox(text: str, *, project: Callable[[str | None], Project]) -> Entry | list[Entry]:
-    """Runs one request: send, inbox or ack. `project` is given the request's `workspace_id`, if it has one."""
-    operation, fields = _parsed(text)
-    opened = project(fields.pop("workspace_id", None))
-    actor = fields.pop("sender" if operation == "send" else "actor_id", None)
-    mailbox = (opened if actor is None else opened.acting_as(actor)).mailbox
-    keywords = {_KEYWORDS.get(name, name): value for name, value in fields.items()}
-    if operation == "send":
-        return mailbox.send(keywords.pop("subject", None), **keywords)
-    return mailbox.inbox(**keywords) if operation == "inbox" else mailbox.ack(fields["message_ids"])
+    """Run one request: send, inbox or ack. `project` is given the request's `workspace_id`, if it has one."""
+    name, given = _parsed(text)
+    operation, who = _OPERATIONS[name]
+    fields = _checked(arguments_of(name), given, f'"{name}"')
+    opened, actor = project(fields.pop("workspace_id", None)), fields.pop(who, None)
+    result: Entry | list[Entry] = operation.run((opened if actor is None else opened.acting_as(actor)).mailbox, fields)
+    return result
 
 
 def _parsed(text: str) -> tuple[str, dict[str, Any]]:
+    """Return the name of a request's operation, and the fields that it gives for it."""
     try:
         request = json.loads(text.removeprefix("\ufeff"), object_pairs_hook=_without_repeats, parse_float=_number)
     except (ValueError, RecursionError) as why:
         raise BadInput("bad_json", f"The input is not valid JSON in UTF-8: {why}.", _EXAMPLE) from None
     if not isinstance(request, dict):
         raise BadInput("bad_request", "The input must be one JSON object.", _EXAMPLE)
-    operation = _checked(request, {"operation": _TEXT, **dict.fromkeys(_OPERATIONS, _OBJECT)}, "the input").get(
-        "operation"
-    )
-    if operation not in _OPERATIONS:
+    sections = {name: Parameter(name, dict[str, Any], None) for name in _OPERATIONS}
+    request = _checked(Arguments({"operation": Parameter("operation", str, None), **sections}), request, "The input")
+    if (operation := request.get("operation")) not in _OPERATIONS:
         instead = f", not {operation[:80]!r}" if operation else ""
         raise BadInput("bad_request", f'"operation" must be {" or ".join(_OPERATIONS)}{instead}.', _EXAMPLE)
     if stray := [name for name in _OPERATIONS if name != operation and request.get(name)]:
         raise BadInput("bad_request", f'The operation is "{operation}", but the input has "{stray[0]}".', _MEND)
-    fields = _checked(request.get(operation) or {}, {"workspace_id": _TEXT, **_OPERATIONS[operation]}, f'"{operation}"')
-    if (needed := _REQUIRED.get(operation)) and needed not in fields:
-        raise BadInput("bad_request", f'"{operation}" needs "{needed}".', "Add it, and run the command again.")
-    if len({fields[name] for name in ("kind", "type") if name in fields}) > 1:
-        raise BadInput("bad_request", '"kind" and "type" are the same field, and they differ.', "Give one of them.")
-    return operation, fields
+    return operation, request.get(operation, {})
 
 
 def _number(spelled: str) -> float:
@@ -93,17 +79,17 @@ def _without_repeats(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
     return fields
 
 
-def _checked(given: Mapping[str, Any], kinds: Mapping[str, tuple[type, ...]], where: str) -> dict[str, Any]:
-    """A null is the same as leaving the field out, and mostly so is an empty string."""
-    for name, value in given.items():
-        if name not in kinds:
-            hint = f"{did_you_mean(name[:80], kinds)}It takes: {', '.join(kinds)}."
-            raise BadInput("unknown_field", f"There is no field {name[:80]!r} in {where}.", hint)
-        items = value if isinstance(value, list) else ()
-        if value is not None and (type(value) not in kinds[name] or not all(isinstance(item, str) for item in items)):
-            raise BadInput("bad_request", f'"{name}" must be {_CALLED[kinds[name]]}.', _MEND)
+def _checked(arguments: Arguments, given: Mapping[str, Any], usage: str) -> dict[str, Any]:
+    """Check a request's fields. An empty string is mostly the same as leaving the field out."""
+    try:
+        fields = arguments.checked(given, usage)
+    except BadInput as error:
+        raise BadInput(
+            "unknown_field" if error.code == "unknown_field" else "bad_request", error.message, error.hint
+        ) from None
+    for name, value in fields.items():
         if isinstance(value, str) and (not is_utf8(value) or (name == "workspace_id" and "\0" in value)):
-            raise BadInput("not_utf8", f'"{name}" is not UTF-8 text.', _MEND)
+            raise BadInput("not_utf8", f"`{name}` is not UTF-8 text.", _MEND)
         if value == "" and name in _NEVER_EMPTY:
-            raise BadInput("bad_request", f'"{name}" is empty.', _MEND)
-    return {name: value for name, value in given.items() if value not in (None, "")}
+            raise BadInput("bad_request", f"`{name}` is empty.", _MEND)
+    return {name: value for name, value in fields.items() if value != ""}

@@ -6,6 +6,7 @@ from collections.abc import Sequence
 from foxroom.agents import parent_agent
 from foxroom.api.talk import DEFAULT_LIMIT, Sender
 from foxroom.core import clock
+from foxroom.core.arguments import Priority
 from foxroom.core.durations import Duration, to_ms
 from foxroom.core.errors import check_limit
 from foxroom.core.ids import is_id
@@ -42,7 +43,7 @@ class Mailbox(MailSender):
         body: str,
         *,
         to: str | None = None,
-        priority: int | str | None = None,
+        priority: Priority = None,
         kind: str | None = None,
         stream: str | None = None,
         task: str | None = None,

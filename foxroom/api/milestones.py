@@ -3,8 +3,10 @@
 import builtins
 from collections.abc import Sequence
 from functools import partial
+from typing import Annotated
 
 from foxroom.api.planner import Planner
+from foxroom.core.arguments import one_of
 from foxroom.features.filing.files import update_files
 from foxroom.features.plans import editing, milestones
 from foxroom.features.plans.finishing import review_milestone
@@ -13,6 +15,8 @@ from foxroom.features.plans.queries import epics, get_current_plan, get_epic, mi
 from foxroom.features.rooms.model import Member, Room
 from foxroom.reports.plans import Milestone, milestone_of
 from foxroom.store.session import Session
+
+VERDICTS = ("pass", "block")
 
 
 class Milestones(Planner):
@@ -30,7 +34,7 @@ class Milestones(Planner):
         update_files(self._store, [milestone := self._write(run)], create=True)
         return milestone
 
-    def criteria(self, id: str, text: str | Sequence[str], *, remove: bool = False) -> Milestone:
+    def criteria(self, id: str, text: Sequence[str] | str, *, remove: bool = False) -> Milestone:
         """Adds acceptance criteria, or takes them out."""
         return self._change(MILESTONE, id, partial(editing.edit_criteria, items=text, remove=remove), milestone_of)
 
@@ -39,7 +43,7 @@ class Milestones(Planner):
             MILESTONE, id, partial(editing.edit_texts, texts={"title": title, "goal": goal}), milestone_of
         )
 
-    def review(self, id: str, verdict: str, notes: str | None = None) -> Milestone:
+    def review(self, id: str, verdict: Annotated[str, one_of(VERDICTS)], notes: str | None = None) -> Milestone:
         """The verdict is pass or block."""
         return self._change(MILESTONE, id, partial(review_milestone, verdict=verdict, notes=notes), milestone_of)
 

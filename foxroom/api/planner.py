@@ -3,7 +3,7 @@
 from collections.abc import Callable, Sequence
 from typing import TypeVar
 
-from foxroom.api.writer import Writer
+from foxroom.api.client import RoomClient
 from foxroom.features.filing.files import Filed, update_files
 from foxroom.features.plans.model import Plan
 from foxroom.features.plans.queries import get_current_plan, get_plan
@@ -13,7 +13,7 @@ from foxroom.store.session import Session
 T = TypeVar("T")
 
 
-class Planner(Writer):
+class Planner(RoomClient):
     def _change(
         self,
         kind: str,

@@ -1,8 +1,10 @@
 """A room's reminders."""
 
 import builtins
+from typing import Annotated
 
 from foxroom.api.talk import Sender
+from foxroom.core.arguments import about
 from foxroom.core.durations import Duration
 from foxroom.core.errors import BadInput, Refused
 from foxroom.core.names import same_name
@@ -26,7 +28,7 @@ class Reminders(Sender):
         to: str,
         text: str,
         *,
-        every: Duration | None = None,
+        every: Annotated[Duration | None, about("Such as 15m")] = None,
         max_iterations: int | None = None,
         reply_expected: bool = False,
         ack_required: bool = False,

@@ -3,11 +3,13 @@
 from __future__ import annotations
 
 from collections.abc import Iterator, Mapping, Sequence
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Annotated
 
 from foxroom.api.talk import DEFAULT_LIMIT, Talk
 from foxroom.core import clock
+from foxroom.core.arguments import Words, one_of
 from foxroom.features.entries import Entry, entry_of
+from foxroom.features.rooms.model import NOTIFY
 from foxroom.features.rooms.queries import get_member
 
 if TYPE_CHECKING:
@@ -115,7 +117,7 @@ class Room(Talk):
 
         return self._store.run(lambda session: room_info(session, self._room))
 
-    def status(self, *, only: Sequence[str] = (), verbose: bool = False) -> Status:
+    def status(self, *, only: Words = (), verbose: bool = False) -> Status:
         """`only` takes ack, reply, interview, assigned, blocked, stale and conflict. `verbose` lists more of each."""
         from foxroom.reports.status import status
 
@@ -159,7 +161,7 @@ class Room(Talk):
         *,
         role: str | None = None,
         person: bool = False,
-        notify: str | None = None,
+        notify: Annotated[str | None, one_of(NOTIFY)] = None,
         read_only: bool | None = None,
         session: str | None = None,
         topic: str | None = None,

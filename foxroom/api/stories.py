@@ -3,9 +3,11 @@
 import builtins
 from collections.abc import Callable, Sequence
 from functools import partial
+from typing import Annotated
 
+from foxroom.api.client import RoomClient
 from foxroom.api.tasks import Tasks
-from foxroom.api.writer import Writer
+from foxroom.core.arguments import Priority, Words, one_of
 from foxroom.core.errors import check_limit
 from foxroom.core.names import same_name
 from foxroom.features.checks import as_items
@@ -22,11 +24,13 @@ from foxroom.features.tasks.selection import Selection, facets_of
 from foxroom.features.tasks.stories import Story, story_of
 from foxroom.store.session import Session
 
+STATES = tuple(STORY_STAGES)
 
-class Stories(Writer):
+
+class Stories(RoomClient):
     """Get it from `Room.stories`. Every method of `Tasks` takes a story too."""
 
-    STATES = tuple(STORY_STAGES)
+    STATES = STATES
 
     def add(
         self,
@@ -35,9 +39,9 @@ class Stories(Writer):
         description: str | None = None,
         *,
         owner: str | None = None,
-        priority: int | str | None = None,
-        labels: Sequence[str] = (),
-        depends_on: Sequence[str] = (),
+        priority: Priority = None,
+        labels: Words = (),
+        depends_on: Words = (),
         criteria: Sequence[str] = (),
         propose: bool = False,
     ) -> Story:
@@ -47,7 +51,9 @@ class Stories(Writer):
         update_files(self._store, [story], create=True)
         return story_of(story)
 
-    def move(self, id: str, state: str, *, notes: str | None = None, sync: bool | None = None) -> Story:
+    def move(
+        self, id: str, state: Annotated[str, one_of(STATES)], *, notes: str | None = None, sync: bool | None = None
+    ) -> Story:
         """Move a story to another state. To start an accepted one is to claim it, so `sync` is as for `Tasks.claim`."""
         status = stories.state_named(state)
         if status == IN_PROGRESS and (whole_id := self._claim_to_confirm(id, sync)):
@@ -62,7 +68,7 @@ class Stories(Writer):
         title: str | None = None,
         description: str | None = None,
         owner: str | None = None,
-        priority: int | str | None = None,
+        priority: Priority = None,
         milestone: str | None = None,
     ) -> Story:
         """Change a story. An `owner` of "none" removes it. `Tasks.edit` changes its lists, such as its labels."""

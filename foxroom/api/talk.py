@@ -2,17 +2,20 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Generator, Mapping, Sequence
+from collections.abc import Callable, Generator, Mapping
 from functools import partial
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Annotated
 
 from foxroom.api.client import RoomClient
 from foxroom.core import clock
+from foxroom.core.arguments import Priority, Words, about, one_of
 from foxroom.core.errors import BadInput, NotFound, TimedOut
+from foxroom.core.hints import suggest
 from foxroom.core.text import first_line
 from foxroom.features.entries import Entry, entry_of
 from foxroom.features.messages import operations as messages
 from foxroom.features.messages.marks import is_unread, mark_read, unread_spans
+from foxroom.features.messages.model import KINDS
 from foxroom.features.rooms.enlisting import member_for, reader
 from foxroom.features.rooms.identity import git_user_of, project_name
 from foxroom.features.rooms.model import MAIL, OPEN_MODE, Member
@@ -75,13 +78,13 @@ class Talk(Sender):
         self,
         text: str,
         *,
-        to: str | None = None,
-        reply_to: str | None = None,
+        to: Annotated[str | None, about("A member, @coordinator or @all")] = None,
+        reply_to: Annotated[str | None, about("The id that this answers")] = None,
         reply_expected: bool = False,
         ack_required: bool = False,
         subject: str | None = None,
-        priority: int | str | None = None,
-        kind: str | None = None,
+        priority: Priority = None,
+        kind: Annotated[str | None, one_of(KINDS)] = None,
         stream: str | None = None,
         task: str | None = None,
         allow_secret: bool = False,
@@ -109,7 +112,7 @@ class Talk(Sender):
                 raise
 
         if (original := self._store.run(find)).type != "message":
-            raise BadInput("not_a_message", f"{original.id} is no message.", f"Look it up: foxroom read {source}")
+            raise BadInput("not_a_message", f"{original.id} is no message.", "Look it up: " + suggest("read", source))
         subject = first_line(f"From {original.sender}" + f": {original.subject}" * bool(original.subject), 200)
         more = {"subject": subject, "forwards": original.id}
         return self._send(original.body, more, to=to, task=None, allow_secret=False, is_quoted=True)
@@ -194,7 +197,7 @@ class Talk(Sender):
 
         if heard := self._wait(oldest_unread, timeout):
             return heard
-        raise TimedOut("timeout", f"Nothing new came in {self._room}.", f"Wait again: foxroom next {self._room}")
+        raise TimedOut("timeout", f"Nothing new came in {self._room}.", "Wait again: " + suggest("next", self._room))
 
     def listener(self) -> Listener:
         """Like `next`, for a program that may stop waiting. It passes over what hooks or a pane have delivered."""
@@ -209,7 +212,7 @@ class Talk(Sender):
         question = self._read(lambda session, room: get_event(session, room, id))
         if heard := self._wait(lambda session, room, member, _: first_answer(session, room, member, question), timeout):
             return heard
-        hint = f"Do not send it again. Wait on: foxroom next {self._room} --reply-to {question.id}"
+        hint = "Do not send it again. Wait on: " + suggest("next", self._room, reply_to=question.id)
         raise TimedOut("timeout", f"Message {question.id} is stored, but no reply came in time.", hint)
 
     def inbox(self, *, limit: int | None = DEFAULT_LIMIT) -> Inbox:
@@ -236,7 +239,7 @@ class Talk(Sender):
 
         return self._write(lambda session, room, member: entry_of(session, resolve(session, room, member, id, mode)))
 
-    def resolve_all(self, *, only: Sequence[str] = ("all",), mode: str = "acked") -> list[Entry]:
+    def resolve_all(self, *, only: Words = ("all",), mode: str = "acked") -> list[Entry]:
         """`only` takes ack, reply, direct and all."""
         from foxroom.features.messages.resolving import resolve_all
 

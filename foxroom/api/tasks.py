@@ -4,10 +4,10 @@ from __future__ import annotations
 
 import builtins
 from collections.abc import Callable, Sequence
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Annotated
 
-from foxroom.api.client import after_recording, record_drafts
-from foxroom.api.writer import Writer
+from foxroom.api.client import RoomClient, after_recording, record_drafts
+from foxroom.core.arguments import COMMA_SEPARATED, Priority, Words, one_of
 from foxroom.core.errors import check_limit
 from foxroom.features.tasks.model import OPEN, PENDING, STATUSES, TASK, Task
 from foxroom.features.tasks.queries import current, get_current_task, get_task, list_tasks
@@ -20,7 +20,10 @@ if TYPE_CHECKING:
     from foxroom.store.session import Session
 
 
-class Tasks(Writer):
+Statuses = Annotated[Sequence[Annotated[str, one_of(STATUSES)]], COMMA_SEPARATED]
+
+
+class Tasks(RoomClient):
     """Get it from `Room.tasks`. An action that the task's state or your standing forbids raises `Refused`.
 
     Every method takes a story as well as a task, and lists hold both.
@@ -34,10 +37,10 @@ class Tasks(Writer):
         title: str,
         *,
         description: str | None = None,
-        priority: int | str | None = None,
-        labels: Sequence[str] = (),
+        priority: Priority = None,
+        labels: Words = (),
         parent: str | None = None,
-        depends_on: Sequence[str] = (),
+        depends_on: Words = (),
         criteria: Sequence[str] = (),
         milestone: str | None = None,
     ) -> Task:
@@ -56,12 +59,12 @@ class Tasks(Writer):
     def list(
         self,
         *,
-        statuses: Sequence[str] = OPEN,
+        statuses: Statuses = OPEN,
         ready: bool = False,
         limit: int | None = None,
         after: str | None = None,
-        labels: Sequence[str] = (),
-        priority: int | str | None = None,
+        labels: Words = (),
+        priority: Priority = None,
         holder: str | None = None,
         parent: str | None = None,
         milestone: str | None = None,
@@ -95,7 +98,7 @@ class Tasks(Writer):
         self,
         *,
         claim: bool = False,
-        labels: Sequence[str] = (),
+        labels: Words = (),
         milestone: str | None = None,
         epic: str | None = None,
         sync: bool | None = None,
@@ -147,7 +150,7 @@ class Tasks(Writer):
         self,
         *,
         limit: int | None = 20,
-        labels: Sequence[str] = (),
+        labels: Words = (),
         milestone: str | None = None,
         epic: str | None = None,
     ) -> builtins.list[Column]:
@@ -238,14 +241,14 @@ class Tasks(Writer):
         *,
         title: str | None = None,
         description: str | None = None,
-        priority: int | str | None = None,
+        priority: Priority = None,
         parent: str | None = None,
         milestone: str | None = None,
-        labels: Sequence[str] = (),
-        depends_on: Sequence[str] = (),
+        labels: Words = (),
+        depends_on: Words = (),
         criteria: Sequence[str] = (),
-        remove_labels: Sequence[str] = (),
-        remove_depends_on: Sequence[str] = (),
+        remove_labels: Words = (),
+        remove_depends_on: Words = (),
         remove_criteria: Sequence[str] = (),
     ) -> Task:
         """The lists are added to. A `parent` or `milestone` of "none" removes it."""

@@ -15,13 +15,13 @@ from foxroom.core.errors import BadInput
 from foxroom.core.text import indented, to_json, visible
 
 if TYPE_CHECKING:
+    from foxroom.api.client import RoomClient
     from foxroom.api.project import Project
     from foxroom.api.room import Room
-    from foxroom.api.writer import Writer
     from foxroom.cli.progress import Bar
 
 T = TypeVar("T")
-W = TypeVar("W", bound="Writer")
+W = TypeVar("W", bound="RoomClient")
 Function = Callable[..., None]
 Words = tuple[str, ...]
 Decorator = Callable[[Function], Function]
@@ -159,7 +159,7 @@ def command(name: str, example: str | None = None, cls: type[Command] = Command)
 
 
 def limit_option(what: str, usual: int = 50) -> Decorator:
-    return click.option("--limit", type=_count, metavar="N", help=f"Show this many {what} (default {usual}).")
+    return click.option("--limit", type=count, metavar="N", help=f"Show this many {what} (default {usual}).")
 
 
 def only_one(context: click.Context, option: click.Parameter, values: Sequence[str]) -> str | None:
@@ -217,7 +217,7 @@ def limit_from(limit: int | None, everything: bool) -> int | None:
     return limit or (None if everything else DEFAULT_LIMIT)
 
 
-def _count(text: str) -> int:
+def count(text: str) -> int:
     if not text.isdecimal() or not 0 < int(text) < 10**12:
         raise ValueError(f"{text!r} is not a whole number of 1 or more.")
     return int(text)

@@ -18,7 +18,7 @@ from foxroom.cli.render import entry_lines, same_options, turn_text
 @click.option("--unread", is_flag=True, help="Only what you have not read, from the oldest.")
 @click.option("--from", "sender", metavar="NAME", help="Only what that member wrote.")
 @click.option("--to", metavar="NAME", help="Only what is addressed to that member, or mentions them.")
-@click.option("-p", "--priority", type=int, metavar="N", help="Only messages at least this urgent.")
+@click.option("-p", "--priority", metavar="N", help="Only messages at least this urgent.")
 @click.option("--kind", metavar="KIND", help="Only messages of this kind.")
 @click.option("--subject", metavar="TEXT", help="Only messages with this in their subject.")
 @click.option("--stream", metavar="NAME", help="Only messages of this stream.")

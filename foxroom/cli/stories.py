@@ -5,7 +5,17 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
-from foxroom.cli.call import Call, Words, command, listed, room_and_id_arguments, secret_option, sync_option, trusting
+from foxroom.cli.call import (
+    Call,
+    Words,
+    command,
+    count,
+    listed,
+    room_and_id_arguments,
+    secret_option,
+    sync_option,
+    trusting,
+)
 from foxroom.cli.plan_arguments import room_and_any_id, room_and_words, texts_of, words_argument
 from foxroom.cli.plan_text import story_line
 from foxroom.cli.render import details
@@ -90,6 +100,7 @@ def _lines(story: "Story") -> Iterator[str]:
 
 @command("list", "story list dev --status in_review")
 @click.argument("room", required=False)
+@click.option("--limit", type=count, metavar="N", help="Show only this many.")
 @click.option("--all", "everything", is_flag=True, help="Also those that are finished or deferred.")
 @click.option("--status", multiple=True, metavar="LIST", help="Only those in these states.")
 @click.option("--milestone", metavar="ID", help="Only those of this milestone.")

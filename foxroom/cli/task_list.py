@@ -28,7 +28,7 @@ def selection_options(function: Function) -> Function:
 def list_tasks(
     call: Call, room: str | None, limit: int | None, everything: bool, status: str | None, **wanted: Any
 ) -> None:
-    """List open tasks, oldest first."""
+    """List open tasks and stories, oldest first."""
     target = call.project.room(room)
     tasks, most = target.tasks, limit_from(limit, everything)
     usual = tasks.STATUSES if everything else tasks.OPEN

@@ -6,6 +6,7 @@ from typing import NamedTuple
 from foxroom.agents import parent_agent
 from foxroom.core import clock
 from foxroom.core.errors import BadInput, Refused, use_one_of
+from foxroom.core.hints import suggest
 from foxroom.core.names import as_member_name, same_name
 from foxroom.core.secrets import refuse_secrets
 from foxroom.core.text import checked_text
@@ -147,7 +148,7 @@ def leave(session: Session, room: Room, member: Member, by: Member, reason: str 
 def kick(session: Session, room: Room, by: Member, name: str, reason: str | None) -> Left:
     require_coordinator(room, by, "remove a member")
     if (member := get_member(session, room, name)) == by:
-        hint = f"Hand the role on (foxroom coordinator set {room.id} NAME), then: foxroom leave {room.id}"
+        hint = f"Hand the role on (foxroom coordinator set {room.id} NAME), then: " + suggest("leave", room.id)
         raise Refused("own_removal", f"That would leave {room.id} without a coordinator.", hint)
     return leave(session, room, member, by, reason)
 
@@ -178,8 +179,8 @@ def _is_a_session(id: str) -> bool:
 
 def _warn_of_an_address(session: Session, room: Room, member: Member) -> None:
     if member.id.casefold() in ("all", "coordinator", OVERSEER) and not coordinates(room, member):
-        how = f"foxroom send {room.id} TEXT --to {member.id}"
-        session.warn(f"{member.id} is also an address, so a mention or mail may go to others. Use: {how}")
+        how = suggest("send", room.id, "TEXT", to=member.id)
+        session.warn(f"{member.id} is also an address, so a mention or mail may go to others. Use: " + how)
 
 
 def _from_a_sandbox(session: Session, actor: Actor, wishes: Wishes) -> Wishes:

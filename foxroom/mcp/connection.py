@@ -3,12 +3,8 @@
 from collections import deque
 from contextlib import ExitStack, suppress
 from functools import cached_property
-from typing import TypeVar
 
 from foxroom import BadInput, Project, Room
-from foxroom.api.writer import Writer
-
-W = TypeVar("W", bound=Writer)
 
 
 class Connection:
@@ -65,11 +61,9 @@ class Call:
     @cached_property
     def room(self) -> Room:
         try:
-            return self.project.room(self.room_name, holding=self._holding)
+            room = self.project.room(self.room_name, holding=self._holding)
         except BadInput as error:
             if error.code != "which_room" or len(self.connection.joined) != 1:
                 raise
-            return self.project.room(*self.connection.joined)
-
-    def trusting(self, writer: W) -> W:
-        return writer.allowing_secrets() if self.allow_secret else writer
+            room = self.project.room(*self.connection.joined)
+        return room.allowing_secrets() if self.allow_secret else room

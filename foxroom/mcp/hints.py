@@ -1,8 +1,9 @@
-"""The library's hints name commands. Where a tool does the same, an agent is told of the tool."""
+"""Spelling a hint for an agent: where a tool does what a step names, the agent is told of the tool."""
 
 import re
 
 from foxroom import FoxroomError
+from foxroom.core.hints import Hint, Step
 from foxroom.mcp.tools import TOOLS
 
 _TOOL_OF = {
@@ -29,51 +30,41 @@ _IN_OTHER_WORDS = {
     "which_room": "Give `room`.",
 }
 _NAMING_NOBODY_ELSE = ("room_inbox", "room_listen")
-# A command runs to the end of its sentence, bracket or quotation.
-_COMMAND = re.compile(r"""(`?)foxroom ([a-z]+)((?: (?:"[^"]*"|'[^']*'|[^\s(),;`&]*[^\s(),;`&|.]))*)\1""")
-_WORD = re.compile(r""""[^"]*"|'[^']*'|\S+""")
 _OPTION = re.compile(r"(?<![\w-])--([a-z][a-z-]+)")
 
 
 def for_tools(error: FoxroomError, tool: str) -> FoxroomError:
     if error.code == "unknown_member" and tool in _NAMING_NOBODY_ELSE:
         return FoxroomError(error.code, error.message, "Join it first with room_join.")
-    message = _OPTION.sub(_argument, error.message, count=1) if error.message.startswith("--") else error.message
+    message = _OPTION.sub(_as_an_argument, error.message, count=1) if error.message.startswith("--") else error.message
     return FoxroomError(error.code, message, _IN_OTHER_WORDS.get(error.code) or in_tools(error.hint))
 
 
 def in_tools(text: str) -> str:
-    parts, end = [], 0
-    for found in _COMMAND.finditer(text):
-        parts += [_OPTION.sub(_argument, text[end : found.start()]), _as_a_call(found[2], found[3]) or found[0]]
-        end = found.end()
-    return "".join([*parts, _OPTION.sub(_argument, text[end:])])
+    return Hint(text).spelled(lambda step: _as_a_call(step) or step.as_command(), _with_arguments_for_options)
 
 
-def _argument(option: re.Match[str]) -> str:
+def _with_arguments_for_options(text: str) -> str:
+    """Respell a lone option, as in "add --force". The options of a shell command stay as they are."""
+    return text if "foxroom " in text else _OPTION.sub(_as_an_argument, text)
+
+
+def _as_an_argument(option: re.Match[str]) -> str:
     name = option[1].replace("-", "_")
-    is_known = any(name in one.properties for tool in TOOLS.values() for one in tool.signatures.values())
+    is_known = any(name in arguments.schemas for tool in TOOLS.values() for arguments in tool.arguments.values())
     return f"`{name}`" if is_known else option[0]
 
 
-def _as_a_call(command: str, rest: str) -> str | None:
-    """None if no tool does all of it."""
-    if command == "ls":
+def _as_a_call(step: Step) -> str | None:
+    """Spell a step as the call of a tool, or return None if no tool does all of it."""
+    if step.operation == "ls":
         return "room_status(all=true)"
-    words, tool, action = _WORD.findall(rest), TOOLS[_TOOL_OF.get(command, "room_agile")], None
-    if command in tool.signatures:
-        action = command
-    elif words and None not in tool.signatures:
-        action = words.pop(0) if command in _TOOL_OF else f"{command}_{words.pop(0)}"
-    if (signature := tool.signatures.get(action)) is None:
+    group, _, subcommand = step.operation.partition(" ")
+    tool = TOOLS[_TOOL_OF.get(group, "room_agile")]
+    action = (subcommand or None) if group in _TOOL_OF else step.operation.replace(" ", "_")
+    if action not in tool.arguments or (given := tool.arguments[action].of_step(step)) is None:
         return None
-    arguments = {"action": action} if action else {}
-    while words:
-        if words[0].startswith("--"):
-            name = tool.own_name(words.pop(0)[2:].replace("-", "_"), signature)
-        else:
-            name = next((place for place in signature.in_order if place not in arguments), None)
-        if name is None:
-            return None
-        arguments[name] = "true" if signature.properties[name]["type"] == "boolean" or not words else words.pop(0)
-    return f"{tool.name}({', '.join(f'{name}={value}' for name, value in arguments.items() if name != 'sender')})"
+    given.pop("sender", None)  # the connection knows who acts
+    named = {"action": action, **given} if action else given
+    words = [f"{name}={'true' if value is True else value}" for name, value in named.items()]
+    return f"{tool.name}({', '.join(words)})"

@@ -1,9 +1,12 @@
 """What a tool returns: the command line's JSON, as an object of bounded size."""
 
+import inspect
 from collections.abc import Sequence
 from typing import Any
 
 from foxroom import BadInput, Entry, Room, Turn, to_data
+from foxroom.api.operations import Function, InRoom, Limit, Operation, client_for, extending
+from foxroom.api.talk import DEFAULT_LIMIT
 from foxroom.core.text import is_utf8, to_json, visible
 
 Data = dict[str, Any]
@@ -93,3 +96,16 @@ def _cut(value: Any, longest: int, most: int | None, *, is_paged: bool = False, 
             value = [*value[: most // 2], f"… ({len(value) - most} more)", *value[-most // 2 :]]
         return [_cut(item, longest, most, among_others=among_others or len(value) > 1) for item in value]
     return value
+
+
+def paged(method: Function) -> Operation:
+    """Make the operation that returns the first page of what a method lists, and says whether there is more."""
+    takes_a_limit = "limit" in inspect.signature(method).parameters
+
+    @extending(method)
+    def first_page(call: InRoom, limit: Limit = DEFAULT_LIMIT, **given: object) -> Data:
+        if takes_a_limit:
+            given["limit"] = limit + 1
+        return page(method(client_for(method, call), **given), limit)
+
+    return first_page

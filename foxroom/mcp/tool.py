@@ -1,27 +1,20 @@
-"""A tool: one function, or several that an `action` chooses between."""
+"""A tool: one operation, or several that an `action` chooses between."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Mapping
 from typing import Any
 
-from foxroom import BadInput
-from foxroom.core.errors import did_you_mean
-from foxroom.mcp.arguments import COMMON, LONGEST_PAGE, Schema, Signature
+from foxroom.api.operations import LONGEST_PAGE, Function, Operation, Parameter, operation_of
+from foxroom.api.validation import Arguments, Schema, Spellings
+from foxroom.core.errors import BadInput, did_you_mean
 from foxroom.mcp.connection import Call, Connection
 
-Function = Callable[..., object]
-
+Handler = Function | Operation
 IDS = ("id", "reply_to", "thread", "after", "epic", "milestone", "story", "interview", "question", "answer")
 _OF_THE_CLIENT = ("wait_for_previous",)  # Gemini CLI adds it to every tool for its own use, and passes it on
-# Other names, accepted where a function lacks the first and has one of the rest. So is `X_id` for `X`.
-_SPELLINGS = {
-    "as": ("sender",),
-    "actor": ("sender",),
-    "body": ("text",),
-    "since": ("after",),
-    "criterion": ("criteria",),
-    "remove_criterion": ("remove_criteria",),
-    **{name: (f"{name}s",) for name in ("label", "remove_label", "scope", "remove_scope", "blocker")},
-}
+# What every tool takes. They go into the `Call`.
+_ROOM = {"room": Parameter("room", str | None, None)}
+_WHO_AND_HOW = {"sender": Parameter("sender", str | None, None), "allow_secret": Parameter("allow_secret", bool, False)}
+_WHO_ACTS = {"as": ("sender",), "actor": ("sender",)}
 
 
 class Tool:
@@ -29,43 +22,47 @@ class Tool:
         self,
         name: str,
         description: str,
-        does: Function | Mapping[str, Function],
+        does: Handler | dict[str, Handler],
         *,
         read_only: bool = False,
         needs_room: bool = False,
-        spellings: Mapping[str, tuple[str, ...]] | None = None,
+        spellings: Spellings | None = None,
     ) -> None:
         self.name, self._description, self._read_only, self._needs_room = name, description, read_only, needs_room
-        self._functions = dict[str | None, Function]([(None, does)] if callable(does) else does.items())
-        self.signatures = {action: Signature(function) for action, function in self._functions.items()}
-        self._actions = [action for action in self._functions if action]
-        self._spellings = {**_SPELLINGS, **(spellings or {})}
+        handlers = dict[str | None, Handler](does.items() if isinstance(does, dict) else [(None, does)])
+        self._operations = {action: operation_of(handler) for action, handler in handlers.items()}
+        self.arguments = {
+            action: Arguments({**_ROOM, **operation.parameters, **_WHO_AND_HOW}, {**_WHO_ACTS, **(spellings or {})})
+            for action, operation in self._operations.items()
+        }
+        self._actions = [action for action in handlers if action]
         self._properties = self._all_properties()
 
     def listing(self) -> dict[str, Any]:
-        required = ["room"] * self._needs_room + (["action"] if self._actions else self.signatures[None].required)
+        required = ["action"] if self._actions else self.arguments[None].required
+        if self._needs_room:
+            required = ["room", *required]
         schema = {"type": "object", "properties": self._properties, **({"required": required} if required else {})}
         # Unless told otherwise, a client assumes that a tool destroys things and reaches the outside world.
         hints = {"readOnlyHint": True} if self._read_only else {"destructiveHint": False, "openWorldHint": False}
         description = self._description + self._needs_of_actions()
         return {"name": self.name, "description": description, "inputSchema": schema, "annotations": hints}
 
-    def run(self, connection: Connection, arguments: Mapping[str, object]) -> object:
-        given = {name: value for name, value in arguments.items() if value is not None and name not in _OF_THE_CLIENT}
+    def run(self, connection: Connection, sent: Mapping[str, object]) -> object:
+        given = {name: value for name, value in sent.items() if value is not None and name not in _OF_THE_CLIENT}
         action = self._action_of(given.pop("action", None)) if self._actions else None
-        signature = self.signatures[action]
-        usage = f"{self.name} with action={action}" if action else self.name
-        checked = signature.checked(self._respelled(given, signature), usage)
-        if self._needs_room and checked["room"] is None:
+        arguments = self.arguments[action]
+        try:
+            checked = arguments.checked(
+                self._meant_for(arguments, given), f"{self.name} with action={action}" if action else self.name
+            )
+        except BadInput as error:
+            raise BadInput("bad_arguments", error.message, error.hint) from None
+        if self._needs_room and "room" not in checked:
             raise BadInput("bad_arguments", "`room` is missing.", f"Give {self.name} the name of a room.")
         holding = next(filter(None, map(checked.get, IDS)), None)
-        call = Call(connection, holding, **{name: checked.pop(name) for name in COMMON})
-        return self._functions[action](call, **checked)
-
-    def own_name(self, name: str, signature: Signature) -> str | None:
-        """Of an argument that may be spelled in another way. None if the function has no such argument."""
-        bare = name.removesuffix("_id")
-        return next((one for one in (name, bare, *self._spellings.get(bare, ())) if one in signature.properties), None)
+        common = {name: checked.pop(name) for name in (*_ROOM, *_WHO_AND_HOW) if name in checked}
+        return self._operations[action].run(Call(connection, holding, **common), checked)
 
     def _action_of(self, given: object) -> str:
         if isinstance(given, str) and given in self._actions:
@@ -74,34 +71,43 @@ class Tool:
         hint = f"{did_you_mean(str(given), self._actions) if given else ''}Use one of: {', '.join(self._actions)}."
         raise BadInput("bad_action", message, hint)
 
-    def _respelled(self, given: Mapping[str, object], signature: Signature) -> dict[str, object]:
-        """Some models fill in every argument of a tool, so another action's is passed over if it is empty."""
-        respelled: dict[str, object] = {}
-        if "all" in given and "all" not in signature.properties and "limit" in signature.properties:
-            longest = {"limit": LONGEST_PAGE} if given["all"] is True else {}
-            given = longest | {name: value for name, value in given.items() if name != "all"}
-        for name, value in given.items():
-            if name not in signature.properties and name in self._properties and value in ("", [], False):
-                continue
-            if respelled.setdefault(own := self.own_name(name, signature) or name, value) != value:
-                raise BadInput("bad_arguments", f"`{own}` is given twice, under two names.", "Give it once.")
-        return respelled
+    def _meant_for(self, arguments: Arguments, given: Mapping[str, object]) -> dict[str, object]:
+        """Drop the empty arguments of the tool's other actions, since some models fill in every argument.
+
+        Where a list has no `all`, as on the command line, that asks for the longest page.
+        """
+        meant = {
+            name: value
+            for name, value in given.items()
+            if name in arguments.schemas or name not in self._properties or value not in ("", [], False)
+        }
+        takes_all_as_limit = "all" not in arguments.schemas and "limit" in arguments.schemas
+        if takes_all_as_limit and meant.pop("all", False) is True:
+            meant.setdefault("limit", LONGEST_PAGE)
+        return meant
 
     def _all_properties(self) -> dict[str, Schema]:
         merged: dict[str, Schema] = {"action": {"type": "string", "enum": self._actions}} if self._actions else {}
-        for signature in self.signatures.values():
-            for name, schema in signature.properties.items():
+        for arguments in self.arguments.values():
+            for name, schema in arguments.schemas.items():
                 choices = list(dict.fromkeys(merged.get(name, {}).get("enum", []) + schema.get("enum", [])))
-                merged[name] = merged.get(name, {}) | schema | ({"enum": choices} if choices else {})
+                merged[name] = merged.get(name, {}) | in_brief(schema) | ({"enum": choices} if choices else {})
                 if self._actions:  # a model would give it to every action
                     merged[name].pop("default", None)
-        takes_text = "text" in merged or "notes" in merged  # elsewhere these two are not worth their bytes
-        return {name: schema for name, schema in merged.items() if takes_text or name not in ("sender", "allow_secret")}
+        takes_text = "text" in merged or "notes" in merged  # elsewhere, these are not worth their bytes
+        return {name: schema for name, schema in merged.items() if takes_text or name not in _WHO_AND_HOW}
 
     def _needs_of_actions(self) -> str:
         by_needs: dict[str, list[str]] = {}
         for action in self._actions:
-            if required := self.signatures[action].required:
+            if required := self.arguments[action].required:
                 by_needs.setdefault(",".join(required), []).append(action)
         needs = "; ".join(f"{'|'.join(actions)}({names})" for names, actions in by_needs.items())
         return needs and f" Required: {needs}."
+
+
+def in_brief(schema: Schema) -> Schema:
+    """Shorten an argument's schema to its usual type, since every agent pays for each word of a tool's listing."""
+    whole = {**schema.get("anyOf", [{}])[0], **schema}
+    kept = {key: whole[key] for key in ("type", "items", "enum", "maximum", "description") if key in whole}
+    return kept | ({"default": whole["default"]} if whole.get("default") else {})

@@ -5,6 +5,7 @@ from typing import NamedTuple
 
 from foxroom.core.errors import BadInput
 from foxroom.core.event import Event
+from foxroom.core.hints import suggest
 from foxroom.core.names import same_name
 from foxroom.features import outbox
 from foxroom.features.messages.marks import is_addressed, is_unread, unread_spans
@@ -36,7 +37,7 @@ def receipt(session: Session, room: Room, id: str) -> Receipt:
     """Answers count from any clone. Deliveries and reads are those of this one."""
     message = get_event(session, room, id)
     if message.type != "message":
-        raise BadInput("not_a_message", f"{message.id} is no message.", f"Find one: foxroom read {room.id}")
+        raise BadInput("not_a_message", f"{message.id} is no message.", "Find one: " + suggest("read", room.id))
     later = [event for event in session.timeline.of_entity(room.id, entity_of(message)) if event[:2] > message[:2]]
     by_sender = defaultdict(list)
     for event in later:

@@ -8,6 +8,7 @@ from functools import partial
 
 from foxroom.core.errors import BadInput, FoxroomError, check_limit
 from foxroom.core.event import Event
+from foxroom.core.hints import suggest
 from foxroom.core.names import SYSTEM
 from foxroom.core.text import is_utf8, to_json
 from foxroom.features.entities import IMPORTED, IMPORTED_COMMENT
@@ -31,7 +32,9 @@ def search(store: Store, query: str, room: str | None, limit: int | None) -> lis
     """Newest first. Every word must be there, and "words in quotes" together. Nothing else in a query is syntax."""
     check_limit(limit)
     if not query.strip() or len(query) > _LONGEST_QUERY or not is_utf8(query):
-        raise BadInput("bad_query", f"Give from 1 to {_LONGEST_QUERY} characters of text.", "foxroom search ROOM WORDS")
+        raise BadInput(
+            "bad_query", f"Give from 1 to {_LONGEST_QUERY} characters of text.", suggest("search", "ROOM", "WORDS")
+        )
 
     def prepare(session: Session) -> bool:
         if room is not None:

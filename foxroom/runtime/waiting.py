@@ -9,6 +9,7 @@ from typing import NamedTuple
 from foxroom.core import clock
 from foxroom.core.errors import Refused
 from foxroom.core.event import Event
+from foxroom.core.hints import suggest
 from foxroom.features.entries import Entry, entry_of
 from foxroom.features.messages.floor import Turn, announce_turn, turn_for
 from foxroom.features.messages.marks import mark_read
@@ -115,7 +116,9 @@ def _note_listening(session: Session, room: Room, member: Member, now: int | Non
 
 def _refuse_if_nothing_can_come(session: Session, room: Room, waiter: Member) -> None:
     if room.closed:
-        raise Refused("room_closed", f"The room {room.id} is closed, and all is read.", "List the rooms: foxroom ls")
+        raise Refused(
+            "room_closed", f"The room {room.id} is closed, and all is read.", "List the rooms: " + suggest("ls")
+        )
     known = membership(session, room, waiter.id)
     if waiter.joined_at and known and not known.present:
-        raise Refused("not_a_member", f"{waiter.id} is no longer in {room.id}.", f"See why: foxroom read {room.id}")
+        raise Refused("not_a_member", f"{waiter.id} is no longer in {room.id}.", "See why: " + suggest("read", room.id))

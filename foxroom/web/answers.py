@@ -7,6 +7,7 @@ from starlette.responses import Response
 from foxroom.api.data import to_data
 from foxroom.core.errors import BadInput, FoxroomError, NotFound, Refused
 from foxroom.core.text import to_json
+from foxroom.web.hints import requests_in
 
 # A refusal that turns on who asks, and not on the state of the room.
 _FORBIDDEN = (
@@ -43,4 +44,5 @@ def failure(error: FoxroomError) -> Response:
     if isinstance(error, HttpError):
         return answer(error, error.status, error.headers)
     usual = next((status for kind, status in _BY_KIND if isinstance(error, kind)), _UNAVAILABLE)
-    return answer(error, _BY_CODE.get(error.code, usual))
+    requests = requests_in(error.hint)
+    return answer(to_data(error) | ({"next": to_data(requests)} if requests else {}), _BY_CODE.get(error.code, usual))

@@ -65,11 +65,13 @@ class Api:
         route, room, arguments = await self._match(request)
         if route.writes:
             require_write_access(token)
-        given = fields.from_query({} if route.has_body else route.fields, request.query_params, token.member)
+        given = fields.from_query(
+            fields.NO_FIELDS if route.has_body else route.fields, request.query_params, token.member
+        )
         if route.has_body:
             given = fields.from_body(route.fields, await fields.body_of(request), token.member)
             token_for(self._tokens, secret)  # a body may take any time to come
-        if route.hints["return"] is Stream and (last_seen := request.headers.get("last-event-id")):
+        if route.returns is Stream and (last_seen := request.headers.get("last-event-id")):
             given["after"] = last_seen
         call = Call(self._acting_as(token.member), token, room or "", arguments | given)
         result = await self._in_thread(_handle, route, call, request.headers.get("idempotency-key"))
@@ -105,7 +107,7 @@ async def _run_in(threads: ThreadPoolExecutor, function: Callable[..., Any], *ar
 
 def _handle(route: Route, call: Call, key: str | None) -> Any:
     def handle(project: Project) -> Any:
-        return route.handler(call._replace(project=project), **call.arguments)
+        return route.run(call._replace(project=project))
 
     if key is None or route.again is None or route.method != "POST":
         return handle(call.project)

@@ -2,55 +2,21 @@
 
 import json
 from collections.abc import Mapping
-from types import NoneType, UnionType
-from typing import Annotated, Any, NamedTuple, Union, get_args, get_origin
+from typing import Any
 
 from starlette.datastructures import QueryParams
 from starlette.requests import Request
 
-from foxroom.core.errors import BadInput, did_you_mean
+from foxroom.api.validation import Arguments
+from foxroom.core.errors import BadInput
 from foxroom.core.names import same_name
 from foxroom.core.text import is_utf8
 from foxroom.web.answers import HttpError
-from foxroom.web.table import Field
 
 LONGEST_BODY = 1 << 20  # bytes: the longest text that a room can allow fits, with every character escaped
-_LARGEST_NUMBER = 1 << 53
-_LONGEST_QUOTE = 80
 _IGNORED = "workspace_id"  # a server has one project
 _WHO_ACTS = ("as", "actor", "actor_id", "sender")
-# What a field may also be called, where the route has none of that name.
-_ALIASES = {
-    "body": ("text",),
-    "notes": ("text",),
-    "cursor": ("after",),
-    "since": ("after",),
-    "name": ("to",),
-    "recipient": ("to",),
-    "criterion": ("criteria",),
-    "from": ("sender",),
-    "query": ("q",),
-    "id": ("name",),
-    "room": ("name",),
-    "to": ("name",),
-    "coordinator": ("name",),
-    "assignee": ("holder",),
-    "owner": ("holder",),
-    "label": ("labels",),
-    "scope": ("scopes",),
-    "task_id": ("task",),
-    "story_id": ("story",),
-    "milestone_id": ("milestone",),
-}
-_FLAGS = {"true": True, "1": True, "": True, "false": False, "0": False}
-_CALLED = {str: "a text", int: "a whole number", float: "a number", bool: "true or false", list: "a list"}
-
-
-class Between(NamedTuple):
-    """For `Annotated[int, …]`."""
-
-    least: int
-    most: int
+NO_FIELDS = Arguments({})
 
 
 async def body_of(request: Request) -> dict[str, Any]:
@@ -76,35 +42,36 @@ async def body_of(request: Request) -> dict[str, Any]:
     return body
 
 
-def from_body(fields: Mapping[str, Field], body: Mapping[str, Any], member: str) -> dict[str, Any]:
-    return _checked(fields, _named(fields, body, member))
+def from_body(fields: Arguments, body: Mapping[str, Any], member: str) -> dict[str, Any]:
+    return fields.checked(_for_the_route(fields, body, member), "This route's body")
 
 
-def from_query(fields: Mapping[str, Field], query: QueryParams, member: str) -> dict[str, Any]:
-    given = _named(fields, {name: query.getlist(name) for name in query}, member)
-    return _checked(fields, {name: _parsed(fields[name].kind, words) for name, words in given.items()})
+def from_query(fields: Arguments, query: QueryParams, member: str) -> dict[str, Any]:
+    given = _for_the_route(fields, {name: query.getlist(name) for name in query}, member)
+    values = {name: _value_of(fields, name, words) for name, words in given.items()}
+    return fields.checked(values, "This route's query", from_text=True)
 
 
-def choices_of(kind: Any) -> tuple[Any, ...]:
-    return get_args(kind) if get_origin(kind) in (Union, UnionType) else (kind,)
-
-
-def _named(fields: Mapping[str, Field], given: Mapping[str, Any], member: str) -> dict[str, Any]:
-    found: dict[str, Any] = {}
+def _for_the_route(fields: Arguments, given: Mapping[str, Any], member: str) -> dict[str, Any]:
+    """Leave out the fields that any request may have. One that says who acts must name the token's member."""
+    kept = {}
     for spelled, value in given.items():
-        plain = spelled.replace("-", "_")
-        name = next((name for name in (plain, *_ALIASES.get(plain, ())) if name in fields), None)
-        if name in found:
-            raise BadInput("bad_field", f"`{name}` is given twice, once as `{spelled}`.", "Give one of them.")
-        if name:
-            found[name] = value
-        elif plain in _WHO_ACTS:
+        name = fields.own_name(spelled) or spelled.replace("-", "_")
+        if name in fields.schemas or name not in (*_WHO_ACTS, _IGNORED):
+            kept[spelled] = value
+        elif name != _IGNORED:
             _require_own(value, member)
-        elif plain != _IGNORED:
-            word = spelled[:_LONGEST_QUOTE]
-            hint = f"{did_you_mean(word, fields)}It takes: {', '.join(fields) or 'none'}."
-            raise BadInput("unknown_field", f"This route takes no field {word!r} here.", hint)
-    return found
+    return kept
+
+
+def _value_of(fields: Arguments, spelled: str, words: list[str]) -> object:
+    """Read a field of the query. A list may be repeated or have commas, and a bare flag is true."""
+    types = fields.types_of(name) if (name := fields.own_name(spelled)) else []
+    if types == ["array"]:
+        return [item for word in words for item in word.split(",") if item]
+    if types == ["boolean"] and words == [""]:
+        return True
+    return words if len(words) > 1 else words[0]
 
 
 def _require_own(value: object, member: str) -> None:
@@ -112,62 +79,3 @@ def _require_own(value: object, member: str) -> None:
         if name is not None and not same_name(str(name), member):
             hint = "To act as another member, you need their token: foxroom token add NAME"
             raise HttpError(403, "not_your_token", f"This token acts as {member}, and as nobody else.", hint)
-
-
-def _parsed(kind: Any, words: list[str]) -> object:
-    """What does not parse stays as it is, and then fails the check."""
-    wanted = choices_of(kind)[0]
-    wanted = get_args(wanted)[0] if get_origin(wanted) is Annotated else wanted
-    if get_origin(wanted) is list:
-        return [item for word in words for item in word.split(",") if item]
-    if len(words) > 1:
-        return words
-    if wanted is bool:
-        return _FLAGS.get(words[0].lower(), words[0])
-    return int(words[0]) if wanted is int and words[0].isdecimal() and len(words[0]) < 20 else words[0]
-
-
-def _checked(fields: Mapping[str, Field], given: Mapping[str, Any]) -> dict[str, Any]:
-    """Null is the same as leaving a field out, unless it is required."""
-    found = {
-        name: _fitted(name, value, fields[name].kind)
-        for name, value in given.items()
-        if value is not None or fields[name].required
-    }
-    for name, field in fields.items():
-        if field.required and name not in found:
-            raise BadInput("missing_field", f"`{name}` is missing.", f"Give it as {_described(field.kind)}.")
-    return found
-
-
-def _fitted(name: str, value: object, kind: Any) -> object:
-    if _fits(value, kind):
-        return value
-    if isinstance(value, str) and _fits([value], kind):
-        return [value]
-    shown = json.dumps(value, ensure_ascii=False)[:_LONGEST_QUOTE]
-    raise BadInput("bad_field", f"`{name}` cannot be {shown}.", f"Give {_described(kind)}.")
-
-
-def _fits(value: Any, kind: Any) -> bool:
-    origin, parts = get_origin(kind), get_args(kind)
-    if origin in (Union, UnionType):
-        return any(_fits(value, part) for part in parts)
-    if origin is Annotated:
-        return _fits(value, parts[0]) and parts[1].least <= value <= parts[1].most
-    if origin is list:
-        return isinstance(value, list) and all(_fits(item, parts[0]) for item in value)
-    if origin is dict:
-        return isinstance(value, dict) and all(_fits(item, parts[1]) for item in value.values())
-    if kind in (int, float):
-        return type(value) in (int, kind) and abs(value) < _LARGEST_NUMBER
-    return isinstance(value, kind)
-
-
-def _described(kind: Any) -> str:
-    def one(choice: Any) -> str:
-        if get_origin(choice) is Annotated:
-            return "a whole number from {} to {}".format(*get_args(choice)[1])
-        return _CALLED.get(get_origin(choice) or choice, "an object")
-
-    return " or ".join(one(choice) for choice in choices_of(kind) if choice is not NoneType)

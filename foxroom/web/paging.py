@@ -1,12 +1,11 @@
 """Lists, a page at a time. A cursor is the id of the last item that was seen."""
 
 from collections.abc import Callable, Mapping, Sequence
-from typing import Annotated, Generic, NamedTuple, Protocol, TypeVar
+from typing import Generic, NamedTuple, Protocol, TypeVar
 
 from foxroom.api.talk import DEFAULT_LIMIT
 from foxroom.core.errors import BadInput
 from foxroom.core.names import same_name
-from foxroom.web.fields import Between
 
 
 class _Named(Protocol):
@@ -17,9 +16,6 @@ class _Named(Protocol):
 T = TypeVar("T", bound=_Named)
 
 LIMIT = DEFAULT_LIMIT
-LONGEST_PAGE = 1000
-Limit = Annotated[int, Between(1, LONGEST_PAGE)]
-
 _DEEPEST = 10_000  # items, in a list that must be read from its start for each page
 
 

@@ -1,18 +1,19 @@
-"""The table of routes. A handler's signature says what a request may hold, to the server and to OpenAPI alike."""
+"""The table of routes. A route's operation says what a request may hold, to the server and to OpenAPI alike."""
 
-import inspect
 from collections.abc import Callable, Mapping
 from functools import cached_property
-from typing import Any, NamedTuple, TypeVar, get_type_hints
+from typing import Any, NamedTuple, TypeVar
 
+from foxroom import Entry, Project, Room, Token
 from foxroom.api.browsing import Browser
-from foxroom.api.exports import Entry, Project, Room
+from foxroom.api.operations import Function, Operation, Parameter, operation_of
 from foxroom.api.serving import Serving
-from foxroom.api.tokens import Token
+from foxroom.api.validation import Arguments
 
-Handler = TypeVar("Handler", bound=Callable[..., Any])
-
+Handler = TypeVar("Handler", bound=Function | Operation)
 ROOM = "/api/rooms/{room}"
+# Other names for a field, beside those that every interface accepts.
+_SPELLINGS = {"name": ("to",), "from": ("sender",), **dict.fromkeys(("id", "room", "to", "coordinator"), ("name",))}
 
 
 class Call(NamedTuple):
@@ -21,11 +22,16 @@ class Call(NamedTuple):
     project: Project  # which acts as the token's member
     token: Token
     room_name: str
-    arguments: Mapping[str, Any]  # the handler's others
+    arguments: Mapping[str, Any]  # all that the request gave
+
+    @property
+    def allow_secret(self) -> bool:
+        return bool(self.arguments.get("allow_secret"))
 
     @property
     def room(self) -> Room:
-        return self.project.room(self.room_name)
+        room = self.project.room(self.room_name)
+        return room.allowing_secrets() if self.allow_secret else room
 
     @property
     def serving(self) -> Serving:
@@ -36,56 +42,60 @@ class Call(NamedTuple):
         return self.serving.browse(self.room_name)
 
 
-class Field(NamedTuple):
-    kind: Any  # a type hint
-    required: bool = False
-
-
-# Given what a request stored, the answer to a repeat of it.
+# Given what a request stored, returns the answer to a repeat of it.
 Again = Callable[[Call, list[Entry]], object]
 
 
 class Route:
     def __init__(
         self,
+        name: str,
         method: str,
         path: str,
-        handler: Callable[..., Any],
+        operation: Operation,
         *,
         status: int = 200,
         again: Again | None = None,
-        more: Mapping[str, Any] | None = None,
         only_reads: bool = False,
+        command: str | None = None,
     ) -> None:
-        """`more` has the types of what the handler takes as `**fields`. A POST with `again` honours a key."""
-        self.method, self.path, self.handler, self.status, self.again = method, path, handler, status, again
-        self.writes, self._more = method != "GET" and not only_reads, more or {}
+        """A POST with `again` honours an idempotency key. `command` is how a hint's step names what the route does."""
+        self.name, self.method, self.path, self.operation = name, method, path, operation
+        self.status, self.again, self.command = status, again, command
+        self.writes = method != "GET" and not only_reads
         self.parts = path.split("/")[1:]
         self.has_body = method in ("POST", "PUT", "PATCH")
 
     @cached_property
-    def hints(self) -> dict[str, Any]:
-        return get_type_hints(self.handler, include_extras=True)
+    def returns(self) -> Any:
+        return self.operation.returns
 
     @cached_property
-    def fields(self) -> dict[str, Field]:
-        """Those of the body, or else of the query."""
-        own = {
-            name: Field(self.hints[name], parameter.default is parameter.empty)
-            for name, parameter in list(inspect.signature(self.handler).parameters.items())[1:]
-            if parameter.kind != parameter.VAR_KEYWORD and f"{{{name}}}" not in self.parts
-        }
-        return own | {name: Field(kind) for name, kind in self._more.items()}
+    def fields(self) -> Arguments:
+        """The arguments in the body, or else in the query."""
+        own = {name: one for name, one in self.operation.parameters.items() if f"{{{name}}}" not in self.parts}
+        if self.has_body and self.writes:
+            own["allow_secret"] = Parameter("allow_secret", bool, False)
+        return Arguments(own, _SPELLINGS)
+
+    def run(self, call: Call) -> Any:
+        return self.operation.run(call, {name: one for name, one in call.arguments.items() if name != "allow_secret"})
 
 
 ROUTES: list[Route] = []
 
 
 def route(methods: str, path: str, **how: Any) -> Callable[[Handler], Handler]:
-    """Of two paths that fit a request, the earlier counts."""
+    """Decorate the handler of a route. Of two paths that fit a request, the earlier counts."""
 
     def register(handler: Handler) -> Handler:
-        ROUTES.extend(Route(method, path, handler, **how) for method in methods.split())
+        operation = operation_of(handler)
+        expose(operation.function.__name__, methods, path, operation, **how)
         return handler
 
     return register
+
+
+def expose(name: str, methods: str, path: str, operation: Operation, **how: Any) -> None:
+    """Add a route that needs no handler of its own. `name` is its id in the OpenAPI document."""
+    ROUTES.extend(Route(name, method, path, operation, **how) for method in methods.split())

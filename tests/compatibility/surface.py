@@ -24,9 +24,9 @@ from foxroom.cli.mail import foxroom_mail
 from foxroom.cli.main import run
 from foxroom.mcp.connection import Connection
 from foxroom.mcp.results import as_object
+from foxroom.mcp.tool import in_brief
 from foxroom.mcp.tools import TOOLS
 from foxroom.store import config, config_file
-from foxroom.web import fields as http_fields
 from foxroom.web.routes import ROUTES
 
 REQUIRED = " (required)"
@@ -105,27 +105,27 @@ def settings():
 
 def mcp():
     for tool in TOOLS.values():
-        for action, signature in tool.signatures.items():
+        for action, arguments in tool.arguments.items():
             thing = f"{tool.name} {action}" if action else tool.name
-            required = {*signature.required, *tool.listing()["inputSchema"].get("required", ())}
-            for name, schema in signature.properties.items():
-                yield thing, [_marked(f"{name}: {schema.get('type')}", name in required)]
-                yield thing, [f"{name} takes {word}" for word in schema.get("enum", ())]
-            others = {word: tool.own_name(word, signature) for word in tool._spellings}
-            yield thing, [f"{word} for {name}" for word, name in others.items() if name not in (None, word, "sender")]
+            required = {*arguments.required, *tool.listing()["inputSchema"].get("required", ())}
+            for name, schema in arguments.schemas.items():
+                yield thing, [_marked(f"{name}: {in_brief(schema).get('type')}", name in required)]
+                yield thing, [f"{name} takes {word}" for word in in_brief(schema).get("enum", ())]
+            yield thing, [f"{word} for {name}" for word, name in _spellings(arguments) if name != "sender"]
 
 
 def http():
     for route in ROUTES:
-        thing = f"{route.method} {route.path}"
-        yield thing, [f"answers {route.status}", *(f"gives {kind}" for kind in _names_in(route.hints["return"]))]
+        thing, fields = f"{route.method} {route.path}", route.fields
+        yield thing, [f"answers {route.status}", *(f"gives {kind}" for kind in _names_in(route.returns))]
         yield thing, ["header Idempotency-Key"] * bool(route.again and route.method == "POST")
-        yield thing, [_marked(f"field {name}", field.required) for name, field in route.fields.items()]
-        for word, names in http_fields._ALIASES.items():
-            yield (
-                thing,
-                [f"field {word} for {name}" for name in names if name in route.fields and word not in route.fields],
-            )
+        yield thing, [_marked(f"field {name}", name in fields.required) for name in fields.schemas]
+        yield thing, [f"field {word} for {name}" for word, name in _spellings(fields)]
+
+
+def _spellings(arguments):
+    words = [*arguments.spellings, "task_id", "story_id", "milestone_id"]
+    return [(word, name) for word in words if (name := arguments.own_name(word)) not in (None, word)]
 
 
 def python():
@@ -160,8 +160,12 @@ def _parameters(function):
 
 def typed_json():
     """The fields of each result, as `to_data` spells them, and the results that they hold."""
-    for operation, fields in mail_requests._OPERATIONS.items():
-        yield f"a request to the mailbox: {operation}", fields
+    for operation in mail_requests._OPERATIONS:
+        fields = mail_requests.arguments_of(operation)
+        yield (
+            f"a request to the mailbox: {operation}",
+            [*fields.schemas, *["type"] * (fields.own_name("type") == "kind")],
+        )
     waiting, seen = [getattr(foxroom, name) for name in foxroom.__all__], set()
     while waiting:
         if not hasattr(kind := waiting.pop(), "_fields") or kind in seen:

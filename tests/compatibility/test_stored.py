@@ -134,7 +134,7 @@ def test_it_takes_new_writes_and_passes_them_on(sandbox, stored):
     room = later.project("lead").room("team/api")
     assert "Back after the upgrade." in [entry.body for entry in room.read()]
     assert room.epics.show().goal == "End the failures"
-    history = room.tasks.show("fix-login").history
+    history = [entry for entry in room.tasks.show("fix-login").history if entry.type != "task.commented"]
     assert [entry.type for entry in history] == ["task.added", "task.claimed", "task.completed"]
     assert history[1].fields["confirmed"], "its config.yaml asks for that"
     assert later.warnings == []

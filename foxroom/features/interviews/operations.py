@@ -4,6 +4,7 @@ from collections.abc import Mapping
 
 from foxroom.core.errors import BadInput, Refused, use_one_of
 from foxroom.core.event import Event
+from foxroom.core.hints import suggest
 from foxroom.core.names import same_name
 from foxroom.features.checks import checked_texts
 from foxroom.features.interviews.model import DUE, STARTED, STEPS, VERDICTS, Interview, fits
@@ -48,7 +49,7 @@ def _take(session: Session, room: Room, by: Member, step: str, id: str, fields: 
     due = obligation(session, room, interview, DUE.get(interview.status, ["ask"])[0])
     if not same_name(holder := getattr(interview, role), by.id) and not coordinates(room, by):
         message = f"Only the {role} ({holder}) or the coordinator may {step} in interview {interview.id}."
-        raise Refused("wrong_role", message, f"See what is yours to do: foxroom interview next {room.id}")
+        raise Refused("wrong_role", message, "See what is yours to do: " + suggest("interview next", room.id))
     drops = {"drops": interview.last} if step == "ask" and is_dropped(session, interview) else {}
     if not drops and not fits(interview, step, target):
         why = (

@@ -2,8 +2,9 @@
 
 from collections.abc import Iterable, Iterator
 from itertools import islice
-from typing import NamedTuple
+from typing import Annotated, NamedTuple
 
+from foxroom.core.arguments import Priority, one_of
 from foxroom.core.errors import BadInput, check_limit, use_one_of
 from foxroom.core.event import Event
 from foxroom.core.names import same_name
@@ -21,6 +22,7 @@ from foxroom.features.messages.model import (
     priority_of,
 )
 from foxroom.features.messages.operations import headers, read
+from foxroom.features.messages.priorities import checked_priority
 from foxroom.features.rooms.model import EVERYONE, UNREAD, Room
 from foxroom.features.rooms.queries import find_member, get_event, get_member, membership
 from foxroom.store.session import Session
@@ -34,25 +36,26 @@ class Filter(NamedTuple):
 
     sender: str | None = None
     to: str | None = None  # addressed to, or mentioning, this member
-    priority: int | None = None  # this, or more urgent
+    priority: Priority = None  # this, or more urgent
     kind: str | None = None
     subject: str | None = None  # a part of it, in any case
     stream: str | None = None
     task: str | None = None
-    marker: str | None = None
+    marker: Annotated[str | None, one_of(MARKERS)] = None
     unread: bool = False
 
 
 def checked(session: Session, room: Room, only: Filter) -> Filter:
     """A mistyped filter must not pass for an empty room."""
     headers(None, only.priority, only.kind, None)
+    priority = None if only.priority is None else checked_priority(only.priority)
     marker = only.marker and only.marker.strip("[]").upper()
     if marker is not None and marker not in MARKERS:
         raise BadInput("bad_marker", f"There is no marker {only.marker!r}.", use_one_of(MARKERS, only.marker))
     if not is_utf8(only.stream or ""):
         raise BadInput("not_utf8", "The stream is not UTF-8.", "Spell it as it was sent.")
     to = EVERYONE if (only.to or "").lower() in TO_ALL else _id_of(session, room, only.to)
-    return only._replace(marker=marker, sender=_id_of(session, room, only.sender), to=to)
+    return only._replace(priority=priority, marker=marker, sender=_id_of(session, room, only.sender), to=to)
 
 
 def read_only_these(
@@ -98,7 +101,7 @@ def fits(event: Event, only: Filter) -> bool:
             or any(same_name(only.to, name) for name in addressed)
             or (message and is_for_everyone(event))
         )
-        and (only.priority is None or (message and priority_of(event) <= only.priority))
+        and (only.priority is None or (message and priority_of(event) <= int(only.priority)))
         and (only.kind is None or event.text("kind") == only.kind)
         and (only.subject is None or (message and only.subject.casefold() in (event.text("subject") or "").casefold()))
         and (only.stream is None or same_name(event.text("stream"), only.stream))
@@ -121,10 +124,10 @@ def _candidates(session: Session, room: Room, only: Filter) -> Iterator[Event]:
     for name in ("marker", "kind", "stream"):
         if (value := getattr(only, name)) is not None:
             return labelled(session, room.id, name, value)
-    if only.priority is not None and only.priority < NORMAL:
+    if only.priority is not None and int(only.priority) < NORMAL:
         from heapq import merge
 
-        each = (labelled(session, room.id, "priority", priority) for priority in range(1, only.priority + 1))
+        each = (labelled(session, room.id, "priority", priority) for priority in range(1, int(only.priority) + 1))
         return merge(*each, key=lambda event: -event.seq)
     return _newest_first(session, room)
 

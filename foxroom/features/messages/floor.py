@@ -6,6 +6,7 @@ from typing import NamedTuple
 from foxroom.core import clock, durations
 from foxroom.core.errors import BadInput, Refused, use_one_of
 from foxroom.core.event import Event
+from foxroom.core.hints import suggest
 from foxroom.core.ids import derived_id
 from foxroom.core.names import SYSTEM, same_name
 from foxroom.core.text import checked_text
@@ -78,15 +79,15 @@ def turn_for(session: Session, room: Room, member: Member, now: int) -> Turn:
 
 def take_floor(session: Session, room: Room, sender: Member, now: int) -> str:
     """Refuses a sender who may not speak, and returns the role of one who may."""
-    turn, listen = turn_for(session, room, sender, now), f"foxroom next {room.id} --as {sender.id}"
+    turn, listen = turn_for(session, room, sender, now), suggest("next", room.id, as_=sender.id)
     if turn.muted:
-        raise Refused("muted", f"{sender.id} is muted in {room.id}.", f"Do not try again. You will be told: {listen}")
+        raise Refused("muted", f"{sender.id} is muted in {room.id}.", "Do not try again. You will be told: " + listen)
     if not turn.can_speak:
         who = f"{turn.speaker} has the floor" if turn.speaker else "no turn is under way"
         raise Refused(
             "not_your_turn",
             f"{room.id} is in {turn.mode} mode, and {who}. The message was not stored.",
-            f"You will be told when you may speak: {listen}",
+            "You will be told when you may speak: " + listen,
         )
     told = [event for type in (STARTED, INVOKED) for event in session.timeline.of_type(room.id, type, limit=20)]
     mark_read(session, room.id, sender.id, [event.seq for event in told if same_name(event.text("to"), sender.id)])
@@ -98,7 +99,7 @@ def warn_of_the_silent(session: Session, room: Room, asked: Sequence[str], now: 
     for member in members(session, room):
         if member.id in asked and (turn := turn_for(session, room, member, now)).my_role == "waiting":
             step = "unmute" if turn.muted else "invoke"
-            session.warn(f"{member.id} may not speak, so cannot reply until: foxroom {step} {room.id} {member.id}")
+            session.warn(f"{member.id} may not speak, so cannot reply until: " + suggest(step, room.id, member.id))
 
 
 def announce_turn(session: Session, room: Room, now: int) -> int | None:
@@ -182,7 +183,7 @@ def invoke(session: Session, room: Room, by: Member, name: str, text: str | None
 def skip(session: Session, room: Room, by: Member, now: int) -> Event:
     _require_host(room, by, "skip a speaker")
     if (speaker := floor_of(session, room, now).speaker) is None:
-        raise Refused("no_turn", f"Nobody has the floor in {room.id}.", f"See the mode: foxroom mode {room.id}")
+        raise Refused("no_turn", f"Nobody has the floor in {room.id}.", "See the mode: " + suggest("mode", room.id))
     skipped = _add_skip(session, room, by, speaker)
     announce_turn(session, room, clock.now_ms())
     return skipped

@@ -3,6 +3,7 @@
 from foxroom.core import clock
 from foxroom.core.errors import NotFound
 from foxroom.core.event import Event
+from foxroom.core.hints import suggest
 from foxroom.core.ids import derived_id
 from foxroom.core.names import SYSTEM, as_member_name, same_name
 from foxroom.features.rooms.agent_records import launches
@@ -35,7 +36,7 @@ def report_activity(session: Session, actor: Actor, state: str) -> str:
     """Returns the member's id."""
     listing = next((listing for listing in directory(session) if same_name(listing.member.id, actor.id)), None)
     if listing is None:
-        hint = f"Join one first: foxroom join ROOM {as_member_name(actor.id)}"
+        hint = "Join one first: " + suggest("join", "ROOM", as_member_name(actor.id))
         raise NotFound("unknown_member", f"{actor.id} is in no room.", hint)
     note_activity(session, listing.member.id, state)
     return listing.member.id

@@ -4,6 +4,7 @@ from collections.abc import Collection, Iterator, Mapping, Sequence
 from itertools import islice
 
 from foxroom.core.errors import BadInput, NotFound, Refused, use_one_of
+from foxroom.core.hints import suggest
 from foxroom.core.ids import derived_id
 from foxroom.core.names import as_member_name, same_name
 from foxroom.core.text import first_line, in_brief
@@ -46,7 +47,7 @@ def ask(session: Session, room: Room, by: Member, epic: Plan, text: str, kind: s
     body = checked_texts(room, {"question": text})["question"]
     asked = get_writer(session, room, to or epic.owner or "@coordinator")
     if epic.status != model.DISCOVERY:
-        hint = f"To clear up a point now: foxroom interview start {room.id} TOPIC --respondent NAME"
+        hint = "To clear up a point now: " + suggest("interview start", room.id, "TOPIC", respondent="NAME")
         raise Refused("out_of_order", f"Epic {epic.id} is {epic.status}, so its intake is over.", hint)
     id = record(session, epic, by, model.ASKED, {}, {"to": asked.id, "kind": kind, "body": body})
     return _question(session, room, id)[1]
@@ -56,11 +57,11 @@ def answer(session: Session, room: Room, by: Member, id: str, text: str) -> Ques
     (epic, question), body = _question(session, room, id), checked_texts(room, {"answer": text})["answer"]
     require_open_epic(session, epic.room, epic.epic)
     if not same_name(question.to, by.id) and not leads(session, room, by, epic.epic):
-        hint = f"Tell them what you know: foxroom send {room.id} TEXT --to {as_member_name(question.to or '')}"
+        hint = "Tell them what you know: " + suggest("send", room.id, "TEXT", to=as_member_name(question.to or ""))
         raise Refused("not_yours", f"Question {question.id} is for {question.to}.", hint)
     if question.answer is not None:
         message = f"{question.answered_by} has answered question {question.id}."
-        raise out_of_order(message, f"foxroom epic ask {room.id} {epic.id} TEXT")
+        raise out_of_order(message, suggest("epic ask", room.id, epic.id, "TEXT"))
     record(session, epic, by, model.ANSWERED, {}, {"to": question.sender, "body": body, "question": question.id})
     return _question(session, room, question.id)[1]
 
@@ -69,12 +70,17 @@ def finalize(session: Session, room: Room, by: Member, epic: Plan, brief: str) -
     sets = {"status": model.FINALIZED, **checked_texts(room, {"brief": brief})}
     require_open_epic(session, epic.room, epic.epic)
     if epic.status == model.FINALIZED:
-        hint = f"Go on: foxroom epic next {room.id} {epic.id}. To change the brief: foxroom epic edit --brief TEXT"
+        hint = (
+            "Go on: "
+            + suggest("epic next", room.id, epic.id)
+            + ". To change the brief: "
+            + suggest("epic edit", brief="TEXT")
+        )
         raise Refused("out_of_order", f"Epic {epic.id} is finalized already.", hint)
     if waiting := epic.open_questions:
         questions = in_brief([f"{question.id} (for {question.to})" for question in waiting])
         message = f"Epic {epic.id} has intake questions with no answer: {questions}."
-        raise out_of_order(message, f"foxroom epic answer {room.id} {waiting[0].id} TEXT")
+        raise out_of_order(message, suggest("epic answer", room.id, waiting[0].id, "TEXT"))
     require_lead(session, room, by, epic.epic, "finalize an epic")
     record(session, epic, by, "epic.finalized", sets)
 
@@ -82,8 +88,9 @@ def finalize(session: Session, room: Room, by: Member, epic: Plan, brief: str) -
 def require_finalized(session: Session, epic: Plan) -> None:
     require_open_epic(session, epic.room, epic.epic)
     if epic.status != model.FINALIZED:
-        steps = [f"foxroom epic answer {epic.room} {question.id} TEXT" for question in epic.open_questions[:1]]
-        step = ", then: ".join([*steps, f"foxroom epic finalize {epic.room} {epic.id} BRIEF"])
+        step = suggest("epic finalize", epic.room, epic.id, "BRIEF")
+        if epic.open_questions:
+            step = suggest("epic answer", epic.room, epic.open_questions[0].id, "TEXT") + ", then: " + step
         raise out_of_order(f"Epic {epic.id} is not finalized: it is in {epic.phase}.", step)
 
 
@@ -99,7 +106,7 @@ def shape(session: Session, room: Room, by: Member, epic: Plan) -> None:
 
 def reopen(session: Session, room: Room, by: Member, epic: Plan) -> None:
     if epic.status != model.CLOSED:
-        raise Refused("out_of_order", f"Epic {epic.id} is open.", f"Go on: foxroom epic next {room.id} {epic.id}")
+        raise Refused("out_of_order", f"Epic {epic.id} is open.", "Go on: " + suggest("epic next", room.id, epic.id))
     require_lead(session, room, by, epic.epic, "reopen an epic")
     record(session, epic, by, "epic.reopened", {"status": model.FINALIZED if epic.brief else model.DISCOVERY})
 
@@ -164,4 +171,6 @@ def _question(session: Session, room: Room, id: str) -> tuple[Plan, Question]:
         for question in epic.questions:
             if question.id == event.id:
                 return epic, question
-    raise NotFound("unknown_id", f"{event.id} is no intake question.", f"See them: foxroom epic show {room.id} EPIC")
+    raise NotFound(
+        "unknown_id", f"{event.id} is no intake question.", "See them: " + suggest("epic show", room.id, "EPIC")
+    )

@@ -1,6 +1,7 @@
 """Closing an epic and reviewing a milestone, which also settle the work that is left in them."""
 
 from foxroom.core.errors import BadInput, Refused
+from foxroom.core.hints import suggest
 from foxroom.core.text import in_brief
 from foxroom.features.checks import checked_texts
 from foxroom.features.forms import status_named
@@ -26,7 +27,7 @@ def close_epic(session: Session, room: Room, by: Member, epic: Plan, notes: str 
         require_finalized(session, epic)
         if unpassed:
             message = f"These milestones of epic {epic.id} have not passed: {in_brief([one.id for one in unpassed])}."
-            raise out_of_order(message, f"foxroom milestone review {room.id} {unpassed[0].id} pass NOTES")
+            raise out_of_order(message, suggest("milestone review", room.id, unpassed[0].id, "pass", "NOTES"))
     except Refused as refusal:
         refusal.hint += "\nTo give the epic up as it is, add --force."
         if not force:
@@ -46,7 +47,7 @@ def review_milestone(
     require_open_epic(session, milestone.room, milestone.epic)
     if milestone.is_chores or milestone.status == status == model.PASSED:
         why = "holds the chores, which are never reviewed" if milestone.is_chores else "has passed already"
-        hint = f"See what is next: foxroom epic next {room.id} {milestone.epic}"
+        hint = "See what is next: " + suggest("epic next", room.id, milestone.epic)
         raise Refused("out_of_order", f"Milestone {milestone.id} {why}.", hint)
     require_lead(session, room, by, milestone.epic, "review a milestone")
     done, total = progress_in([counts_in(session, milestone)])

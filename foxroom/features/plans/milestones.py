@@ -1,6 +1,7 @@
 """Starting and reviewing a milestone."""
 
 from foxroom.core.errors import BadInput, Refused
+from foxroom.core.hints import suggest
 from foxroom.core.ids import derived_id
 from foxroom.features.checks import checked_texts
 from foxroom.features.plans import model
@@ -19,7 +20,7 @@ def start(
     fields: dict[str, object] = {**checked_texts(room, {"title": title, "goal": goal})}
     require_finalized(session, epic)
     if proposal is None and title is None:
-        hint = f"Give a title, or --proposal ID from: foxroom epic shape {room.id} {epic.id}"
+        hint = "Give a title, or --proposal ID from: " + suggest("epic shape", room.id, epic.id)
         raise BadInput("empty_text", "A milestone needs a title or a proposal.", hint)
     chosen = None if proposal is None else _unstarted(session, epic, proposal)
     require_lead(session, room, by, epic.epic, "start a milestone")
@@ -36,7 +37,7 @@ def get_open_milestone(session: Session, room: Room, id: str) -> Plan:
     milestone = get_current_plan(session, room, MILESTONE, id)
     require_open_epic(session, milestone.room, milestone.epic)
     if milestone.status == model.PASSED:
-        step = f"foxroom milestone start {room.id} {milestone.epic} TITLE"
+        step = suggest("milestone start", room.id, milestone.epic, "TITLE")
         raise out_of_order(f"Milestone {milestone.id} has passed, and takes nothing more.", step)
     return milestone
 
@@ -47,12 +48,12 @@ def proposals_of(epic: Plan, milestones: list[Plan]) -> list[Proposal]:
 
 
 def _unstarted(session: Session, epic: Plan, prefix: str) -> Proposal:
-    shape = f"foxroom epic shape {epic.room} {epic.id}"
+    shape = suggest("epic shape", epic.room, epic.id)
     if not epic.proposals:
         raise out_of_order(f"Epic {epic.id} has no proposals yet.", shape)
     proposals = {one.id: one for one in proposals_of(epic, milestones_of(session, epic))}
     proposal = the_one(among(proposals), prefix, f"proposal of epic {epic.id}", shape)
     if proposal.milestone:
-        hint = f"See it: foxroom milestone show {epic.room} {proposal.milestone}"
+        hint = "See it: " + suggest("milestone show", epic.room, proposal.milestone)
         raise Refused("out_of_order", f"Proposal {proposal.id} is milestone {proposal.milestone} already.", hint)
     return proposal

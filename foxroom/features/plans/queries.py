@@ -4,6 +4,7 @@ from collections.abc import Iterable, Mapping
 from typing import Any
 
 from foxroom.core.errors import BadInput, NotFound
+from foxroom.core.hints import suggest
 from foxroom.core.ids import is_id
 from foxroom.features.drafted import take_up_draft, take_up_new_file
 from foxroom.features.entities import plan_entity
@@ -29,7 +30,7 @@ def get_plan(session: Session, room: Room, kind: str, prefix: str) -> Plan:
         found = plans_with_prefix(session, room.id, start)
         return [(plan.id, plan) for plan in found if plan.kind == kind][:MOST_CANDIDATES]
 
-    what, listing = f"{kind} in {room.id}", f"foxroom {kind} list {room.id}"
+    what, listing = f"{kind} in {room.id}", suggest(f"{kind} list", room.id)
     if found := find(prefix):
         return unambiguous(found, prefix, what)
     if is_id(prefix) and take_up_new_file(session, room.id, plan_entity(prefix)):
@@ -37,7 +38,7 @@ def get_plan(session: Session, room: Room, kind: str, prefix: str) -> Plan:
     for other in session.states.with_prefix(room.id, plan_entity(prefix), 1) if is_id(prefix) else ():
         its_kind = other.get("kind") or other["type"]
         message = f"{other['id']} is no {kind}, but {'an' if its_kind == EPIC else 'a'} {its_kind}."
-        raise NotFound("unknown_id", message, f"Look it up: {listing}")
+        raise NotFound("unknown_id", message, "Look it up: " + listing)
     raise no_such_id(find, prefix, what, listing)
 
 
@@ -57,9 +58,9 @@ def get_epic(session: Session, room: Room, prefix: str | None) -> Plan:
             return get_current_plan(session, room, EPIC, only.id)
         case []:
             raise NotFound(
-                "unknown_id", f"{room.id} has no open epic.", f"Start one: foxroom epic start {room.id} TITLE"
+                "unknown_id", f"{room.id} has no open epic.", "Start one: " + suggest("epic start", room.id, "TITLE")
             )
-    raise BadInput("which_epic", f"{room.id} has several open epics.", f"Name one: foxroom epic list {room.id}")
+    raise BadInput("which_epic", f"{room.id} has several open epics.", "Name one: " + suggest("epic list", room.id))
 
 
 def epics(session: Session, room: Room, *, everything: bool = False) -> list[Plan]:

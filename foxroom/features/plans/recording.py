@@ -4,6 +4,7 @@ from collections.abc import Mapping
 
 from foxroom.core import ids
 from foxroom.core.errors import BadInput, Refused
+from foxroom.core.hints import suggest
 from foxroom.core.names import same_name
 from foxroom.features.entities import plan_entity
 from foxroom.features.forms import builds_on, text_bases
@@ -67,8 +68,8 @@ def require_lead(session: Session, room: Room, member: Member, epic: str | None,
 
 def require_open_epic(session: Session, room: str, epic: str | None) -> None:
     if epic and (found := find_plan(session, room, epic)) and found.status == CLOSED:
-        raise out_of_order(f"Epic {epic} is closed.", f"foxroom epic reopen {room} {epic}")
+        raise out_of_order(f"Epic {epic} is closed.", suggest("epic reopen", room, epic))
 
 
 def out_of_order(message: str, missing_step: str) -> Refused:
-    return Refused("out_of_order", message, f"First: {missing_step}")
+    return Refused("out_of_order", message, "First: " + missing_step)

@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 from foxroom.core.errors import Refused
 from foxroom.core.event import Event
+from foxroom.core.hints import suggest
 from foxroom.core.names import same_name
 from foxroom.core.text import in_brief, to_json
 from foxroom.exchange.erase import git_has
@@ -56,7 +57,7 @@ def redact(session: Session, room: Room, member: Member, id: str) -> Redaction:
     giver = _giver_of_title(target, related)
     title_hint = giver and f"Its title comes from another entry: foxroom redact {room.id} {giver.id}"
     if not hidden and not earlier:
-        hint = title_hint or f"Find the one that does: foxroom read {room.id}"
+        hint = title_hint or "Find the one that does: " + suggest("read", room.id)
         raise Refused("nothing_to_redact", f"Entry {target.id} holds no text of its own.", hint)
     if title_hint:
         session.warn(title_hint)

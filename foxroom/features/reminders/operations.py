@@ -2,6 +2,7 @@
 
 from foxroom.core import clock, durations
 from foxroom.core.errors import BadInput, Refused
+from foxroom.core.hints import suggest
 from foxroom.core.ids import derived_id, is_id
 from foxroom.core.names import SYSTEM, same_name
 from foxroom.features.messages.guards import is_paused
@@ -35,7 +36,7 @@ def get_reminder(session: Session, room: Room, prefix: str) -> Reminder:
         states = session.states.with_prefix(room.id, thread_entity(start), MOST_CANDIDATES) if is_id(start) else []
         return [(state["id"], _current(session, room, Reminder(**state))) for state in states]
 
-    return the_one(find, prefix, f"reminder in {room.id}", f"foxroom remind list {room.id} --all")
+    return the_one(find, prefix, f"reminder in {room.id}", suggest("remind list", room.id, all=True))
 
 
 def list_reminders(session: Session, room: Room, *, everything: bool) -> list[Reminder]:

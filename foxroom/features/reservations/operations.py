@@ -4,6 +4,7 @@ from collections.abc import Mapping, Sequence
 
 from foxroom.core import clock, durations
 from foxroom.core.errors import BadInput, NotFound, Refused
+from foxroom.core.hints import suggest
 from foxroom.core.ids import derived_id
 from foxroom.core.names import SYSTEM, as_member_name, same_name
 from foxroom.core.text import checked_text, in_brief
@@ -68,7 +69,7 @@ def release(session: Session, room: Room, member: Member, named: Mapping[str, st
     for word, glob in named.items():
         found = _named(mine, word, glob) or _named(held, word, glob)
         if not found:
-            hint = f"Name it as it was reserved. See: foxroom status {room.id}"
+            hint = "Name it as it was reserved. See: " + suggest("status", room.id)
             raise NotFound("not_reserved", f"{word} is not reserved in {room.id}.", hint)
         for reservation in found:
             _require_standing(room, member, reservation)
@@ -107,7 +108,7 @@ def _require_free(held: list[Reservation], member: Member, globs: Sequence[str],
             raise Refused(
                 "reserved",
                 f"{glob} overlaps {theirs}, which {other.holder} holds for another {left}. Nothing was reserved.",
-                f"Work on other files, or ask: foxroom send {other.room} TEXT --to {as_member_name(other.holder)}",
+                "Work on other files, or ask: " + suggest("send", other.room, "TEXT", to=as_member_name(other.holder)),
             )
 
 
@@ -131,7 +132,7 @@ def _require_standing(room: Room, member: Member, reservation: Reservation) -> N
             "not_yours",
             f"{reservation.holder} holds {in_brief(reservation.globs)}.",
             "Ask them, the coordinator or a person: "
-            f"foxroom send {room.id} TEXT --to {as_member_name(reservation.holder)}",
+            + suggest("send", room.id, "TEXT", to=as_member_name(reservation.holder)),
         )
 
 

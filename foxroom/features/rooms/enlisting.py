@@ -2,6 +2,7 @@
 
 from foxroom.core import clock, ids
 from foxroom.core.errors import Refused
+from foxroom.core.hints import suggest
 from foxroom.core.names import SYSTEM, checked_member_name
 from foxroom.features.rooms.identity import Actor
 from foxroom.features.rooms.model import AGENT, MAIL, PERSON, Member, Room
@@ -41,7 +42,7 @@ def enlist(session: Session, room: Room, actor: Actor) -> Member:
     if member := member_for(session, room, actor):
         return member
     if room.id != MAIL and (parent := session.local.get(CHILD, actor.id).get("parent")):
-        hint = f"Tell them, and they pass on what the room should see: foxroom send mail --to {parent} TEXT"
+        hint = "Tell them, and they pass on what the room should see: " + suggest("send", "mail", "TEXT", to=parent)
         raise Refused("private_child", f"{actor.id} is private to {parent}, and not in {room.id}.", hint)
     return add_member(session, room, actor, by=actor.id)
 
@@ -57,7 +58,8 @@ def admit(session: Session, room: Room, actor: Actor, *, even_if_closed: bool = 
         raise Refused(
             "read_only",
             f"{member.id} is a read-only member of {room.id}.",
-            f"The coordinator can change that: foxroom join {room.id} {member.id} --no-read-only --as COORDINATOR",
+            "The coordinator can change that: "
+            + suggest("join", room.id, member.id, no_read_only=True, as_="COORDINATOR"),
         )
     note_alive(session, member, actor)
     return member

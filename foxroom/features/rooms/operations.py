@@ -3,6 +3,7 @@
 from collections.abc import Mapping
 
 from foxroom.core.errors import Refused
+from foxroom.core.hints import suggest
 from foxroom.core.names import checked_member_name, checked_room_name
 from foxroom.core.text import checked_text
 from foxroom.features.rooms.enlisting import enlist, note_alive
@@ -25,7 +26,7 @@ def create(session: Session, name: str, actor: Actor, settings: Mapping[str, obj
 
 def open_room(session: Session, name: str, actor: Actor, settings: Mapping[str, object]) -> Room:
     if checked_room_name(name) in session.timeline.rooms() and get_room(session, name).created_at:
-        raise Refused("room_exists", f"The room {name} exists already.", f"Join it: foxroom join {name} NAME")
+        raise Refused("room_exists", f"The room {name} exists already.", "Join it: " + suggest("join", name, "NAME"))
     session.add(name, checked_member_name(actor.id), "room.created", checked_settings(settings))
     return get_room(session, name)
 

@@ -7,6 +7,7 @@ from typing import TypeVar
 
 from foxroom.core.errors import BadInput, NotFound, Refused, did_you_mean
 from foxroom.core.event import Event
+from foxroom.core.hints import suggest
 from foxroom.core.ids import is_id, meant_by
 from foxroom.core.names import is_room_name, same_name
 from foxroom.core.text import is_utf8
@@ -29,12 +30,12 @@ def get_room(session: Session, name: str) -> Room:
         return Room(name)
     if is_id(name) and len(name) > 3 and (home := next((room for room in rooms if _holds(session, room, name)), None)):
         raise NotFound("unknown_room", f"{name} is an id, not a room.", f"Put the room before it: {home} {name}")
-    create = f"foxroom create {name if is_room_name(name) else 'ROOM'}"
+    create = suggest("create", name if is_room_name(name) else "ROOM")
     sync = "If a colleague has made it, run `foxroom sync`. " if session.config.syncs_live else ""
     raise NotFound(
         "unknown_room",
         f"There is no room {name!r}.",
-        f"{did_you_mean(name, rooms)}{sync}List the rooms with `foxroom ls`, or make one: {create}",
+        f"{did_you_mean(name, rooms)}{sync}List the rooms with " + suggest("ls") + ", or make one: " + create,
     )
 
 
@@ -50,10 +51,10 @@ def implied_room(session: Session, id: str | None) -> str:
     if len(holding or rooms) == 1:
         return (holding or rooms)[0]
     if not rooms:
-        raise NotFound("unknown_room", "There is no room yet.", "Make one: foxroom create ROOM")
+        raise NotFound("unknown_room", "There is no room yet.", "Make one: " + suggest("create", "ROOM"))
     if id and not holding:
         near = _near(partial(_events, session, None), id) or did_you_mean(id, rooms)
-        hint = f"{near}Look it up: foxroom task list ROOM, or foxroom read ROOM"
+        hint = f"{near}Look it up: " + suggest("task list", "ROOM") + ", or " + suggest("read", "ROOM")
         raise NotFound("unknown_id", f"Nothing in any room has the id {id!r}.", hint)
     raise BadInput("which_room", f"Which room: {', '.join(holding or rooms)}?", "Name it first, or set FOXROOM_ROOM.")
 
@@ -119,7 +120,7 @@ def get_member(session: Session, room: Room, name: str) -> Member:
         return member
     near = did_you_mean(wanted, [*(member.id for member in members(session, room)), "@coordinator"])
     raise NotFound(
-        "unknown_member", f"{room.id} has no member {wanted!r}.", f"{near}See who is there: foxroom info {room.id}"
+        "unknown_member", f"{room.id} has no member {wanted!r}.", f"{near}See who is there: " + suggest("info", room.id)
     )
 
 
@@ -131,7 +132,7 @@ def get_writer(session: Session, room: Room, name: str) -> Member:
 
 
 def get_event(session: Session, room: Room, prefix: str) -> Event:
-    return the_one(partial(_events, session, room.id), prefix, f"entry in {room.id}", f"foxroom read {room.id}")
+    return the_one(partial(_events, session, room.id), prefix, f"entry in {room.id}", suggest("read", room.id))
 
 
 def _events(session: Session, room: str | None, prefix: str) -> list[tuple[str, Event]]:
@@ -148,7 +149,7 @@ def the_one(find: Finder[T], prefix: str, what: str, listing: str) -> T:
 
 def no_such_id(find: Finder[T], prefix: str, what: str, listing: str) -> NotFound:
     """It looks for what was meant with hundreds of queries, so make it only for someone to read."""
-    return NotFound("unknown_id", f"No {what} has the id {prefix!r}.", f"{_near(find, prefix)}Look it up: {listing}")
+    return NotFound("unknown_id", f"No {what} has the id {prefix!r}.", f"{_near(find, prefix)}Look it up: " + listing)
 
 
 def unambiguous(candidates: Sequence[tuple[str, T]], prefix: str, what: str) -> T:
@@ -185,4 +186,4 @@ def ask_the_coordinator(room: Room) -> str:
     """The hint for what only they may do."""
     if room.coordinator is None:
         return f"Name a coordinator: foxroom coordinator set {room.id} NAME"
-    return f"Ask: foxroom send {room.id} TEXT --to @coordinator"
+    return "Ask: " + suggest("send", room.id, "TEXT", to="@coordinator")

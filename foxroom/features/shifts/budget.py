@@ -4,6 +4,7 @@ from collections.abc import Collection, Mapping
 
 from foxroom.core import clock
 from foxroom.core.errors import Refused
+from foxroom.core.hints import suggest
 from foxroom.core.names import SYSTEM
 from foxroom.features.rooms.liveness import in_a_sandbox
 from foxroom.features.shifts.model import TURN, Shift, shift_entity, shift_from
@@ -36,7 +37,7 @@ def take_turn(session: Session, rooms: Collection[str], member: str, how: str) -
 def refuse_if_held(session: Session, room: str, starter: str) -> None:
     """For an agent that would start another."""
     if is_held(session, room, starter, clock.now_ms()):
-        hint = f"Leave it to a person, and say what is left: foxroom send {room} TEXT"
+        hint = "Leave it to a person, and say what is left: " + suggest("send", room, "TEXT")
         raise Refused("shift_over", f"No agent was started: {HELD}.", hint)
 
 

@@ -3,6 +3,7 @@
 from typing import NamedTuple
 
 from foxroom.core.errors import Refused
+from foxroom.core.hints import suggest
 from foxroom.features.rooms.model import Room
 from foxroom.store.graph import NEEDS, Graph
 from foxroom.store.session import Session
@@ -21,8 +22,8 @@ def cycles_in(session: Session, room: Room) -> list[Cycle]:
     """Among open tasks."""
     found = []
     for kind, path in Graph(session.ledger.index, room.id).cycles():
-        undo = f"--remove-depends-on {path[1]}" if kind == NEEDS else "--parent none"
-        found.append(Cycle(path[0], path, _in_words(kind, path), f"foxroom task edit {room.id} {path[0]} {undo}"))
+        undo = {"remove_depends_on": path[1]} if kind == NEEDS else {"parent": "none"}
+        found.append(Cycle(path[0], path, _in_words(kind, path), suggest("task edit", room.id, path[0], **undo)))
     return found
 
 
@@ -30,7 +31,7 @@ def refuse_cycle(session: Session, room: Room, task: str, other: str, kind: str)
     """For a new edge from a task to another."""
     if back := Graph(session.ledger.index, room.id).path(other, task, kind):
         message = f"Nothing was changed, since {_in_words(kind, [task, *back], 'would form')}."
-        raise Refused("cycle", message, f"See how they hang together: foxroom task tree {room.id} {other}")
+        raise Refused("cycle", message, "See how they hang together: " + suggest("task tree", room.id, other))
 
 
 def _in_words(kind: str, path: list[str], verb: str = "form") -> str:

@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from foxroom.core.errors import BadInput, Refused
+from foxroom.core.hints import suggest
 from foxroom.features.checks import NONE, as_items, changed_list, checked_items, checked_texts
 from foxroom.features.forms import LINES, WORDS
 from foxroom.features.messages.priorities import checked_priority
@@ -87,8 +88,8 @@ def _require_same_epic(session: Session, room: Room, story: Task, milestone: obj
     from foxroom.features.plans.queries import find_plan
 
     if (home := find_plan(session, room.id, str(milestone)) if milestone else None) is None:
-        hint = f"Name another of its epic: foxroom milestone list {room.id}"
+        hint = "Name another of its epic: " + suggest("milestone list", room.id)
         raise BadInput("needs_milestone", "A story cannot be without a milestone.", hint)
     if home.epic != story.epic:
-        hint = f"Waive it here, and add it there: foxroom story add {room.id} {home.id} TITLE"
+        hint = "Waive it here, and add it there: " + suggest("story add", room.id, home.id, "TITLE")
         raise Refused("other_epic", f"Milestone {home.id} is of another epic.", hint)

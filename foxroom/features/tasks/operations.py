@@ -5,6 +5,7 @@ from collections.abc import Callable, Mapping
 from foxroom.core import ids
 from foxroom.core.errors import BadInput, Refused
 from foxroom.core.event import Event
+from foxroom.core.hints import suggest
 from foxroom.core.names import SYSTEM, same_name
 from foxroom.core.text import checked_text, in_brief
 from foxroom.features.checks import checked_texts
@@ -18,7 +19,12 @@ from foxroom.features.tasks.task_workflow import ACTIONS
 from foxroom.features.tasks.workflow import A_PERSON, AUTHOR, COORDINATOR, LEAD, PEER, Fields, Obstacle
 from foxroom.store.session import Session
 
-_ARGUMENTS = {"assign": " --to NAME", "reassign": " --to NAME", "block": " --reason TEXT", "reclaim": " --reason TEXT"}
+_REQUIRED = {
+    "assign": {"to": "NAME"},
+    "reassign": {"to": "NAME"},
+    "block": {"reason": "TEXT"},
+    "reclaim": {"reason": "TEXT"},
+}
 # What to suggest after a refusal, most likely first.
 _SUGGESTED = ("claim", "unblock", "complete", "assign", "reassign", "reclaim", "abandon", "reopen")
 _POSSIBLE_IN_A_CLOSED_EPIC = ("abandon", "reclaim", "edit", "comment")
@@ -55,7 +61,7 @@ def act(
 def edit(session: Session, room: Room, member: Member, task: Task, changes: Fields) -> Task:
     """Change some fields, whose new values have been checked. Anyone may."""
     if not (changed := [name for name in WORKFLOWS[task.type].slots if name in changes]):
-        hint = f"Run: foxroom {task.type} edit {task.room} {task.id} --title TEXT"
+        hint = "Run: " + suggest(f"{task.type} edit", task.room, task.id, title="TEXT")
         raise BadInput("nothing_to_change", "Nothing to change was given.", hint)
     return record_action(
         session, room, member.id, "edit", task, {**changes, "changed": changed, **text_bases(task, changed)}
@@ -142,15 +148,15 @@ def _leads(session: Session, room: Room, member: Member, epic: str | None) -> bo
 def _what_fits(session: Session, room: Room, member: Member, refused: str, task: Task) -> str:
     """Suggest what a member whose action was refused can do instead."""
     if task.status == PROPOSED:
-        return f"First: foxroom story state {room.id} {task.id} {ACCEPTED}"
+        return "First: " + suggest("story state", room.id, task.id, ACCEPTED)
     fitting = [action for action in _SUGGESTED if not obstacle_to(session, room, member, action, task)]
     fitting.sort(key=lambda action: action.removeprefix("re") != refused.removeprefix("re"))  # assign for reassign
     if not fitting and room.coordinator is None and refused != "claim":
         return ask_the_coordinator(room)
     if not fitting:
         needed = "reassign or reclaim" if task.is_open else "reopen"
-        return f"Take another (foxroom task list {room.id}), or ask the coordinator to {needed} it."
+        return "Take another (" + suggest("task list", room.id) + f"), or ask the coordinator to {needed} it."
     # An agent that is told only "complete" will do just that.
     first = "It is yours, so go on with it. When you are done: " if fitting[0] == "complete" else "What fits: "
-    command = f"foxroom task {fitting[0]} {room.id} {task.id}{_ARGUMENTS.get(fitting[0], '')}"
+    command = suggest(f"task {fitting[0]}", room.id, task.id, **_REQUIRED.get(fitting[0], {}))
     return first + command + (f" (or {', '.join(fitting[1:])})" if fitting[1:] else "")

@@ -7,6 +7,7 @@ from typing import Any
 from foxroom.core import clock
 from foxroom.core.errors import BadInput, NotFound, use_one_of
 from foxroom.core.event import Event
+from foxroom.core.hints import suggest
 from foxroom.core.ids import is_id
 from foxroom.core.names import SYSTEM
 from foxroom.core.text import is_utf8
@@ -73,7 +74,7 @@ def get_task(session: Session, room: Room, prefix: str, *, only_stories: bool = 
     for plan in session.states.with_prefix(room.id, plan_entity(prefix), 1) if is_id(prefix) else ():
         hint = f"See what can be done with that: foxroom {plan['kind']} --help"
         raise NotFound("unknown_id", f"{plan['id']} is no {type}: its kind is {plan['kind']}.", hint)
-    raise no_such_id(find, prefix, f"{type} in {room.id}", f"foxroom {type} list {room.id} --all")
+    raise no_such_id(find, prefix, f"{type} in {room.id}", suggest(f"{type} list", room.id, all=True))
 
 
 def get_current_task(session: Session, room: Room, prefix: str, *, only_stories: bool = False) -> Task:

@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 
 from foxroom.core.errors import Refused
+from foxroom.core.hints import suggest
 from foxroom.core.text import in_brief
 from foxroom.features.entities import task_entity
 from foxroom.features.plans.model import CLOSED, PASSED
@@ -88,13 +89,13 @@ def is_shelved(session: Session, story: Task) -> bool:
 
 def _why_not(session: Session, room: Room) -> str:
     if cycles := cycles_in(session, room):
-        return f"{cycles[0].cause[0].upper()}{cycles[0].cause[1:]}. Break it: {cycles[0].fix}"
+        return f"{cycles[0].cause[0].upper()}{cycles[0].cause[1:]}. Break it: " + cycles[0].fix
     if not (pending := session.states.count(room.id, PENDING)):
         if list_stories(session, room.id, UNSTARTED, limit=1):
             why = "The stories that are left are proposed, wait for other work, or are others'."
-            return f"{why} See them: foxroom story list {room.id}"
-        return f"No task is pending. Add one: foxroom task add {room.id} --title TEXT"
+            return f"{why} See them: " + suggest("story list", room.id)
+        return "No task is pending. Add one: " + suggest("task add", room.id, title="TEXT")
     unmerged = [] if room.unblock_unmerged else [task.id for task in unmerged_tasks(session, room)]
     facts = f"{pending} pending, {session.states.count(room.id, IN_PROGRESS)} in progress"
     facts += f", and not merged yet: {in_brief(unmerged, 3)}" if unmerged else ""
-    return f"Tasks: {facts}. See what they wait for: foxroom task tree {room.id}"
+    return f"Tasks: {facts}. See what they wait for: " + suggest("task tree", room.id)

@@ -4,6 +4,7 @@ from collections.abc import Mapping
 from typing import NamedTuple
 
 from foxroom.core.errors import BadInput, Refused, use_one_of
+from foxroom.core.hints import suggest
 from foxroom.core.names import same_name
 from foxroom.features.checks import NONE, checked_texts
 from foxroom.features.forms import status_named
@@ -128,9 +129,9 @@ def _owner_field(session: Session, room: Room, owner: str | None) -> Fields:
 
 def _missing_step(story: Task, status: str) -> str:
     if status == story.status:
-        return f"See it: foxroom story show {story.room} {story.id}"
+        return "See it: " + suggest("story show", story.room, story.id)
     ahead = _USUAL_WAY[_USUAL_WAY.index(story.status) + 1 :] if story.status in _USUAL_WAY else ()
     step = IN_PROGRESS if story.status == BLOCKED else ACCEPTED
     if ahead and status in (*ahead, BLOCKED):
         step = ahead[0]
-    return f"First: foxroom story state {story.room} {story.id} {step}"
+    return "First: " + suggest("story state", story.room, story.id, step)

@@ -6,6 +6,7 @@ from functools import partial
 from typing import Any
 
 from foxroom.core.errors import BadInput, Refused
+from foxroom.core.hints import suggest
 from foxroom.features.drafted import take_up_draft, take_up_new_file
 from foxroom.features.entities import plan_entity, task_entity
 from foxroom.features.rooms.identity import Actor
@@ -71,7 +72,7 @@ def _named(session: Session, prefix: str) -> Task:
     for room in () if _candidates(session, prefix) else session.timeline.rooms():
         for entity in (task_entity(prefix), plan_entity(prefix)):
             take_up_new_file(session, room, entity)
-    work = the_one(partial(_candidates, session), prefix, "task", "foxroom task list --all")
+    work = the_one(partial(_candidates, session), prefix, "task", suggest("task list", all=True))
     is_edited = take_up_draft(session, work.room, work.entity)
     return (is_edited and find_task(session, work.room, work.id)) or work
 

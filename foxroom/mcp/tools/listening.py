@@ -3,8 +3,8 @@
 from typing import Annotated
 
 from foxroom import Heard, Room
+from foxroom.core.arguments import about
 from foxroom.core.durations import to_ms
-from foxroom.mcp.arguments import about, shown_as
 from foxroom.mcp.connection import Call
 from foxroom.mcp.results import Data, as_object, entry_data, turn_data
 from foxroom.mcp.tool import Tool
@@ -40,7 +40,7 @@ class Wait:
         return as_object(heard) | entry_data(entry) | turn_data(heard.turn) | told
 
 
-def listen(call: Call, timeout: Annotated[float | str, shown_as("number"), about("Seconds")] = _USUAL_TIMEOUT) -> Wait:
+def listen(call: Call, timeout: Annotated[float | str, about("Seconds")] = _USUAL_TIMEOUT) -> Wait:
     return Wait(call.room, to_ms(timeout, "`timeout`", may_be_zero=True) / 1000)
 
 

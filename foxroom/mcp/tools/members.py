@@ -1,10 +1,12 @@
 """Making, joining and leaving a room, and how it stands."""
 
-from typing import Annotated
+from collections.abc import Sequence
+from typing import Annotated, Any
 
-from foxroom import BadInput, Left, Project, RoomInfo, Status
-from foxroom.api.choices import LANES, NOTIFY
-from foxroom.mcp.arguments import about, one_of
+from foxroom import BadInput, Left, Project, Room, RoomInfo, Status
+from foxroom.api.choices import LANES
+from foxroom.api.operations import extending
+from foxroom.core.arguments import COMMA_SEPARATED, about, one_of
 from foxroom.mcp.connection import Call
 from foxroom.mcp.results import Data, as_object, turn_data
 from foxroom.mcp.tool import Tool
@@ -12,21 +14,17 @@ from foxroom.mcp.tool import Tool
 _OwnName = Annotated[str | None, about("Yours from now on")]
 
 
-def create(call: Call, name: _OwnName = None, title: str | None = None, topic: str | None = None) -> RoomInfo:
-    room = _acting_as(call, name).create_room(call.room.name, title=title, topic=topic, allow_secret=call.allow_secret)
+@extending(Project.create_room, only="title topic")
+def create(call: Call, name: _OwnName = None, **given: Any) -> RoomInfo:
+    room = _acting_as(call, name).create_room(call.room.name, allow_secret=call.allow_secret, **given)
     _settle_in(call, name)
     return room.info()
 
 
-def join(
-    call: Call,
-    name: _OwnName = None,
-    role: str | None = None,
-    notify: Annotated[str | None, one_of(NOTIFY)] = None,
-    session: str | None = None,
-) -> Data:
+@extending(Room.join, only="name role notify session")
+def join(call: Call, name: _OwnName = None, **given: Any) -> Data:
     room = _acting_as(call, name).room(call.room.name)
-    joined = room.join(name, role=role, notify=notify, session=session, allow_secret=call.allow_secret)
+    joined = room.join(name, allow_secret=call.allow_secret, **given)
     _settle_in(call, name and joined.id)
     check = room.acting_as(joined.id).cadence(with_tools=True)
     return as_object(joined) | turn_data(joined.turn) | {"cadence_prompt": check.prompt}
@@ -41,13 +39,13 @@ def leave(call: Call) -> Left:
 
 def status(
     call: Call,
-    only: list[Annotated[str, one_of(LANES)]] | None = None,
+    only: Annotated[Sequence[Annotated[str, one_of(LANES)]], COMMA_SEPARATED] = (),
     verbose: bool = False,
     all: Annotated[bool, about("List the rooms instead")] = False,
 ) -> Status | list[RoomInfo]:
     if all and (only or verbose):
         raise BadInput("bad_arguments", "`only` and `verbose` are for one room.", "Leave out either them or `all`.")
-    return call.project.rooms() if all else call.room.status(only=only or (), verbose=verbose)
+    return call.project.rooms() if all else call.room.status(only=only, verbose=verbose)
 
 
 def _acting_as(call: Call, name: str | None) -> Project:

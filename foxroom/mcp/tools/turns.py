@@ -1,10 +1,12 @@
 """Who may speak."""
 
-from typing import Annotated
+from typing import Annotated, Any
 
-from foxroom import BadInput, Entry
+from foxroom import BadInput
 from foxroom.api.choices import MODES
-from foxroom.mcp.arguments import about, one_of
+from foxroom.api.operations import calling, extending
+from foxroom.api.turns import Turns
+from foxroom.core.arguments import about, one_of
 from foxroom.mcp.connection import Call
 from foxroom.mcp.results import Data, as_object, entry_data, turn_data
 from foxroom.mcp.tool import Tool
@@ -21,12 +23,9 @@ def set_mode(
     return as_object(turn) | turn_data(turn)
 
 
-def invoke(call: Call, name: str, text: str | None = None) -> Data:
-    return entry_data(call.room.turns.invoke(name, text, allow_secret=call.allow_secret))
-
-
-def skip(call: Call) -> Entry:
-    return call.room.turns.skip()
+@extending(Turns.invoke)
+def invoke(call: Call, **given: Any) -> Data:
+    return entry_data(call.room.turns.invoke(**given))
 
 
 TOOLS = [
@@ -34,7 +33,6 @@ TOOLS = [
         "room_set_mode",
         "As coordinator, set who may speak. Without `mode`, shows whose turn it is.",
         set_mode,
-        spellings={"moderator": ("lead",), "replyMode": ("mode",)},
     ),
     Tool(
         "room_direct_invoke",
@@ -42,5 +40,5 @@ TOOLS = [
         invoke,
         spellings={"to": ("name",)},
     ),
-    Tool("room_skip_current", "As coordinator or moderator, pass over whoever has the floor.", skip),
+    Tool("room_skip_current", "As coordinator or moderator, pass over whoever has the floor.", calling(Turns.skip)),
 ]

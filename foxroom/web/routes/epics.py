@@ -1,27 +1,26 @@
 """Epics."""
 
-from typing import Any
+from foxroom.api.epics import Epics
+from foxroom.api.exports import Entry, Epic, Question
+from foxroom.api.operations import Limit, calling
+from foxroom.web.paging import LIMIT, Page, page_among
+from foxroom.web.routes.common import of_type
+from foxroom.web.table import ROOM, Call, expose, route
 
-from foxroom.api.exports import Entry, Epic, NextAction, Question, Resume
-from foxroom.web.paging import LIMIT, Limit, Page, page_among
-from foxroom.web.routes.common import allowing, of_type
-from foxroom.web.table import ROOM, Call, route
+_EPIC = f"{ROOM}/epics/{{id}}"
 
 
 def _epic_now(call: Call, stored: list[Entry]) -> Epic:
     return call.room.epics.show(of_type(stored, "epic.").id)
 
 
-@route("GET", f"{ROOM}/epics")
+@route("GET", f"{ROOM}/epics", command="epic list")
 def list_epics(call: Call, all: bool = False, limit: Limit = LIMIT, after: str | None = None) -> Page[Epic]:
     """The open ones, or `all`, oldest first, with their progress."""
     return page_among(lambda everything: call.room.epics.list(everything=everything), all, limit, after)
 
 
-@route("POST", f"{ROOM}/epics", status=201, more={"goal": str, "owner": str, "scopes": list[str]}, again=_epic_now)
-def start_epic(call: Call, title: str, allow_secret: bool = False, **details: Any) -> Epic:
-    """Start an epic."""
-    return allowing(call.room.epics, allow_secret).start(title, **details)
+expose("start_epic", "POST", f"{ROOM}/epics", calling(Epics.start), status=201, again=_epic_now, command="epic start")
 
 
 def _question_now(call: Call, stored: list[Entry]) -> Question:
@@ -29,25 +28,9 @@ def _question_now(call: Call, stored: list[Entry]) -> Question:
     return next(question for question in questions if question.id.startswith(call.arguments["question"]))
 
 
-@route("POST", f"{ROOM}/epics/answer", again=_question_now)
-def answer_question(call: Call, question: str, text: str, allow_secret: bool = False) -> Question:
-    """Answer a question of an epic's intake."""
-    return allowing(call.room.epics, allow_secret).answer(question, text)
-
-
-@route("GET", f"{ROOM}/epics/{{id}}")
-def show_epic(call: Call, id: str) -> Epic:
-    """An epic, with its milestones and their stories."""
-    return call.room.epics.show(id)
-
-
-@route("GET", f"{ROOM}/epics/{{id}}/next")
-def list_next_steps(call: Call, id: str) -> list[NextAction]:
-    """What to do for an epic, the most pressing first."""
-    return call.room.epics.next(id)
-
-
-@route("GET", f"{ROOM}/epics/{{id}}/resume")
-def resume_epic(call: Call, id: str) -> Resume:
-    """What an agent with no memory needs to carry on."""
-    return call.room.epics.resume(id)
+expose(
+    "answer_question", "POST", f"{ROOM}/epics/answer", calling(Epics.answer), again=_question_now, command="epic answer"
+)
+expose("show_epic", "GET", _EPIC, calling(Epics.show, epic="id"), command="epic show")
+expose("list_next_steps", "GET", f"{_EPIC}/next", calling(Epics.next, epic="id"), command="epic next")
+expose("resume_epic", "GET", f"{_EPIC}/resume", calling(Epics.resume, epic="id"))

@@ -1,13 +1,16 @@
 """Members, and their panes."""
 
-from typing import Annotated
+from typing import Annotated, Any
 
+from pydantic import Field
+
+from foxroom import Room
 from foxroom.api.exports import DeliveryBinding, Entry, Joined, Left, MemberStatus, PaneText
+from foxroom.api.operations import Limit, extending
 from foxroom.core.errors import BadInput
 from foxroom.core.names import same_name
 from foxroom.web.answers import HttpError
-from foxroom.web.fields import Between
-from foxroom.web.paging import LIMIT, Limit, Page, page_of
+from foxroom.web.paging import LIMIT, Page, page_of
 from foxroom.web.routes.common import of_type
 from foxroom.web.table import ROOM, Call, route
 
@@ -26,19 +29,13 @@ def list_members(call: Call, limit: Limit = LIMIT, after: str | None = None) -> 
     return page_of(call.browser.members(), limit, after)
 
 
-@route("POST", f"{ROOM}/members", again=_joined_now)
-def join(
-    call: Call,
-    name: str | None = None,
-    role: str | None = None,
-    notify: str | None = None,
-    read_only: bool | None = None,
-    person: bool = False,
-) -> Joined:
+@route("POST", f"{ROOM}/members", again=_joined_now, command="join")
+@extending(Room.join, only="name role notify read_only person")
+def join(call: Call, **given: Any) -> Joined:
     """Join, or as the coordinator add the member `name`."""
-    if person:
-        _require_standing_to_add_a_person(call, name)
-    return call.room.join(name, role=role, notify=notify, read_only=read_only, person=person)
+    if given.get("person"):
+        _require_standing_to_add_a_person(call, given.get("name"))
+    return call.room.join(**given)
 
 
 @route("GET", _MEMBER)
@@ -73,7 +70,7 @@ def bind(call: Call, actor: str, delivery_binding: dict[str, str | None] | None,
 
 
 @route("GET", f"{_MEMBER}/screen")
-def show_screen(call: Call, actor: str, lines: Annotated[int, Between(1, 1000)] = 50) -> PaneText:
+def show_screen(call: Call, actor: str, lines: Annotated[int, Field(ge=1, le=1000)] = 50) -> PaneText:
     """The last lines of the pane that a member is bound to."""
     return call.serving.panes(call.room_name).screen(actor, lines, to_an_onlooker=call.token.read_only)
 

@@ -2,26 +2,28 @@
 
 from typing import Any
 
-from foxroom.api.browsing import Unread
-from foxroom.api.exports import Entry, Filter, Receipt
+from foxroom import Room
+from foxroom.api.browsing import Browser, Unread
+from foxroom.api.exports import Entry, Filter
+from foxroom.api.operations import LONGEST_PAGE, Limit, calling, extending
+from foxroom.core.arguments import Words
 from foxroom.core.errors import BadInput
-from foxroom.web.paging import LIMIT, LONGEST_PAGE, Limit, Page
+from foxroom.web.paging import LIMIT, Page
 from foxroom.web.routes.common import of_type
 from foxroom.web.streams import Stream
-from foxroom.web.table import ROOM, Call, route
+from foxroom.web.table import ROOM, Call, expose, route
 
-_FILTERS = dict.fromkeys(("sender", "to", "kind", "subject", "stream", "task", "marker"), str) | {"priority": int}
-_DETAILS = dict.fromkeys(("to", "reply_to", "subject", "kind", "stream", "task"), str) | {"priority": int}
+_ENTRY = f"{ROOM}/messages/{{id}}"
 
 
-@route("GET", f"{ROOM}/messages", more=_FILTERS)
+@route("GET", f"{ROOM}/messages", command="read")
+@extending(Filter)
 def list_messages(
     call: Call,
     limit: Limit = LIMIT,
     before: str | None = None,
     after: str | None = None,
     thread: str | None = None,
-    unread: bool = False,
     all: bool = False,
     **filters: Any,
 ) -> Page[Entry]:
@@ -30,28 +32,26 @@ def list_messages(
     `all` asks for the longest page. Nothing is marked read. The header Last-Event-ID says where to start the stream so
     that it misses nothing.
     """
-    only = Filter(**filters, unread=unread) if filters or unread else None
+    only = Filter(**filters)
     limit = LONGEST_PAGE if all else limit
-    entries, more, last = call.browser.page(limit=limit, before=before, after=after, thread=thread, only=only)
+    entries, more, last = call.browser.page(
+        limit=limit, before=before, after=after, thread=thread, only=None if only == Filter() else only
+    )
     following = None
     if more:
-        following = {"after": entries[-1].id} if after is not None or unread else {"before": entries[0].id}
+        following = {"after": entries[-1].id} if after is not None or only.unread else {"before": entries[0].id}
     return Page(entries, following, {"Last-Event-ID": last or ""})
 
 
-@route("POST", f"{ROOM}/messages", status=201, more=_DETAILS, again=lambda _, stored: of_type(stored, "message"))
-def send(
-    call: Call,
-    text: str,
-    reply_expected: bool = False,
-    ack_required: bool = False,
-    allow_secret: bool = False,
-    **details: Any,
-) -> Entry:
-    """Send a message."""
-    return call.room.send(
-        text, reply_expected=reply_expected, ack_required=ack_required, allow_secret=allow_secret, **details
-    )
+expose(
+    "send",
+    "POST",
+    f"{ROOM}/messages",
+    calling(Room.send),
+    status=201,
+    again=lambda _, stored: of_type(stored, "message"),
+    command="send",
+)
 
 
 def _resolved(call: Call, stored: list[Entry]) -> Entry | list[Entry]:
@@ -61,7 +61,7 @@ def _resolved(call: Call, stored: list[Entry]) -> Entry | list[Entry]:
 
 @route("POST", f"{ROOM}/messages/resolve", again=_resolved)
 def resolve(
-    call: Call, id: str | None = None, all: bool = False, only: list[str] | None = None, mode: str = "acked"
+    call: Call, id: str | None = None, all: bool = False, only: Words = (), mode: str = "acked"
 ) -> Entry | list[Entry]:
     """Clear one request, or `all` of `only` some kinds, as the coordinator."""
     if all == (id is not None) or (only and not all):
@@ -77,22 +77,9 @@ def mark_read(call: Call, ids: list[str] | None = None, all: bool = False) -> Un
     return call.browser.mark_read(ids)
 
 
-@route("GET", f"{ROOM}/messages/{{id}}")
-def show_message(call: Call, id: str) -> Entry:
-    """One entry."""
-    return call.browser.entry(id)
-
-
-@route("GET", f"{ROOM}/messages/{{id}}/receipt")
-def show_receipt(call: Call, id: str) -> Receipt:
-    """Whether a message is stored, delivered, read or answered."""
-    return call.room.receipt(id)
-
-
-@route("POST", f"{ROOM}/messages/{{id}}/ack", again=lambda _, stored: of_type(stored, "ack"))
-def acknowledge(call: Call, id: str) -> Entry:
-    """Settle what an entry asks of you."""
-    return call.room.ack(id)
+expose("show_message", "GET", _ENTRY, calling(Browser.entry))
+expose("show_receipt", "GET", f"{_ENTRY}/receipt", calling(Room.receipt))
+expose("acknowledge", "POST", f"{_ENTRY}/ack", calling(Room.ack), again=lambda _, stored: of_type(stored, "ack"))
 
 
 @route("GET", f"{ROOM}/inbox")

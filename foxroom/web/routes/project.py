@@ -6,9 +6,10 @@ from typing import Any, NamedTuple
 
 from foxroom.api.browsing import Unread
 from foxroom.api.exports import Entry, Peer
+from foxroom.api.operations import Limit
 from foxroom.web.console.markdown import tree_of
 from foxroom.web.openapi import document
-from foxroom.web.paging import LIMIT, Limit, Page, page_from, page_of
+from foxroom.web.paging import LIMIT, Page, page_from, page_of
 from foxroom.web.table import ROUTES, Call, route
 
 

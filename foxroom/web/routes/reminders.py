@@ -1,13 +1,11 @@
 """Reminders."""
 
-from typing import Any
-
 from foxroom.api.exports import Entry, Reminder
-from foxroom.web.paging import LIMIT, Limit, Page, page_among
-from foxroom.web.routes.common import Duration, of_type
-from foxroom.web.table import ROOM, Call, route
-
-_DETAILS = {"every": Duration, "max_iterations": int, "task": str, "story": str, "milestone": str}
+from foxroom.api.operations import Limit, calling
+from foxroom.api.reminders import Reminders
+from foxroom.web.paging import LIMIT, Page, page_among
+from foxroom.web.routes.common import of_type
+from foxroom.web.table import ROOM, Call, expose, route
 
 
 def _reminder_now(call: Call, stored: list[Entry]) -> Reminder:
@@ -16,30 +14,12 @@ def _reminder_now(call: Call, stored: list[Entry]) -> Reminder:
     return next(reminder for reminder in call.room.reminders.list(everything=True) if reminder.id == id)
 
 
-@route("GET", f"{ROOM}/reminders")
+@route("GET", f"{ROOM}/reminders", command="remind list")
 def list_reminders(call: Call, all: bool = False, limit: Limit = LIMIT, after: str | None = None) -> Page[Reminder]:
     """Those that still run, or `all`, oldest first."""
     return page_among(lambda everything: call.room.reminders.list(everything=everything), all, limit, after)
 
 
-@route("POST", f"{ROOM}/reminders", status=201, more=_DETAILS, again=_reminder_now)
-def add_reminder(
-    call: Call,
-    to: str,
-    text: str,
-    reply_expected: bool = False,
-    ack_required: bool = False,
-    allow_secret: bool = False,
-    **details: Any,
-) -> Reminder:
-    """Send a request now, and have the loop repeat it."""
-    return call.room.reminders.add(
-        to, text, reply_expected=reply_expected, ack_required=ack_required, allow_secret=allow_secret, **details
-    )
-
-
-@route("DELETE", f"{ROOM}/reminders/{{id}}")
-@route("POST", f"{ROOM}/reminders/{{id}}/cancel", again=_reminder_now)
-def cancel_reminder(call: Call, id: str) -> Reminder:
-    """Stop a reminder. Its request stays."""
-    return call.room.reminders.cancel(id)
+expose("add_reminder", "POST", f"{ROOM}/reminders", calling(Reminders.add), status=201, again=_reminder_now)
+expose("cancel_reminder", "POST", f"{ROOM}/reminders/{{id}}/cancel", calling(Reminders.cancel), again=_reminder_now)
+expose("cancel_reminder", "DELETE", f"{ROOM}/reminders/{{id}}", calling(Reminders.cancel))

@@ -1,16 +1,29 @@
 """Rooms, their settings and their coordinators."""
 
+from collections.abc import Callable, Iterable
 from typing import Any, NamedTuple
 
-from foxroom.api.exports import SETTINGS, Entry, RoomInfo, Status
+from foxroom import Room
+from foxroom.api.exports import SETTINGS, Entry, RoomInfo
 from foxroom.api.loops import loop_of
+from foxroom.api.operations import Function, Limit, Operation, Parameter, calling, extending, operation_of
+from foxroom.api.project import Project
 from foxroom.core.errors import BadInput
-from foxroom.web.paging import LIMIT, Limit, Page, page_of
-from foxroom.web.routes.common import Duration
-from foxroom.web.table import ROOM, Call, route
+from foxroom.web.paging import LIMIT, Page, page_of
+from foxroom.web.table import ROOM, Call, expose, route
 
-_KINDS = {"text": str, "flag": bool, "count": int, "duration": Duration}
-_SETTINGS = {name: _KINDS.get(setting.kind, str) for name, setting in SETTINGS.items()}
+_KINDS = {"text": str, "flag": bool, "count": int, "duration": str | float}
+
+
+def _with_settings(names: Iterable[str]) -> Callable[[Function], Operation]:
+    """Decorate a handler whose `**settings` are these settings of a room."""
+
+    def decorate(handler: Function) -> Operation:
+        own = operation_of(handler)
+        settings = {name: Parameter(name, _KINDS.get(SETTINGS[name].kind, str), None) for name in names}
+        return own._replace(parameters={**own.parameters, **settings})
+
+    return decorate
 
 
 class Coordinator(NamedTuple):
@@ -22,44 +35,34 @@ def _room_now(call: Call, stored: list[Entry]) -> RoomInfo:
     return call.project.room(stored[0].room).info()
 
 
-@route("GET", "/api/rooms")
+@route("GET", "/api/rooms", command="ls")
 def list_rooms(call: Call, mine: bool = False, limit: Limit = LIMIT, after: str | None = None) -> Page[RoomInfo]:
     """The rooms, by name."""
     return page_of(call.project.rooms(mine=mine), limit, after)
 
 
-@route("POST", "/api/rooms", status=201, again=_room_now)
-def create_room(
-    call: Call, name: str, title: str | None = None, topic: str | None = None, allow_secret: bool = False
-) -> RoomInfo:
+@route("POST", "/api/rooms", status=201, again=_room_now, command="create")
+@extending(Project.create_room)
+def create_room(call: Call, **given: Any) -> RoomInfo:
     """Create a room, which you then coordinate."""
-    return call.project.create_room(name, title=title, topic=topic, allow_secret=allow_secret).info()
+    return call.project.create_room(allow_secret=call.allow_secret, **given).info()
 
 
-@route("GET", ROOM)
-def show_room(call: Call) -> RoomInfo:
-    """The room's members and settings."""
-    return call.room.info()
+expose("show_room", "GET", ROOM, calling(Room.info), command="info")
 
 
-@route("PATCH", ROOM, more=_SETTINGS)
+@route("PATCH", ROOM)
+@_with_settings(SETTINGS)
 def patch_room(
-    call: Call,
-    members: list[str] | None = None,
-    roles: dict[str, str | None] | None = None,
-    allow_secret: bool = False,
-    **settings: Any,
+    call: Call, members: list[str] | None = None, roles: dict[str, str | None] | None = None, **settings: Any
 ) -> RoomInfo:
     """Change settings or roles, or replace the other members, as the coordinator."""
     if members is None and not roles and all(value is None for value in settings.values()):
         raise BadInput("nothing_to_change", "Nothing to change was given.", "Name a setting in the body.")
-    return call.room.patch(members=members, roles=roles, allow_secret=allow_secret, **settings)
+    return call.room.patch(members=members, roles=roles, **settings)
 
 
-@route("GET", f"{ROOM}/status")
-def show_status(call: Call, only: list[str] | None = None, verbose: bool = False) -> Status:
-    """The room at a glance: who is there, what is owed, and what has stalled."""
-    return call.room.status(only=only or (), verbose=verbose)
+expose("show_status", "GET", f"{ROOM}/status", calling(Room.status), command="status")
 
 
 @route("GET", f"{ROOM}/loop")
@@ -68,10 +71,12 @@ def show_loop(call: Call) -> dict[str, Any]:
     return loop_of(call.room)
 
 
-@route("PATCH", f"{ROOM}/loop", more={name: kind for name, kind in _SETTINGS.items() if SETTINGS[name].of_loop})
+@route("PATCH", f"{ROOM}/loop")
+@_with_settings(name for name, setting in SETTINGS.items() if setting.of_loop)
 def patch_loop(call: Call, **settings: Any) -> RoomInfo:
     """Change when the loop reminds and nudges, as the coordinator."""
-    return patch_room(call, **settings)
+    room: RoomInfo = patch_room.run(call, settings)
+    return room
 
 
 @route("GET", f"{ROOM}/coordinator")
@@ -81,7 +86,4 @@ def show_coordinator(call: Call) -> Coordinator:
     return Coordinator(room.id, room.coordinator)
 
 
-@route("PUT POST", f"{ROOM}/coordinator", again=_room_now)
-def set_coordinator(call: Call, name: str, force: bool = False) -> RoomInfo:
-    """Hand the role on. A person may `force` it."""
-    return call.room.set_coordinator(name, force=force)
+expose("set_coordinator", "PUT POST", f"{ROOM}/coordinator", calling(Room.set_coordinator), again=_room_now)

@@ -1,22 +1,19 @@
 """Tasks."""
 
-import inspect
 from typing import Any
 
-from foxroom.api.choices import TASK_ACTIONS
-from foxroom.api.exports import Column, Entry, Task, TaskHistory, Tasks
-from foxroom.core.errors import BadInput, NotFound, use_one_of
-from foxroom.web.paging import LIMIT, Limit, Page, first_of
-from foxroom.web.routes.common import allowing, of_type
-from foxroom.web.table import ROOM, Call, route
+from foxroom.api.exports import Column, Entry, Task, Tasks
+from foxroom.api.operations import Function, Limit, Operation, calling, extending, operation_of
+from foxroom.api.task_operations import TASK_OPERATIONS
+from foxroom.api.tasks import Statuses
+from foxroom.api.validation import Arguments
+from foxroom.core.errors import NotFound, use_one_of
+from foxroom.web.paging import LIMIT, Page, first_of
+from foxroom.web.routes.common import of_type
+from foxroom.web.table import ROOM, Call, expose, route
 
-_PRIORITY: dict[str, Any] = {"priority": int | str}
-_LISTS = ("labels", "depends_on", "criteria")
-_DETAILS = dict.fromkeys(("description", "parent", "milestone"), str) | dict.fromkeys(_LISTS, list[str]) | _PRIORITY
-_EDITS = {"title": str, **_DETAILS, **{f"remove_{name}": list[str] for name in _LISTS}}
-# All that a request may pass to an action. What would start an agent is left out.
-_ARGUMENTS = {**dict.fromkeys(("to", "reason", "notes", "text"), str), **_EDITS, "sync": bool}
-_SELECTION = {"labels": list[str], "milestone": str, "epic": str}
+_TASK = f"{ROOM}/tasks/{{id}}"
+_ARGUMENTS_OF = {action: Arguments(operation.parameters) for action, operation in TASK_OPERATIONS.items()}
 
 
 def _task_now(call: Call, stored: list[Entry]) -> Task:
@@ -24,78 +21,59 @@ def _task_now(call: Call, stored: list[Entry]) -> Task:
     return call.room.tasks.show(entry.task or entry.fields["story"]).task
 
 
-@route("GET", f"{ROOM}/tasks", more=_SELECTION | _PRIORITY | {"holder": str, "parent": str})
+@route("GET", f"{ROOM}/tasks", command="task list")
+@extending(Tasks.list, without="at")
 def list_tasks(
-    call: Call,
-    status: list[str] | None = None,
-    all: bool = False,
-    ready: bool = False,
-    limit: Limit = LIMIT,
-    after: str | None = None,
-    **wanted: Any,
+    call: Call, statuses: Statuses = (), all: bool = False, limit: Limit = LIMIT, **given: Any
 ) -> Page[Task]:
     """The open tasks, those of some statuses, or `all`; oldest first, or those that are `ready` by priority."""
-    statuses = status or (Tasks.STATUSES if all else Tasks.OPEN)
-    return first_of(call.room.tasks.list(statuses=statuses, ready=ready, limit=limit + 1, after=after, **wanted), limit)
+    statuses = statuses or (Tasks.STATUSES if all else Tasks.OPEN)
+    return first_of(call.room.tasks.list(statuses=statuses, limit=limit + 1, **given), limit)
 
 
-@route("GET", f"{ROOM}/board", more=_SELECTION)
-def show_board(call: Call, limit: Limit = LIMIT, **wanted: Any) -> list[Column]:
+@route("GET", f"{ROOM}/board")
+@extending(Tasks.board)
+def show_board(call: Call, limit: Limit = LIMIT, **given: Any) -> list[Column]:
     """Tasks and stories by status, with at most `limit` in each column."""
-    return call.room.tasks.board(limit=limit, **wanted)
+    return call.room.tasks.board(limit=limit, **given)
 
 
-@route("GET", f"{ROOM}/tasks/next", more=_SELECTION)
-def show_next_task(call: Call, **wanted: Any) -> Task:
-    """The best ready task or accepted story for you."""
-    return call.room.tasks.next(**wanted)
+@route("POST", f"{ROOM}/tasks/next", again=_task_now)
+@extending(Tasks.next)
+def claim_next_task(call: Call, claim: bool = True, **given: Any) -> Task:
+    """Claim the best ready task or story. No two who ask get the same one."""
+    return call.room.tasks.next(claim=claim, **given)
 
 
-@route("POST", f"{ROOM}/tasks/next", more=_SELECTION | {"sync": bool}, again=_task_now)
-def claim_next_task(call: Call, claim: bool = True, **wanted: Any) -> Task:
-    """Claim it. No two who ask get the same one."""
-    return call.room.tasks.next(claim=claim, **wanted)
+expose("show_next_task", "GET", f"{ROOM}/tasks/next", calling(Tasks.next, without="claim sync"))
+expose("add_task", "POST", f"{ROOM}/tasks", calling(Tasks.add), status=201, again=_task_now, command="task add")
+expose("show_task", "GET", _TASK, calling(Tasks.show), command="task show")
+expose("edit_task", "PATCH", _TASK, TASK_OPERATIONS["edit"])
 
 
-@route("POST", f"{ROOM}/tasks", status=201, more=_DETAILS, again=_task_now)
-def add_task(call: Call, title: str, allow_secret: bool = False, **details: Any) -> Task:
-    """Add a task."""
-    return allowing(call.room.tasks, allow_secret).add(title, **details)
-
-
-@route("GET", f"{ROOM}/tasks/{{id}}")
-def show_task(call: Call, id: str) -> TaskHistory:
-    """A task, with its history and commits."""
-    return call.room.tasks.show(id)
-
-
-@route("GET", f"{ROOM}/tasks/{{id}}/actions")
+@route("GET", f"{_TASK}/actions")
 def list_actions(call: Call, id: str) -> list[str]:
     """The actions that you could take on it now."""
     possible = call.room.tasks.actions(id)
     return [] if call.token.read_only else possible
 
 
-@route("POST", f"{ROOM}/tasks/{{id}}/{{action}}", more=_ARGUMENTS, again=_task_now)
-def act_on_task(call: Call, id: str, action: str, allow_secret: bool = False, **given: Any) -> Task:
+def _with_any_actions_arguments(handler: Function) -> Operation:
+    """Decorate a handler that takes the arguments of every action. Which are required depends on the action."""
+    own = operation_of(handler)
+    of_any = {
+        name: parameter._replace(default=None)
+        for operation in TASK_OPERATIONS.values()
+        for name, parameter in operation.parameters.items()
+    }
+    return own._replace(parameters={**of_any, **own.parameters})
+
+
+@route("POST", f"{_TASK}/{{action}}", again=_task_now, command="task ACTION")
+@_with_any_actions_arguments
+def act_on_task(call: Call, action: str, **given: Any) -> Task:
     """Do what `foxroom task ACTION` does. The body has that command's options."""
-    if action not in TASK_ACTIONS:
-        hint = use_one_of(TASK_ACTIONS, action)
-        raise NotFound("unknown_action", f"There is no action {action!r}.", hint)
-    if action == "comment" and "text" not in given and "notes" in given:
-        given["text"] = given.pop("notes")
-    method = getattr(allowing(call.room.tasks, allow_secret), action)
-    taken = {name: one for name, one in inspect.signature(method).parameters.items() if name in _ARGUMENTS}
-    hint = f"`{action}` takes: {', '.join(taken)}."
-    if spare := given.keys() - taken.keys():
-        raise BadInput("unknown_field", f"`{min(spare)}` does not go with `{action}`.", hint)
-    if missing := [name for name, one in taken.items() if one.default is one.empty and name not in given]:
-        raise BadInput("missing_field", f"`{missing[0]}` is missing.", hint)
-    task: Task = method(id, **given)
+    if action not in TASK_OPERATIONS:
+        raise NotFound("unknown_action", f"There is no action {action!r}.", use_one_of(TASK_OPERATIONS, action))
+    task: Task = TASK_OPERATIONS[action].run(call, _ARGUMENTS_OF[action].checked(given, f"`{action}`"))
     return task
-
-
-@route("PATCH", f"{ROOM}/tasks/{{id}}", more=_EDITS)
-def edit_task(call: Call, id: str, allow_secret: bool = False, **given: Any) -> Task:
-    """The same as the action `edit`."""
-    return act_on_task(call, id, "edit", allow_secret, **given)
