@@ -9,6 +9,7 @@ import time
 from types import SimpleNamespace
 from unittest import mock
 
+import psutil
 import pytest
 from panes import (
     assert_nothing_typed,
@@ -24,7 +25,7 @@ from panes import (
 from refusals import refused
 from support import message, wait_for
 
-from foxroom.terminals.processes import foreground, group_from_proc, group_from_ps
+from foxroom.terminals.processes import find_process, foreground
 
 PASTE_START, PASTE_END = "\x1b[200~", "\x1b[201~"
 COMMANDS = "'; touch ran; '\"; touch ran; \" $(touch ran) `touch ran` | touch ran\ntouch ran\rtouch ran #"
@@ -254,19 +255,20 @@ def test_not_being_allowed_to_ask_tmux_is_unknown_and_not_dead(sandbox, work):
     [("", "bash", True), ("cat", "cat", False), (shlex.join(["sh", "-c", "cat; true"]), "cat", False)],
 )
 def test_ps_and_proc_agree_on_who_has_the_keyboard(sandbox, line, program, is_shell):
-    def described(group):
-        return sorted((p.pid, p.parent, p.group, p.program, " ".join(p.argv), p.is_shell) for p in group)
-
     pane = shell(sandbox)
     press(pane, line, "Enter")
     pid, tty = terminal_of(pane)
     found = wait_for(lambda: (now := foreground(pid, tty)) and now.program == program and now, "the program")
-    with mock.patch("os.path.exists", return_value=False):
-        without_proc = [foreground(pid, tty) for _ in range(2)]
-    assert (without_proc[0].pid, without_proc[0].is_shell) == (found.pid, is_shell)
-    assert without_proc[0].identity == without_proc[1].identity
-    if sys.platform == "linux":
-        assert described(group_from_ps(tty)) == described(group_from_proc(pid))
+    with mock.patch("foxroom.terminals.processes.open", side_effect=FileNotFoundError, create=True):
+        without_proc = foreground(pid, tty)
+    assert (without_proc.identity, without_proc.is_shell) == (found.identity, is_shell)
+
+
+def test_a_process_keeps_its_identity_when_the_clock_is_set():
+    before = find_process(os.getpid()).identity
+    later = psutil.boot_time() + 3600
+    with mock.patch("psutil._pslinux.boot_time", return_value=later):
+        assert find_process(os.getpid()).identity == before
 
 
 STARTS_A_CHILD = """\

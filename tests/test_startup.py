@@ -22,6 +22,8 @@ HEAVY = {
     "locale",
     "logging",
     "pathlib",
+    "psutil",
+    "pydantic",
     "pygit2",
     "ruamel",
     "subprocess",

@@ -5,7 +5,7 @@ import os
 from foxroom.core.errors import FoxroomError, NotFound
 from foxroom.features.rooms.enlisting import member_for
 from foxroom.features.rooms.identity import VISITED, try_to_identify
-from foxroom.features.rooms.model import MAIL
+from foxroom.features.rooms.model import Room
 from foxroom.features.rooms.queries import get_room
 from foxroom.git.checkout import Checkout, find_checkout
 from foxroom.store.session import Session
@@ -39,7 +39,7 @@ def note_visit(home: Store, store: Store, room: str) -> None:
 
 def store_with(home: Store, room: str, given_actor: str | None) -> Store | None:
     """For a room that this repository lacks, and of which the actor is a member in one that they have visited."""
-    if room == MAIL or room in home.run(lambda session: session.timeline.rooms()):
+    if Room(room).admits_anyone or room in home.run(lambda session: session.timeline.rooms()):
         return None
     try:
         store = home.through(find_checkout(home.local.get(VISITED)[room]))

@@ -14,7 +14,7 @@ from foxroom.features.plans.model import MILESTONE
 from foxroom.features.plans.queries import get_plan
 from foxroom.features.reminders import operations as reminders
 from foxroom.features.reminders.model import Reminder
-from foxroom.features.rooms.model import MAIL, Room
+from foxroom.features.rooms.model import Room
 from foxroom.features.tasks.model import STORY
 from foxroom.features.tasks.queries import get_task
 from foxroom.store.session import Session
@@ -38,7 +38,7 @@ class Reminders(Sender):
         allow_secret: bool = False,
     ) -> Reminder:
         """Sends a request now, and repeats it until it is answered, its count is reached or its work is done."""
-        if to.lower() in TO_ALL or (self._room == MAIL and same_name(to.removeprefix("@"), OVERSEER)):
+        if to.lower() in TO_ALL or (Room(self._room).admits_anyone and same_name(to.removeprefix("@"), OVERSEER)):
             raise BadInput("bad_recipient", "A reminder is for one member.", "Add one for each.")
 
         def schedule(session: Session, room: Room) -> dict[str, object]:

@@ -150,7 +150,7 @@ class Talk(Sender):
 
         def read(session: Session, room: Room) -> _Reading:
             member = member_for(session, room, actor) if actor else None
-            if actor and (member or room.id == MAIL or (only and only.unread)):
+            if actor and (member or room.admits_anyone or (only and only.unread)):
                 member = reader(session, room, actor)
             if only is None:
                 events = messages.read(session, room, limit=limit, after=after, thread=thread)

@@ -14,7 +14,7 @@ from ruamel.yaml.reader import ReaderError
 from foxroom.core import files
 from foxroom.core.bounded_yaml import YAML_FAILURES, PastLimit, bounded_yaml
 from foxroom.core.spelling import Value, spell_field, spell_text
-from foxroom.core.text import first_line
+from foxroom.core.text import decoded, first_line
 
 _NULL = "tag:yaml.org,2002:null"
 _LONGEST_QUOTE = 200
@@ -103,7 +103,7 @@ class Document(NamedTuple):
 
 def _decode(content: bytes) -> str:
     try:
-        return content.decode("utf-16" if content[:2] in (b"\xff\xfe", b"\xfe\xff") else "utf-8-sig")
+        return decoded(content)
     except UnicodeDecodeError as error:
         raise BrokenDocument(content.count(b"\n", 0, error.start) + 1, "it is not UTF-8") from None
 

@@ -64,3 +64,8 @@ def checked_text(text: str, what: str, most: int, *, may_be_empty: bool = False)
     if not is_utf8(text):
         raise BadInput("not_utf8", f"The {what} is not UTF-8.", "Convert it first: iconv -f ENCODING -t utf-8")
     return text
+
+
+def decoded(content: bytes, errors: str = "strict") -> str:
+    """Return the text of a file as an editor may have saved it: in UTF-8 or UTF-16, with any byte order mark."""
+    return content.decode(json.detect_encoding(content), errors)

@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from foxroom.core.event import Event
 from foxroom.git import trees
 from foxroom.git.checkout import Checkout
+from foxroom.git.objects import Objects
 from foxroom.store import layout
 from foxroom.store.alterations import committed_lines, first_versions
 from foxroom.store.folding import Rules
@@ -13,7 +14,7 @@ from foxroom.store.redactions import count_blanks
 
 
 def timeline_faults(checkout: Checkout, fork: str | None, head: str) -> Iterator[str]:
-    changes = trees.changes_between(checkout, fork, head, layout.FOLDER)
+    changes = Objects(checkout).changes_between(fork, head, layout.FOLDER)
     for change in changes:
         if change.is_link:
             yield f"{change.path}: it is a link, not a file"

@@ -20,7 +20,7 @@ from foxroom.git import trees
 from foxroom.git.remote import Overtaken, Rejected, RemoteRef, Unreachable, clear_stale_locks, local_tip
 from foxroom.store import layout
 from foxroom.store.config import LOCAL_ONLY, Config
-from foxroom.store.lock import Lock
+from foxroom.store.lock import held_for_long
 from foxroom.store.session import Session
 from foxroom.store.store import Store
 
@@ -54,7 +54,8 @@ def sync(
     if not store.is_initialized() and remote.fetch():  # its `.foxroom` may never have been committed
         store.create()
     store.require_init()
-    with Lock(store.folder, store.warn, layout.SYNC_LOCK, stopping), _outcome_noted(store, push, stopping):
+    lock = held_for_long(f"{store.folder}/{layout.SYNC_LOCK}", store.warn, stopping)
+    with lock, _outcome_noted(store, push, stopping):
         clear_stale_locks(store.checkout)
         return _exchange(store, remote, draft, push, by_hand)
 

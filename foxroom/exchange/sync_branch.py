@@ -11,6 +11,7 @@ from foxroom.core.event import Event, in_timeline_order
 from foxroom.core.files import LARGEST_SEGMENT
 from foxroom.git import trees
 from foxroom.git.checkout import Checkout
+from foxroom.git.objects import Objects
 from foxroom.git.orphan import commit_files
 from foxroom.git.program import GitFailed, git_paths, unattended
 from foxroom.git.remote import RemoteRef
@@ -92,7 +93,7 @@ def _added_since(
     """None at a first look, and if the branch was deleted or rewritten."""
     if seen and tip:
         with suppress(GitFailed):  # git has pruned the old commit
-            changes = trees.changes_between(checkout, seen, tip)
+            changes = Objects(checkout).changes_between(seen, tip)
             if not any(change.old or _is_code(change) for change in changes):
                 remote.fetch_files(seen, tip)
                 return changes
@@ -100,7 +101,7 @@ def _added_since(
 
 
 def _whole_branch(checkout: Checkout, remote: RemoteRef, tip: str) -> list[trees.FileChange]:
-    changes = trees.changes_between(checkout, None, tip)
+    changes = Objects(checkout).changes_between(None, tip)
     marker = next(trees.read_blobs(checkout, [f"{tip}:{_MARKER}"]))
     if not marker.startswith(_SIGNATURE) or any(map(_is_code, changes)):
         raise FoxroomError(

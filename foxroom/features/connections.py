@@ -9,7 +9,7 @@ from foxroom.features import outbox
 from foxroom.features.rooms import bindings
 from foxroom.features.rooms.agent_records import agent_record, keep_record
 from foxroom.features.rooms.bindings import Binding
-from foxroom.features.rooms.model import MAIL, subject_of
+from foxroom.features.rooms.model import MAIL, Room, subject_of
 from foxroom.store.session import Session
 
 # Local state, by room and member: their last invitation, and whether their binding there came from one.
@@ -30,7 +30,9 @@ def connect(session: Session, binding: Binding) -> None:
         if session.local.get(_LENT, other.room, other.member):
             _lend(session, binding, other.room)
     bindings.bind(session.local, binding)
-    if binding.room != MAIL and _mail_route(session, binding.member) != mail_route:  # any pane also gets the mail
+    if (
+        Room(binding.room).is_for_a_team and _mail_route(session, binding.member) != mail_route
+    ):  # any pane also gets the mail
         outbox.start(session, MAIL, binding.member)
 
 
@@ -60,7 +62,7 @@ def follow_invitations(session: Session, invitations: Iterable[Event]) -> None:
     for event in invitations:
         name = subject_of(event)
         # A rebuilt index sees every event arrive again.
-        if event.room != MAIL and event.seq > session.bookmark(_INVITED, event.room, name).get("at", -1):
+        if Room(event.room).is_for_a_team and event.seq > session.bookmark(_INVITED, event.room, name).get("at", -1):
             session.set_bookmark(_INVITED, event.room, name, value={"at": event.seq})
             theirs = _theirs(session, name)
             if theirs and all(binding.room != event.room for binding in theirs):
@@ -81,5 +83,5 @@ def _theirs(session: Session, member: str) -> list[Binding]:
 
 
 def _mail_route(session: Session, member: str) -> Binding | None:
-    routes = (route for route in bindings.routes(session.local) if route.room == MAIL)
+    routes = (route for route in bindings.routes(session.local) if Room(route.room).admits_anyone)
     return next((route for route in routes if same_name(route.member, member)), None)

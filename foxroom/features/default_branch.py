@@ -11,6 +11,7 @@ from foxroom.features.entities import IMPORTED, plan_entity, task_entity, task_i
 from foxroom.git.stamps import refs_stamp
 from foxroom.store import layout
 from foxroom.store.session import Session
+from foxroom.store.stamp_cache import StampCache
 
 NAMEABLE = (
     "member.",
@@ -71,9 +72,9 @@ def follow_trailers(session: Session, arrived: Sequence[Event] | None) -> None:
 
 
 def _move_since(session: Session, key: str) -> Move | None:
-    checkout, index = session.checkout, session.ledger.index
-    seen = index.recall(key)
-    if seen and seen["stamp"] == refs_stamp(checkout, seen["refs"]):
+    checkout, cache = session.checkout, StampCache(session.ledger.index, key)
+    seen = cache.answer
+    if seen and cache.is_current(refs_stamp(checkout, seen["refs"])):
         return None
     from foxroom.git import refs, trees
     from foxroom.git.history import dropped_commits
@@ -82,7 +83,7 @@ def _move_since(session: Session, key: str) -> Move | None:
     watched = [*candidates, "shallow"]
     stamp = refs_stamp(checkout, watched)  # before the refs are read, so that no move is missed
     tips, ends = sorted(set(refs.default_branch(checkout, candidates).values())), trees.shallow_ends(checkout)
-    index.remember(key, {"refs": watched, "stamp": stamp, "tips": tips, "ends": ends})
+    cache.keep(stamp, {"refs": watched, "tips": tips, "ends": ends})
     if not seen or seen["ends"] != ends:
         return Move(tips, [], [])
     if seen["tips"] == tips:

@@ -27,7 +27,7 @@ from foxroom.features.rooms.enlisting import (
     start_mail,
 )
 from foxroom.features.rooms.identity import Actor, give_up_seat, take_seat
-from foxroom.features.rooms.model import MAIL, NOTIFY, PERSON, Member, Room
+from foxroom.features.rooms.model import NOTIFY, PERSON, Member, Room
 from foxroom.features.rooms.operations import checked_role, open_room, patch, set_role
 from foxroom.features.rooms.queries import (
     SHORTEST_SESSION,
@@ -83,7 +83,7 @@ def join(session: Session, name: str, actor: Actor, by: Actor | None, wishes: Wi
     _check(wishes)
     if wishes.pane:
         connections.refuse_anothers_wrapper(session, wishes.pane, actor.id)
-    if name == MAIL:
+    if Room(name).admits_anyone:
         start_mail(session)
     created = name not in session.timeline.rooms()
     room = open_room(session, name, by or actor, {"topic": wishes.topic}) if created else get_room(session, name)

@@ -11,6 +11,7 @@ from foxroom.store import layout
 from foxroom.store.redactions import has_redactions
 from foxroom.store.scan import Changes, doubt_damage
 from foxroom.store.session import Observer, Session
+from foxroom.store.stamp_cache import StampCache
 
 
 def _look(session: Session, with_changed_views: Sequence[Changes]) -> None:
@@ -74,11 +75,11 @@ def _follow_up(session: Session, arrivals: Sequence[Event]) -> None:
 
 def _read_rooms_from_head(session: Session) -> None:
     """A sparse checkout may have no `.foxroom` on disk, and still has it in its commits."""
-    checkout, index = session.checkout, session.ledger.index
-    key, stamp = f"sparse {checkout.name}", trust_stamp(checkout)
-    seen_stamp, seen = index.recall(key) or (None, None)
-    if seen_stamp == stamp:
+    checkout = session.checkout
+    cache, stamp = StampCache(session.ledger.index, f"sparse {checkout.name}"), trust_stamp(checkout)
+    if cache.is_current(stamp):
         return
+    seen = cache.answer  # the last commit whose files were all taken in
     from foxroom.features.revisions import files_at, take_in_files
     from foxroom.git import trees
     from foxroom.git.program import ask
@@ -90,7 +91,7 @@ def _read_rooms_from_head(session: Session) -> None:
         trusted = {path: data for path, data in contents.items() if origins[path].unvouched is None}
         take_in_files(session, head, trusted)
         seen = head if len(trusted) == len(contents) else seen
-    index.remember(key, (stamp, seen))
+    cache.keep(stamp, seen)
 
 
 OBSERVER = Observer(_look, _erase)

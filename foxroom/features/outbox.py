@@ -5,25 +5,23 @@ from typing import NamedTuple
 
 from foxroom.core import clock
 from foxroom.core.event import Event
-from foxroom.core.names import same_name
-from foxroom.features.messages.guards import in_a_shift, is_paused
 from foxroom.features.messages.marks import MOST_COUNTED, addressed_in, count_unread, is_unread, unread_spans
-from foxroom.features.messages.model import LOST_RACE, REPLY, URGENT, is_traffic_for, named_in, priority_of, thread_of
-from foxroom.features.messages.needs import needs_of
-from foxroom.features.rooms.bindings import all_bindings, routes_to
-from foxroom.features.rooms.model import MAIL, NOTIFY_ALL, NOTIFY_NONE, PERSON, UNREAD, Member, Room
-from foxroom.features.rooms.presence import is_in_a_turn
-from foxroom.features.rooms.queries import get_room, membership
-from foxroom.features.shifts.budget import HELD
-from foxroom.features.shifts.queries import governing_shift, running_shift
+from foxroom.features.messages.model import LOST_RACE
+from foxroom.features.rooms.bindings import routes_to
+from foxroom.features.rooms.model import Room
+from foxroom.features.shifts.queries import running_shift
+from foxroom.features.wake_policy import (
+    IN_A_DIGEST,
+    IN_FULL,
+    MOST_IN_A_DIGEST,
+    how_it_goes,
+    how_it_is_queued,
+    member_of,
+)
 from foxroom.store.session import Session
 
 TRACE = "trace"  # local state, by room: the last decision about a delivery
-IN_FULL, IN_A_DIGEST = "in full", "in a digest"
-GUARDED, IN_A_TURN = "the loop guard holds it until a person posts", "the digest comes when their turn ends"
-_CUT_SHORT = "the turn that it began was cut short, so it comes with the next one"
 WITH_THE_PROMPT = "prompt"  # an occasion of delivery; the others are steps of the turn
-_MOST_OTHERS = 200  # past this, the oldest traffic that is not for the member comes as a count
 _PAGE = 2000
 
 
@@ -45,13 +43,6 @@ class Outbox(NamedTuple):
     @property
     def waiting(self) -> list[int]:
         return sorted(self.addressed + self.others)
-
-
-class Due(NamedTuple):
-    positions: list[int]
-    later: int | None  # when more will be, if that is a matter of time
-    why: str | None  # why the rest is held
-    unread: int  # to be mentioned as a count
 
 
 def load(session: Session, room: str, member: str) -> Outbox | None:
@@ -97,8 +88,7 @@ def _collected(session: Session, room: str, name: str, old: Outbox) -> Outbox:
     while events := session.timeline.arrived_after(room, cursor, _PAGE):
         member, shift = member_of(session, room, name), running_shift(session, room, clock.now_ms())
         for event in events:
-            how = how_it_goes(session, event, member)
-            if how and not (shift and _is_routine(session, event, member, how)):
+            if how := how_it_is_queued(session, event, member, shift_runs=shift is not None):
                 queues[how].append(event.seq)
                 paused += [event.seq] if event.flag("paused") else []
         cursor = events[-1].seq
@@ -112,58 +102,12 @@ def _collected(session: Session, room: str, name: str, old: Outbox) -> Outbox:
     return old._replace(
         cursor=cursor,
         addressed=addressed,
-        others=others[-_MOST_OTHERS:],
-        paused=sorted(set(paused).intersection(addressed + others[-_MOST_OTHERS:])),
+        others=others[-MOST_IN_A_DIGEST:],
+        paused=sorted(set(paused).intersection(addressed + others[-MOST_IN_A_DIGEST:])),
         gathering_since=(old.gathering_since or clock.now_ms()) if others else None,
-        unread=unread + len(others[:-_MOST_OTHERS]),
+        unread=unread + len(others[:-MOST_IN_A_DIGEST]),
         races=races,
     )
-
-
-def _is_routine(session: Session, event: Event, member: Member, how: str) -> bool:
-    from foxroom.features.shifts.routine import is_routine
-
-    return is_routine(session, event, member, addressed=how == IN_FULL)
-
-
-def due(
-    session: Session,
-    room_name: str,
-    name: str,
-    outbox: Outbox,
-    now: int,
-    *,
-    turn_ends: bool = False,
-    wakes: bool = True,
-) -> Due:
-    """What may go now. A delivery that `wakes` an agent costs a turn, so other traffic waits and comes together."""
-    if not (outbox.waiting or outbox.unread) or member_of(session, room_name, name).kind == PERSON:
-        return Due(outbox.waiting, None, None, outbox.unread)
-    if wakes and (shift := governing_shift(session, room_name, name, now)):
-        if shift.is_over:
-            return Due([], None, HELD, 0)
-        outbox = outbox._replace(unread=0)  # a count is not worth one of its turns
-    room = get_room(session, room_name)
-    held = _guarded(session, room, name, outbox, now)
-    why = GUARDED if held else None
-    if wakes and (resting := set(outbox.with_next_turn).intersection(outbox.waiting)):
-        held, why = held | resting, why or _CUT_SHORT
-    addressed, others = ([seq for seq in queue if seq not in held] for queue in (outbox.addressed, outbox.others))
-    # Once the digest is full, each further entry adds to the count, which must then wait with it.
-    unread = outbox.unread if len(outbox.others) < _MOST_OTHERS else 0
-    if others and not turn_ends and is_in_a_turn(session.local, name, now):
-        return Due(addressed, None, why or IN_A_TURN, unread)
-    if others and not turn_ends and outbox.gathering_since and 0 <= now - outbox.gathering_since < room.digest_delay:
-        return Due(addressed, outbox.gathering_since + room.digest_delay, why, unread)
-    return Due(addressed + others, None, why, outbox.unread if others else unread)
-
-
-def _guarded(session: Session, room: Room, name: str, outbox: Outbox, now: int) -> set[int]:
-    """A shift also lets through a request that was paused before it began."""
-    if not (outbox.paused and is_paused(session, room)):
-        return set()
-    lets_pass = in_a_shift(session, room, now)
-    return {seq for seq in outbox.paused if not (lets_pass and session.states.has_notice(room.id, name, REPLY, seq))}
 
 
 def requeue(session: Session, room: str, name: str, events: Iterable[Event]) -> None:
@@ -230,36 +174,9 @@ def was_delivered(session: Session, event: Event, name: str) -> bool:
     return passed and how_it_goes(session, event, member_of(session, event.room, name)) is not None
 
 
-def how_it_goes(session: Session, event: Event, member: Member) -> str | None:
-    """None if it wakes nobody: an exchange between others is there for all to read, and no more."""
-    if needs := needs_of(session, event, member.id):
-        wanted = member.notify != NOTIFY_NONE or needs != (UNREAD,) or _is_personal(session, event, member.id)
-        return IN_FULL if wanted else None
-    if member.notify != NOTIFY_ALL or event.room == MAIL or not is_traffic_for(member.id, event.type, event.sender):
-        return None
-    between_others = event.type == "message" and (event.text("to") or thread_of(event))
-    return None if between_others or event.superseded else IN_A_DIGEST
-
-
-def _is_personal(session: Session, event: Event, member: str) -> bool:
-    """Not only by way of @all, or of a thread that the member is in."""
-    if event.type != "message" or priority_of(event) == URGENT:
-        return True
-    answered = session.timeline.get(event.room, event.ref("reply_to") or "")
-    return any(same_name(member, name) for name in (*named_in(event), answered.sender if answered else None))
-
-
-def member_of(session: Session, room: str, name: str) -> Member:
-    """Mail also goes to those who never joined."""
-    if known := membership(session, get_room(session, room), name):
-        return known.member
-    is_a_person = any(binding.person and same_name(binding.member, name) for binding in all_bindings(session.local))
-    return Member(name, PERSON) if is_a_person else Member(name)
-
-
 def _count(session: Session, room: str, member: str, besides: Collection[int]) -> int:
     """Other people's mail is not news."""
-    if room != MAIL:
+    if Room(room).has_an_audience:
         return count_unread(session, room, member, besides=besides)
     theirs = addressed_in(session, room, member, unread_spans(session, room, member), MOST_COUNTED + len(besides))
     return min(len({seq for _, seq in theirs}.difference(besides)), MOST_COUNTED)

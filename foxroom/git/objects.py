@@ -4,15 +4,22 @@ pygit2 answers without starting a process. It cannot open every repository (SHA-
 a partial clone lacks, so each question falls back to the git program.
 """
 
+import os
+import posixpath
 from contextlib import suppress
 
 import pygit2
+from pygit2.enums import DiffOption, FileMode
 
+from foxroom.git import trees
 from foxroom.git.checkout import Checkout
 from foxroom.git.log import Commit, log
 from foxroom.git.program import GitFailed, git, git_bytes
+from foxroom.git.trees import FileChange
 
 _UNANSWERED = (pygit2.GitError, KeyError, ValueError, OSError)
+_EMPTY_TREE = "4b825dc642cb6eb9a060e54bf8d69288fbee4904"  # every repository knows it
+_REGULAR = (FileMode.BLOB, FileMode.BLOB_EXECUTABLE)
 
 
 class Objects:
@@ -41,6 +48,16 @@ class Objects:
         except GitFailed:
             return None
 
+    def changes_between(self, old: str | None, new: str, folder: str = "") -> list[FileChange]:
+        """List the files that differ between two commits, below a folder. With no `old`, list every file of `new`."""
+        if self._repository is not None:
+            with suppress(*_UNANSWERED):
+                before, after = (_tree_at(self._repository, commit, folder) for commit in (old, new))
+                diff = after.diff_to_tree(before, flags=DiffOption.INCLUDE_TYPECHANGE, swap=True)
+                changes = (_change_of(delta, folder) for delta in diff.deltas)
+                return [change for change in changes if change.path.isprintable()]
+        return trees.changes_between(self._checkout, old, new, *([folder] if folder else []))
+
     def has_seen(self, path: str) -> bool:
         """Whether git has ever stored what this file of the checkout now holds."""
         if self._repository is not None:
@@ -65,3 +82,17 @@ class Objects:
             return self._repository.revparse_single(name) if self._repository is not None else None
         except _UNANSWERED:
             return None
+
+
+def _tree_at(repository: pygit2.Repository, commit: str | None, folder: str) -> pygit2.Tree:
+    """Return a folder of a commit, or the empty tree if there is no such commit or folder."""
+    tree = repository.revparse_single(commit or _EMPTY_TREE).peel(pygit2.Tree)
+    if not folder:
+        return tree
+    return tree[folder].peel(pygit2.Tree) if folder in tree else _tree_at(repository, None, "")
+
+
+def _change_of(delta: pygit2.DiffDelta, folder: str) -> FileChange:
+    old, new = (str(file.id) if file.mode in _REGULAR else None for file in (delta.old_file, delta.new_file))
+    is_link = delta.new_file.mode in (FileMode.LINK, FileMode.COMMIT)
+    return FileChange(posixpath.join(folder, os.fsdecode(delta.new_file.raw_path)), old, new, is_link, "")

@@ -8,7 +8,7 @@ from foxroom.features.rooms.agent_records import agent_record, launch_of, launch
 from foxroom.features.rooms.bindings import DeliveryBinding, all_bindings, routes_to
 from foxroom.features.rooms.identity import in_this_clone
 from foxroom.features.rooms.liveness import is_running_here
-from foxroom.features.rooms.model import MAIL
+from foxroom.features.rooms.model import Room
 from foxroom.features.rooms.presence import activity_of
 from foxroom.features.rooms.queries import SHORTEST_SESSION
 from foxroom.store.local import LocalState
@@ -64,7 +64,7 @@ def _agent(local: LocalState, name: str) -> Agent:
         agent=(launch.cli if launch else None) or (record.cli if record else None),
         state=state,
         activity=activity_of(local, name, clock.now_ms()) if state in MAY_BE_RUNNING else None,
-        rooms=[route.room for route in routes if route.room != MAIL],
+        rooms=[route.room for route in routes if Room(route.room).is_for_a_team],
         role=launch.role if launch else None,
         parent=launch.parent if launch and launch.room is None else None,
         session=record.session if record else None,

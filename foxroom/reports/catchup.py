@@ -10,7 +10,7 @@ from foxroom.core import clock
 from foxroom.core.event import Event
 from foxroom.core.names import same_name
 from foxroom.core.text import first_line
-from foxroom.features import outbox
+from foxroom.features import wake_policy
 from foxroom.features.entities import READY_TYPES, task_id_of
 from foxroom.features.entries import Entry, entry_of
 from foxroom.features.messages.addresses import HUMAN
@@ -107,9 +107,9 @@ def _once_each(found: list[Stall]) -> list[Stall]:
 
 
 def _for(session: Session, room: Room, actor: Actor) -> list[Entry]:
-    if (reader := member_for(session, room, actor) or (actor if room.id == MAIL else None)) is None:
+    if (reader := member_for(session, room, actor) or (actor if room.admits_anyone else None)) is None:
         return []
-    needs, is_human = all_needs(session, room, reader.id, _MOST_LOOKED_AT), room.id == MAIL and actor.person
+    needs, is_human = all_needs(session, room, reader.id, _MOST_LOOKED_AT), room.admits_anyone and actor.person
     if is_human:  # to the mail, any person is also `human`
         for place, reasons in all_needs(session, room, HUMAN, _MOST).items():
             if reasons != [UNREAD] or session.states.has_notice(MAIL, HUMAN, UNREAD, place[1]):
@@ -157,7 +157,11 @@ def _held_up(room: Room, member: MemberStatus) -> Stall | None:
     if member.activity == WAITING:
         cause = f"{member.id} is waiting for your approval"
         return Stall(member.id, room.id, "approval", member.id, member.last_seen_at, cause, look)
-    if binding and member.undelivered_why and member.undelivered_why not in (outbox.GUARDED, outbox.IN_A_TURN, HELD):
+    if (
+        binding
+        and member.undelivered_why
+        and member.undelivered_why not in (wake_policy.GUARDED, wake_policy.IN_A_TURN, HELD)
+    ):
         cause = f"{member.undelivered} undelivered to {member.id}: {member.undelivered_why}"
         if binding.health == "dead":
             cause += "; join them again with --pane-id, or leave their messages in the inbox"

@@ -27,7 +27,13 @@ def inbox(session: Session, room: Room, member: str, limit: int | None, after: E
         last = session.ledger.rules.priority_of(after), after.seq
         needs = {place: reasons for place, reasons in needs.items() if place > last}
     shown = most_pressing(session, needs, limit)
-    others = 0 if room.id == MAIL else count_unread(session, room.id, member, besides=(event.seq for event, _ in shown))
-    has_mail = room.id != MAIL and MAIL in session.timeline.rooms() and bool(all_needs(session, Room(MAIL), member, 1))
+    others = (
+        0
+        if not room.has_an_audience
+        else count_unread(session, room.id, member, besides=(event.seq for event, _ in shown))
+    )
+    has_mail = (
+        room.is_for_a_team and MAIL in session.timeline.rooms() and bool(all_needs(session, Room(MAIL), member, 1))
+    )
     entries = [entry_of(session, event, reasons) for event, reasons in shown if not is_missed_turn(session, event)]
     return Inbox(entries, len(needs) > len(shown), others, others >= MOST_COUNTED, has_mail)

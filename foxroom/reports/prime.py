@@ -9,7 +9,7 @@ from foxroom.features.messages.marks import MOST_COUNTED
 from foxroom.features.messages.model import OWED
 from foxroom.features.messages.needs import all_needs, most_pressing
 from foxroom.features.plans.queries import epics
-from foxroom.features.rooms.model import MAIL, OPEN_MODE, Room
+from foxroom.features.rooms.model import OPEN_MODE, Room
 from foxroom.features.rooms.queries import find_member, get_room
 from foxroom.features.tasks.model import Task
 from foxroom.features.tasks.queries import held_by
@@ -47,8 +47,8 @@ def prime(session: Session, name: str | None) -> Prime:
     name = name and checked_member_name(name)
     rooms = [get_room(session, room) for room in session.timeline.rooms()]
     rooms = [room for room in rooms if not room.closed]
-    mine = [room for room in rooms if name and (room.id == MAIL or find_member(session, room, name))]
-    joined = [room for room in mine if room.id != MAIL]
+    mine = [room for room in rooms if name and (room.admits_anyone or find_member(session, room, name))]
+    joined = [room for room in mine if room.is_for_a_team]
     tasks = [task for room in joined for task in held_by(session, room, name or "")]
     needs = {}
     for room in mine:
@@ -69,7 +69,7 @@ def prime(session: Session, name: str | None) -> Prime:
         ],
     }
     if not joined:
-        lists = {"Rooms to join (foxroom join ROOM NAME)": [room.id for room in rooms if room.id != MAIL], **lists}
+        lists = {"Rooms to join (foxroom join ROOM NAME)": [room.id for room in rooms if room.is_for_a_team], **lists}
     head = f"Foxroom: you are {name}. If `foxroom whoami` differs, add --as with that name."
     head = head if name else "Foxroom: you have no name here yet. Join a room only if your user asks you to."
     unread = len(needs) - len(debts)

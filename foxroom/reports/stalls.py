@@ -12,7 +12,7 @@ from foxroom.features.entries import entry_of
 from foxroom.features.messages.model import ACK, ASSIGNED, CLAIMED, INTERVIEW, LOST_RACE, REPLY
 from foxroom.features.messages.needs import most_pressing, owed
 from foxroom.features.reservations.queries import Overlap
-from foxroom.features.rooms.model import MAIL, Member, Room
+from foxroom.features.rooms.model import Member, Room
 from foxroom.features.rooms.queries import find_member, members
 from foxroom.features.tasks.cycles import cycles_in
 from foxroom.features.tasks.model import BLOCKED, is_chore
@@ -39,7 +39,7 @@ class Stall(NamedTuple):
 def debtors(session: Session, room: Room, present: Sequence[Member]) -> list[Member]:
     """Mail is also owed by those who never joined."""
     known = {member.id.casefold() for member in present}
-    others = session.states.members_noticed(room.id) if room.id == MAIL else []
+    others = session.states.members_noticed(room.id) if room.admits_anyone else []
     return [*present, *(Member(name) for name in others if name not in known and not name.startswith("@"))]
 
 
@@ -127,7 +127,7 @@ def as_coordinator(session: Session, room: Room, command: str) -> str:
 def _as_member(session: Session, room: Room, name: str | None, command: str) -> str | None:
     """None if they cannot write. Any program may have written the name, so it is quoted."""
     member = find_member(session, room, name) if name else None
-    can_write = not member.read_only if member else room.id == MAIL
+    can_write = not member.read_only if member else room.admits_anyone
     return f"foxroom {command} --as {shlex.quote(name)}" if name and can_write and name.isprintable() else None
 
 

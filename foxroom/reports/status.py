@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 from foxroom.core import clock
 from foxroom.core.errors import BadInput, did_you_mean
 from foxroom.exchange.history import homeless_events, with_history
-from foxroom.features import outbox
+from foxroom.features import outbox, wake_policy
 from foxroom.features.entries import Entry, entry_of
 from foxroom.features.interviews.queries import Obligation, obligations
 from foxroom.features.messages.floor import floor_of
@@ -192,7 +192,7 @@ def probe_bindings(store: Store, room: str) -> dict[str, Probe]:
 def member_status(session: Session, room: Room, member: Member, probed: Probe | None, now: int) -> MemberStatus:
     undelivered, why = 0, None
     if probed and (queue := outbox.collect(session, room.id, member.id)).waiting:
-        held = outbox.due(session, room.id, member.id, queue, now).why
+        held = wake_policy.due(session, room.id, member.id, queue, now).why
         undelivered, why = len(queue.waiting), probed[1] or queue.why or held
     return MemberStatus(
         id=member.id,

@@ -12,7 +12,7 @@ from foxroom.core import clock, files
 from foxroom.core.errors import FoxroomError
 from foxroom.core.ids import random_id
 from foxroom.exchange.sync import Synced, remote_for
-from foxroom.features import outbox
+from foxroom.features import outbox, wake_policy
 from foxroom.features.entries import Entry
 from foxroom.features.rooms.bindings import Binding, routes
 from foxroom.features.rooms.queries import get_room
@@ -152,11 +152,11 @@ class Loop:
         has_news, self._last_seen = self._last_seen != seen, seen
         rooms, now = served_rooms(session, self._room), clock.now_ms()
         bound = [binding for binding in routes(session.local) if binding.room in rooms and is_present(session, binding)]
-        waiting: dict[Binding, outbox.Due] = {}
+        waiting: dict[Binding, wake_policy.Due] = {}
         pause = SLOW_POLL
         for binding in bound:
             queue = outbox.collect(session, binding.room, binding.member)
-            due = outbox.due(session, binding.room, binding.member, queue, now)
+            due = wake_policy.due(session, binding.room, binding.member, queue, now)
             if due.positions or due.unread:
                 waiting[binding] = due
             pause = min(pause, (due.later - now) / 1000) if due.later else pause

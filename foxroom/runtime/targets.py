@@ -13,7 +13,7 @@ from foxroom.core.names import same_name
 from foxroom.features.rooms.agent_records import launch_of
 from foxroom.features.rooms.bindings import TMUX, ZELLIJ, Binding, all_bindings
 from foxroom.features.rooms.identity import in_this_clone
-from foxroom.features.rooms.model import MAIL
+from foxroom.features.rooms.model import Room
 from foxroom.features.rooms.panes import (
     DEAD,
     backend_of,
@@ -150,7 +150,7 @@ def _info(local: LocalState, pane: Binding, label: str | None) -> PaneInfo | Non
         program=program.program if program else None,
         participant=member,
         provider=cli.name if cli else None,
-        rooms=[one.room for one in bound if one.room != MAIL],
+        rooms=[one.room for one in bound if Room(one.room).is_for_a_team],
         parent=launch.parent if launch else None,
         wrapped=is_running(pane.wrapper),
     )

@@ -10,6 +10,7 @@ from foxroom.core import clock
 from foxroom.core.errors import Refused
 from foxroom.core.event import Event
 from foxroom.core.hints import suggest
+from foxroom.features import wake_policy
 from foxroom.features.entries import Entry, entry_of
 from foxroom.features.messages.floor import Turn, announce_turn, turn_for
 from foxroom.features.messages.marks import mark_read
@@ -20,7 +21,7 @@ from foxroom.features.rooms.model import PERSON, UNREAD, Member, Room
 from foxroom.features.rooms.presence import LISTENING, set_listening
 from foxroom.features.rooms.queries import find_member, get_room, membership
 from foxroom.features.shifts import budget
-from foxroom.features.shifts.queries import governing_shift, running_shift
+from foxroom.features.shifts.queries import running_shift
 from foxroom.store.session import Session
 from foxroom.store.store import Store
 
@@ -83,7 +84,7 @@ def _look(session: Session, name: str, waiter: Member, find: Find, would_wait: b
     session.local.touch(ALIVE, member.id, ms=now)
     next_turn = announce_turn(session, room, now)
     event = find(session, room, member, waking)
-    if event and would_wait and not _is_paid_for(session, member, event, waking, now):
+    if event and would_wait and not wake_policy.may_end_a_wait(session, member, event, waking, now):
         event = None
     if waking:
         _note_listening(session, room, member, None if event else now)
@@ -97,14 +98,6 @@ def _look(session: Session, name: str, waiter: Member, find: Find, would_wait: b
         return Sighting(Heard(entry, turn_for(session, room, member, now)), position=event.seq)
     _refuse_if_nothing_can_come(session, room, waiter)
     return Sighting(None, next_turn)
-
-
-def _is_paid_for(session: Session, member: Member, event: Event, waking: bool, now: int) -> bool:
-    """A wait that ends is a turn, also if it ends at once. Catching up on what is older than the shift is none."""
-    shift = None if member.kind == PERSON else governing_shift(session, event.room, member.id, now)
-    if shift is None or (not waking and not shift.is_over and event.clock < shift.clock):
-        return True
-    return budget.take_turn(session, [event.room], member.id, "the end of a wait")
 
 
 def _note_listening(session: Session, room: Room, member: Member, now: int | None) -> None:

@@ -8,8 +8,10 @@ from foxroom.git.checkout import Checkout
 from foxroom.git.stamps import head_stamp, refs_stamp, trust_stamp
 from foxroom.store import layout
 from foxroom.store.index import Index
+from foxroom.store.stamp_cache import StampCache
 
 FORMAT = 1
+_FOR_GOOD = "for good"  # a stamp that never changes
 WITH_CODE, SYNC_BRANCH, LOCAL_ONLY = "code", "sync-branch", "local"
 
 
@@ -36,57 +38,61 @@ def leaves_out_rooms(index: Index | None, checkout: Checkout) -> bool:
     patterns = files.stamp(f"{checkout.git_dir}/info/sparse-checkout")
     if patterns == files.MISSING or os.path.exists(os.path.join(checkout.root, layout.CONFIG)):
         return False
-    key, now = f"leaves out rooms {checkout.name}", [patterns, *head_stamp(checkout)]
-    stamp, answer = (index and index.recall(key)) or (None, False)
-    if stamp != now:
+
+    def ask_git() -> bool:
         from foxroom.git.staging import is_sparse
         from foxroom.git.trees import changes_between, exists
 
-        answer = (
-            is_sparse(checkout) and exists(checkout, "HEAD") and changes_between(checkout, None, "HEAD", layout.CONFIG)
-        )
-        if index:
-            index.remember(key, (now, bool(answer)))
-    return bool(answer)
+        has_a_commit = is_sparse(checkout) and exists(checkout, "HEAD")
+        return has_a_commit and bool(changes_between(checkout, None, "HEAD", layout.CONFIG))
+
+    if index is None:
+        return ask_git()
+    return StampCache(index, f"leaves out rooms {checkout.name}").get([patterns, *head_stamp(checkout)], ask_git)
 
 
 def _shared_config(index: Index, checkouts: list[Checkout]) -> Config:
     """From the first checkout that has one: a worktree's branch may be older than `.foxroom`."""
     for checkout in checkouts:
         if (content := layout.read_file(checkout, layout.CONFIG, files.LARGEST_CONFIG)) is not None:
-            # Remembered by content, since loading the YAML parser would double the cost of a command.
-            key = f"settings {FORMAT} {content.hex()}"
-            settings, until = index.recall(key) or (None, None)
-            if settings is None or (until and until != trust_stamp(checkout)):
-                from foxroom.store.config_file import trusted_settings
-
-                stamp = trust_stamp(checkout)
-                settings, is_its_own = trusted_settings(checkout, content)
-                index.remember(key, (settings, None if is_its_own else stamp))
-            return Config(**_unless_outdated(index, checkout, content, settings))
+            return Config(**_unless_outdated(index, checkout, content, _settings_in(index, checkout, content)))
     return _committed_config(index, checkouts[0])
 
 
+def _settings_in(index: Index, checkout: Checkout, content: bytes) -> dict[str, str]:
+    """Return a config file's settings. They are cached, since loading the YAML parser would double a command's cost."""
+    cache = StampCache(index, f"settings {FORMAT} {content.hex()}")
+    if not (cache.is_current(_FOR_GOOD) or cache.is_current(stamp := trust_stamp(checkout))):
+        from foxroom.store.config_file import trusted_settings
+
+        # Settings that are not trusted yet give way to others, until a commit or a fetch vouches for them.
+        settings, is_trusted = trusted_settings(checkout, content)
+        cache.keep(_FOR_GOOD if is_trusted else stamp, settings)
+    return dict(cache.answer)
+
+
 def _unless_outdated(index: Index, checkout: Checkout, content: bytes, settings: dict[str, str]) -> dict[str, str]:
-    """A branch that has not changed the settings follows the default branch's, so old worktrees act as the rest."""
-    key = f"newer settings {checkout.name}"
-    seen, refs, stamp, newer = index.recall(key) or (None, [], None, None)
-    if seen != content.hex() or stamp != refs_stamp(checkout, refs):
+    """Return the default branch's settings if this branch has not changed them, so old worktrees act as the rest."""
+    cache = StampCache(index, f"newer settings {checkout.name}")
+    refs, newer = cache.answer or ([], None)
+    if not cache.is_current([content.hex(), *refs_stamp(checkout, refs)]):
         from foxroom.git.refs import default_branch_candidates
         from foxroom.store.config_file import newer_settings
 
         refs = default_branch_candidates(checkout)
-        stamp, newer = refs_stamp(checkout, refs), newer_settings(checkout, refs, content)
-        index.remember(key, (content.hex(), refs, stamp, newer))
+        stamp = [content.hex(), *refs_stamp(checkout, refs)]
+        newer = newer_settings(checkout, refs, content)
+        cache.keep(stamp, [refs, newer])
     return settings if newer is None else newer
 
 
 def _committed_config(index: Index, checkout: Checkout) -> Config:
-    """For an old branch, or a sparse checkout."""
-    stamp, settings = index.recall(f"committed config {checkout.name}") or (None, {})
-    if stamp != (now := head_stamp(checkout)) and os.path.isdir(checkout.root):
+    """Return the default branch's config, for an old branch or a sparse checkout that has no file."""
+
+    def read() -> dict[str, str]:
         from foxroom.store.config_file import default_branch_settings
 
-        settings = default_branch_settings(checkout) or {}
-        index.remember(f"committed config {checkout.name}", (now, settings))
-    return Config(**settings)
+        return default_branch_settings(checkout) or {}
+
+    cache = StampCache(index, f"committed config {checkout.name}")
+    return Config(**(cache.get(head_stamp(checkout), read) if os.path.isdir(checkout.root) else cache.answer or {}))

@@ -8,7 +8,7 @@ from typing import Any
 
 from foxroom.core import files
 
-VERSION = 12  # raise it with any change to the tables or to a fold, and every index is rebuilt
+VERSION = 13  # raise it with any change to the tables or to a fold, and every index is rebuilt
 
 _SCHEMA = f"""
 BEGIN;

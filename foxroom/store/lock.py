@@ -4,8 +4,8 @@ import errno
 import fcntl
 import os
 import threading
-from collections.abc import Callable
-from contextlib import suppress
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, suppress
 
 from foxroom.core import files
 from foxroom.core.errors import FoxroomError
@@ -13,10 +13,11 @@ from foxroom.store import layout
 
 _NOT_WRITABLE = (errno.EROFS, errno.EACCES, errno.EPERM)
 _PATIENCE = 5.0
+_WAITING = "Waiting for another foxroom process, which holds {}. Is one suspended?"
 
 
 class Lock:
-    """Setting `stopping` ends the wait for it."""
+    """Setting `stopping` ends the wait for it. Loading filelock would take longer than a command's own work."""
 
     def __init__(
         self,
@@ -59,8 +60,7 @@ class Lock:
     def _acquire(self) -> None:
         if self._take_if_free():
             return
-        waiting = f"Waiting for another foxroom process, which holds {self._path}. Is one suspended?"
-        notice = threading.Timer(_PATIENCE, self._warn, [waiting])
+        notice = threading.Timer(_PATIENCE, self._warn, [_WAITING.format(self._path)])
         notice.start()
         try:
             if self._stopping is None:
@@ -88,3 +88,26 @@ def is_held(path: str) -> bool:
     except FileNotFoundError:
         pass
     return False
+
+
+@contextmanager
+def held_for_long(path: str, warn: Callable[[str], None], stopping: threading.Event | None = None) -> Iterator[None]:
+    """Hold a lock for work that takes a while, such as a sync. Setting `stopping` ends the wait for it."""
+    from filelock import FileLock, Timeout
+
+    lock = FileLock(path)
+    cancelled = stopping.is_set if stopping else None
+    try:
+        try:
+            lock.acquire(timeout=_PATIENCE, cancel_check=cancelled)
+        except Timeout:
+            if not (stopping and stopping.is_set()):
+                warn(_WAITING.format(path))
+            lock.acquire(cancel_check=cancelled)
+    except Timeout:
+        raise FoxroomError("stopped", f"Stopped waiting for {path}.", "Try again.") from None
+    try:
+        files.share(path)
+        yield
+    finally:
+        lock.release()

@@ -14,6 +14,7 @@ from foxroom.git.checkout import MAIN, Checkout
 from foxroom.git.stamps import trust_stamp
 from foxroom.store import layout
 from foxroom.store.index import Index
+from foxroom.store.stamp_cache import StampCache
 
 _RECENT_HERE, _RECENT_ELSEWHERE = 32, 4
 _UNSETTLED = "?"  # before a stamp that is too fresh to rely on
@@ -185,9 +186,9 @@ def _look_at_files(index: Index, changes: Changes, recent: int, suspects: Collec
 def _look_at_held(index: Index, changes: Changes) -> None:
     """A merge, a fetch or a push can vouch for a file without touching it."""
     if held := held_in(index, changes.checkout):
-        key, stamp = f"held {changes.checkout.name}", trust_stamp(changes.checkout)
-        if index.recall(key) != stamp:
-            index.remember(key, stamp)
+        cache, stamp = StampCache(index, f"held {changes.checkout.name}"), trust_stamp(changes.checkout)
+        if not cache.is_current(stamp):
+            cache.keep(stamp)
             _compare(changes, [(path, None) for path in held])
 
 

@@ -72,7 +72,7 @@ class SearchIndex:
 
 
 def lock(state_folder: str, warn: Callable[[str], None]) -> Lock:
-    """Searches take turns, since any of them may fill the file or replace it."""
+    """Searches take turns, since any of them may fill the file or replace it. A sandbox can only read this lock."""
     return Lock(state_folder, warn, layout.SEARCH_LOCK)
 
 

@@ -27,7 +27,6 @@ class Process(NamedTuple):
     pid: int
     parent: int
     group: int
-    foreground_group: int  # of its terminal
     started: str
     program: str
     argv: tuple[str, ...]
@@ -60,8 +59,26 @@ class Process(NamedTuple):
 
 
 def find_process(pid: int) -> Process | None:
-    """None also for one that has ended and not been waited for."""
-    return _from_proc(pid) if os.path.exists("/proc/self/stat") else next(iter(_from_ps("-p", str(pid))), None)
+    """Return None also for a process that has ended and not been waited for, or that is between two programs."""
+    import psutil
+
+    try:
+        found = psutil.Process(pid)
+        with found.oneshot():
+            # Linux counts a start from the boot, and its time of boot moves whenever the clock is set.
+            started = found.create_time() - (psutil.boot_time() if psutil.LINUX else 0)
+            process = Process(
+                pid,
+                found.ppid(),
+                os.getpgid(pid),
+                str(round(started * 100)),
+                found.name(),
+                tuple(filter(None, found.cmdline())),
+                is_stopped=found.status() == psutil.STATUS_STOPPED,
+            )
+    except (psutil.Error, OSError, ValueError):  # the last is for an id that no process can have
+        return None
+    return process if process.argv else None
 
 
 def is_running(identity: str) -> bool:
@@ -108,33 +125,30 @@ def terminal_of(pid: int) -> str | None:
     with suppress(OSError):
         if (device := os.readlink(f"/proc/{pid}/fd/0")).startswith("/dev/pts/"):
             return device
-    name = _ps("-p", str(pid), "-o", "tty=").strip()
+    name = _ask_ps(pid, "tty")  # psutil would not know a terminal that was opened after its first answer
     return f"/dev/{name}" if name.strip("?") else None
 
 
 def panes_of(server: str, variables: Sequence[str]) -> Iterator[tuple[Process, list[str]]]:
     """The processes that a multiplexer has started on terminals for this user, with their values of these variables."""
-    for pid, environment in _environments():
-        values = dict(word.split("=", 1) for word in environment if "=" in word)
-        with suppress(OSError):
-            if variables[0] in values and os.getsid(pid) == pid and (process := find_process(pid)):
+    import psutil
+
+    for found in psutil.process_iter():
+        with suppress(psutil.Error, OSError):
+            is_a_leader = os.getsid(found.pid) == found.pid
+            if is_a_leader and variables[0] in (values := found.environ()) and (process := find_process(found.pid)):
                 parent = find_process(process.parent)  # whatever a pane starts has its variables too
                 if parent and server in parent.program:
                     yield process, [values.get(name, "") for name in variables]
 
 
-def _environments() -> Iterator[tuple[int, list[str]]]:
-    if not os.path.exists("/proc/self/stat"):
-        yield from ((int(pid), rest) for pid, *rest in map(str.split, _ps("-Ex", "-o", "pid=,args=").splitlines()))
-        return
-    for pid in sorted(map(int, filter(str.isdigit, os.listdir("/proc")))):
-        with suppress(OSError), open(f"/proc/{pid}/environ", "rb") as file:
-            yield pid, os.fsdecode(file.read()).split("\0")
-
-
 def foreground(pane_pid: int, tty: str) -> Process | None:
     """The program that would read what is typed into a pane, or None if that cannot be told."""
-    group = group_from_proc(pane_pid) if os.path.exists("/proc/self/stat") else group_from_ps(tty)
+    import psutil
+
+    wanted = foreground_group(pane_pid)
+    members = (find_process(pid) for pid in psutil.pids() if wanted and _group_of(pid) == wanted)
+    group = [process for process in members if process]
     reader = next((process for process in group if process.pid == process.group), None)
     while reader and (child := _child_with_the_keyboard(reader, group, tty)):
         reader = child._replace(started_by=reader.started_by + (() if reader.is_shell else (reader.identity,)))
@@ -164,42 +178,22 @@ def _has_terminal(pid: int, tty: str) -> bool:
     return False
 
 
-def group_from_proc(pane_pid: int) -> list[Process]:
-    if (first := _from_proc(pane_pid)) is None:
-        return []
-    pids = (
-        pid for pid in map(int, filter(str.isdigit, os.listdir("/proc"))) if _group_of(pid) == first.foreground_group
-    )
-    return [process for process in map(_from_proc, pids) if process]
-
-
-def group_from_ps(tty: str) -> list[Process]:
-    """For systems without /proc, such as macOS."""
-    return [
-        process for process in _from_ps("-t", tty.removeprefix("/dev/")) if process.group == process.foreground_group
-    ]
-
-
-def _from_ps(*selection: str) -> list[Process]:
-    names = ("pid", "ppid", "pgid", "tpgid", "state", "lstart", "args")
-    found = []
-    for words in map(str.split, _ps(*selection, *(f"-o{name}=" for name in names)).splitlines()):
-        if len(words) > 10 and not words[4].startswith("Z"):
-            pid, parent, group, foreground_group = map(int, words[:4])
-            started, argv = " ".join(words[5:10]), tuple(words[10:])
-            process = Process(pid, parent, group, foreground_group, started, os.path.basename(argv[0]), argv)
-            found.append(process._replace(is_stopped=words[4].startswith("T")))
-    return found
-
-
-def _ps(*arguments: str) -> str:
-    environment = {**os.environ, "LC_ALL": "C", "TZ": "UTC"}
+def foreground_group(pid: int) -> int | None:
+    """Return the process group that has the keyboard of a process's terminal, which psutil does not tell."""
     try:
-        return os.fsdecode(
-            subprocess.run(["ps", "-ww", *arguments], capture_output=True, env=environment, check=False).stdout
-        )
+        with open(f"/proc/{pid}/stat", "rb") as stat:
+            return int(stat.read().rpartition(b") ")[2].split()[5])
+    except (OSError, IndexError):  # as on macOS, or it has just ended
+        answer = _ask_ps(pid, "tpgid")
+        return int(answer) if answer.isdecimal() else None
+
+
+def _ask_ps(pid: int, column: str) -> str:
+    try:
+        done = subprocess.run(["ps", "-p", str(pid), "-o", f"{column}="], capture_output=True, text=True, check=False)
     except OSError:  # there is none, or a sandbox forbids it
         return ""
+    return done.stdout.strip()
 
 
 def _group_of(pid: int) -> int | None:
@@ -207,17 +201,3 @@ def _group_of(pid: int) -> int | None:
         return os.getpgid(pid)
     except OSError:
         return None
-
-
-def _from_proc(pid: int) -> Process | None:
-    try:
-        with open(f"/proc/{pid}/stat", "rb") as stat, open(f"/proc/{pid}/cmdline", "rb") as cmdline:
-            head, _, tail = os.fsdecode(stat.read()).rpartition(") ")
-            argv = tuple(word for word in os.fsdecode(cmdline.read()).split("\0") if word)
-    except OSError:
-        return None
-    if not argv:  # it has ended, or is between two programs
-        return None
-    fields = tail.split()
-    process = Process(pid, int(fields[1]), int(fields[2]), int(fields[5]), fields[19], head.partition(" (")[2], argv)
-    return process._replace(is_stopped=fields[0] == "T")

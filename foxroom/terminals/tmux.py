@@ -7,7 +7,7 @@ from contextlib import suppress
 from typing import NamedTuple
 
 import libtmux
-from libtmux.exc import TmuxCommandNotFound
+from libtmux.exc import LibTmuxException, TmuxCommandNotFound
 
 from foxroom.core.errors import FoxroomError, NotFound
 from foxroom.core.ids import random_id
@@ -79,28 +79,40 @@ class Tmux:
         return [_pane(line) for line in lines if line.count(_SEPARATOR) >= len(_FIELDS.split()) - 1]
 
     def create(self, session: str, label: str, command: Sequence[str]) -> Pane:
-        """A new pane in a session, which is made if it is missing. It never takes the focus."""
+        """Start a command in a new pane of a session, which is made if it is missing. It never takes the focus."""
+        # libtmux's own ways of starting one would hand the command to the user's shell, as one line.
         how = ("-d", "-P", "-F", _FORMAT)
         made = None
-        if all(pane.session != session for pane in self.panes()):
+        if not self._has_session(session):
             try:
                 made = self._run("new-session", *how, "-s", session, "-x", "200", "-y", "50", *command)
             except TmuxFailed as error:
                 if "duplicate session" not in error.message:  # else another command has just made it
                     raise
-        if made is None and len(self._run("list-panes", "-t", f"={session}:")) < _MOST_IN_A_WINDOW:
-            with suppress(TmuxFailed):  # the window may be too small
-                made = self._run("split-window", *how, "-h", "-t", f"={session}:", *command)
-                self._run("select-layout", "-t", f"={session}:", "tiled")
-        made = made or self._run("new-window", *how, "-n", label, "-t", f"={session}:", *command)
-        with suppress(TmuxFailed):  # its program may have ended already
-            self._run("set-option", "-p", "-t", _pane(made[0]).id, "@name", label)
-        return _pane(made[0])
+        if made is None and (window := self._window_with_room(session)):
+            with suppress(TmuxFailed, LibTmuxException):  # the window may be too small
+                made = self._run("split-window", *how, "-h", "-t", str(window.window_id), *command)
+                window.select_layout("tiled")
+        pane = _pane((made or self._run("new-window", *how, "-n", label, "-t", f"={session}:", *command))[0])
+        with suppress(LibTmuxException):  # its program may have ended already
+            libtmux.Pane(self._server, pane_id=pane.id).set_option("@name", label)
+        return pane
 
     def unset(self, variables: Iterable[str]) -> None:
-        """In the environment that the server gives to new panes."""
+        """Take variables out of the environment that the server gives to new panes."""
         for name in variables:
             self._run("set-environment", "-gu", name)
+
+    def _has_session(self, name: str) -> bool:
+        return any(session.name == name for session in self._server.sessions)
+
+    def _window_with_room(self, name: str) -> libtmux.Window | None:
+        """Return the session's current window, if another pane may go there."""
+        with suppress(LibTmuxException):  # it has closed meanwhile
+            for session in self._server.sessions.filter(session_name=name):
+                if len((window := session.active_window).panes) < _MOST_IN_A_WINDOW:
+                    return window
+        return None
 
     def screen(self, pane: Pane) -> Screen:
         about = ("display-message", "-p", "-t", pane.id, "#{cursor_x} #{cursor_y} #{pane_title}")

@@ -86,8 +86,9 @@ def _version(*_until_it_changes: object) -> tuple[int, ...]:
 
 def create(session: str, label: str, command: Sequence[str]) -> None:
     """A new pane in a session, which is made if it is missing."""
-    with open(f"{private_folder()}/zellij-{session}.lock", "ab") as lock:
-        fcntl.flock(lock, fcntl.LOCK_EX)  # another command's client could go at any moment
+    from filelock import FileLock
+
+    with FileLock(f"{private_folder()}/zellij-{session}.lock"):  # another command's client could go at any moment
         listed = _run("list-sessions", "-n", may_fail=True).splitlines()
         is_new = not any(line.startswith(f"{session} [") and "EXITED" not in line for line in listed)
         if is_new:

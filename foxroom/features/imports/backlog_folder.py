@@ -6,8 +6,9 @@ from typing import Any, NamedTuple
 
 from foxroom.core.errors import BadInput
 from foxroom.core.files import LARGEST_DOCUMENT, too_large
+from foxroom.core.text import decoded
 from foxroom.features.imports.front_matter import entries, split
-from foxroom.features.imports.records import BadRecord
+from foxroom.features.imports.records import KEEP_BAD_BYTES, BadRecord
 
 TASKS, COMPLETED_FOLDER, DRAFTS, ARCHIVE = "tasks", "completed", "drafts", "archive"
 _FOLDERS = (TASKS, COMPLETED_FOLDER, DRAFTS, ARCHIVE)
@@ -54,9 +55,7 @@ def text_of(path: Path) -> str:
     with path.open("rb") as file:
         if len(data := file.read(LARGEST_DOCUMENT + 1)) > LARGEST_DOCUMENT:
             raise BadRecord(too_large(LARGEST_DOCUMENT))
-    is_utf16 = data[:2] in (b"\xff\xfe", b"\xfe\xff")
-    text = data.decode("utf-16", "replace") if is_utf16 else data.decode("utf-8-sig", "surrogateescape")
-    return text.replace("\r\n", "\n").replace("\r", "\n")
+    return decoded(data, KEEP_BAD_BYTES).replace("\r\n", "\n").replace("\r", "\n")
 
 
 def _files_in(home: Path) -> list[tuple[Path, str]]:

@@ -9,12 +9,13 @@ from collections.abc import Iterator
 from typing import Any
 
 from foxroom.core.files import DEEPEST, LARGEST_RECORD, TOO_DEEP, is_too_deep, too_large
-from foxroom.features.imports.records import BadRecord, Problem
+from foxroom.core.text import decoded
+from foxroom.features.imports.records import KEEP_BAD_BYTES, BadRecord, Problem
 
 Found = tuple[str, dict[str, Any] | BadRecord]
 
 _DECODER = json.JSONDecoder(strict=False)
-_BETWEEN = re.compile(r"(?:[ \t\r\n,\[\]]++|\xef\xbb\xbf)*+")  # the last is a byte order mark
+_BETWEEN = re.compile(r"(?:[ \t\r\n,\[\]]++|\ufeff)*+")  # the last is a byte order mark
 _OPENING_LINE = re.compile(r"\{[ \t\r]*\n")
 _LINE_WITH_OBJECT = re.compile(r"[\r\n](?=\{)")
 _WINDOWS = (1 << 13, 1 << 17, LARGEST_RECORD)
@@ -23,11 +24,7 @@ _LONGEST_TOKEN = 16  # of those whose error is marked where they start, such as 
 
 def objects_in(data: bytes, name: str, problems: list[Problem]) -> Iterator[Found]:
     """Each with its place. In place of one that is broken comes the reason."""
-    if not (encoding := json.detect_encoding(data)).startswith("utf-8"):
-        data = data.decode(encoding, errors="replace").encode()
-    # A character for each byte. Decoded whole, one emoji would make the text take four times the memory.
-    scanner = _Scanner(name, problems)
-    text = data.decode("latin-1")
+    scanner, text = _Scanner(name, problems), decoded(data, KEEP_BAD_BYTES)
     del data
     start = 0
     for found in _LINE_WITH_OBJECT.finditer(text):  # no broken object reaches past the next such line
@@ -100,7 +97,7 @@ def _as_object(value: object, spelled: str) -> dict[str, Any] | BadRecord:
         return BadRecord("it is not a JSON object")
     if spelled.count("{") + spelled.count("[") > DEEPEST and is_too_deep(value):
         return BadRecord(TOO_DEEP)
-    return value if spelled.isascii() else dict(_DECODER.decode(_as_utf8(spelled)))
+    return value
 
 
 def _why_broken(error: Exception) -> str:
@@ -109,7 +106,3 @@ def _why_broken(error: Exception) -> str:
     if isinstance(error, BadRecord):
         return str(error)
     return TOO_DEEP if isinstance(error, RecursionError) else "it has a number with too many digits"
-
-
-def _as_utf8(text: str) -> str:
-    return text.encode("latin-1").decode(errors="surrogateescape")

@@ -1,5 +1,6 @@
 """What every tracker's reader gives: records in Foxroom's terms, and the problems that it met."""
 
+import codecs
 from collections.abc import Sequence
 from typing import Any, NamedTuple
 
@@ -56,3 +57,8 @@ class Record(NamedTuple):
 
     def problem(self, code: str, message: str) -> Problem:
         return Problem(code, self.place, self.old_id, message)
+
+
+# How an import decodes: a byte that is no text becomes half a surrogate pair, so that only its own field is refused.
+KEEP_BAD_BYTES = "foxroom-keep-bad-bytes"
+codecs.register_error(KEEP_BAD_BYTES, lambda error: ("\udcff", error.end))

@@ -8,7 +8,7 @@ from collections.abc import Iterable
 from foxroom.core.event import Event
 from foxroom.core.names import same_name
 from foxroom.features.messages.model import is_traffic_for
-from foxroom.features.rooms.model import EVERYONE, MAIL, SEEN, UNREAD, member_entity
+from foxroom.features.rooms.model import EVERYONE, SEEN, UNREAD, Room, member_entity
 from foxroom.store.session import Session
 from foxroom.store.timeline import END
 
@@ -77,7 +77,7 @@ def is_addressed(session: Session, event: Event, member: str) -> bool:
 
 def _hears_all_since(session: Session, room: str, member: str) -> int:
     """Mail to everyone waits for those who start later."""
-    state = None if room == MAIL else session.states.get(room, member_entity(member))
+    state = None if Room(room).admits_anyone else session.states.get(room, member_entity(member))
     return int(state["joined_clock"]) if state else -1
 
 

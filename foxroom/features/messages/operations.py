@@ -20,7 +20,7 @@ from foxroom.features.messages.model import (
 )
 from foxroom.features.messages.priorities import checked_priority
 from foxroom.features.rooms.identity import Actor
-from foxroom.features.rooms.model import EVERYONE, MAIL, OPEN_MODE, PERSON, Member, Room
+from foxroom.features.rooms.model import EVERYONE, OPEN_MODE, PERSON, Member, Room
 from foxroom.features.rooms.queries import find_member, get_event, get_member, has_left, members
 from foxroom.store.session import Session
 
@@ -140,7 +140,7 @@ def _addressees(
         return author.id if author and author.id != sender.id else None, []
     if to.lower() in TO_ALL:
         return None, [EVERYONE]
-    if room.id == MAIL:
+    if room.admits_anyone:
         from foxroom.features.messages.addresses import mail_address
 
         return mail_address(session, room, sender, to)
@@ -158,7 +158,7 @@ def _asked(
     session: Session, room: Room, sender: Member, recipient: str | None, mentions: Sequence[str], parent: Event | None
 ) -> list[str]:
     """Who owes for a flagged message. Named now, so that later members owe nothing."""
-    if room.id == MAIL:
+    if room.admits_anyone:
         from foxroom.features.messages.addresses import asked_by_mail
 
         if asked := asked_by_mail(session, sender, recipient, mentions):

@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 from foxroom.core.names import same_name
 from foxroom.features.rooms.identity import Actor
-from foxroom.features.rooms.model import AGENT, MAIL, PERSON, Member
+from foxroom.features.rooms.model import AGENT, PERSON, Member, Room
 from foxroom.features.rooms.queries import answers_to, get_room, members
 from foxroom.store.session import Session
 
@@ -16,7 +16,7 @@ class Listing(NamedTuple):
 
 def directory(session: Session) -> list[Listing]:
     listed: dict[str, Listing] = {}
-    for room in sorted(session.timeline.rooms(), key=lambda room: room == MAIL):
+    for room in sorted(session.timeline.rooms(), key=lambda room: Room(room).admits_anyone):
         for member in members(session, get_room(session, room)):
             known = listed.setdefault(member.id.casefold(), Listing(member, []))
             known.rooms.append(room)

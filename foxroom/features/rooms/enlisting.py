@@ -30,7 +30,7 @@ def name_in(session: Session, room: Room, actor: Actor) -> str:
 def reader(session: Session, room: Room, actor: Actor) -> Member:
     """A mistyped name must not pass for an empty inbox. The git user's cannot be mistyped, and mail takes any."""
     member = member_for(session, room, actor)
-    if member is None and (actor.person or room.id == MAIL):
+    if member is None and (actor.person or room.admits_anyone):
         member = Member(checked_member_name(actor.id), PERSON if actor.person else AGENT)
     member = member or get_member(session, room, actor.id)
     note_alive(session, member, actor)
@@ -41,7 +41,7 @@ def enlist(session: Session, room: Room, actor: Actor) -> Member:
     """A writer who is not a member joins with their first write."""
     if member := member_for(session, room, actor):
         return member
-    if room.id != MAIL and (parent := session.local.get(CHILD, actor.id).get("parent")):
+    if room.is_for_a_team and (parent := session.local.get(CHILD, actor.id).get("parent")):
         hint = "Tell them, and they pass on what the room should see: " + suggest("send", "mail", "TEXT", to=parent)
         raise Refused("private_child", f"{actor.id} is private to {parent}, and not in {room.id}.", hint)
     return add_member(session, room, actor, by=actor.id)
@@ -51,7 +51,7 @@ def admit(session: Session, room: Room, actor: Actor, *, even_if_closed: bool = 
     """Enlists someone who is about to write, if they may."""
     if not even_if_closed:
         require_open(room)
-    if room.id == MAIL:
+    if room.admits_anyone:
         start_mail(session)
     member = enlist(session, room, actor)
     if member.read_only:

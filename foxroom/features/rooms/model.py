@@ -57,6 +57,23 @@ class Room(NamedTuple):
     interrupt_attempt_limit: int = 2
     release_claims_after: int = 0
 
+    # The mail is a room too, and differs in these ways. They follow from the id, so `Room(name)` can tell them.
+
+    @property
+    def admits_anyone(self) -> bool:
+        """Say whether it exists from the start, and any name can read, write and be addressed without joining."""
+        return self.id == MAIL
+
+    @property
+    def has_an_audience(self) -> bool:
+        """Say whether an entry is news also to those whom it does not address."""
+        return self.id != MAIL
+
+    @property
+    def is_for_a_team(self) -> bool:
+        """Say whether members join it to work there, so that it has panes and shifts and counts among their rooms."""
+        return self.id != MAIL
+
 
 class Member(NamedTuple):
     id: str

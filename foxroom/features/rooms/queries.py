@@ -12,7 +12,7 @@ from foxroom.core.ids import is_id, meant_by
 from foxroom.core.names import is_room_name, same_name
 from foxroom.core.text import is_utf8
 from foxroom.features.rooms.identity import in_this_clone, seats
-from foxroom.features.rooms.model import MAIL, PERSON, PRESENT, ROOM, Member, Membership, Room, member_entity
+from foxroom.features.rooms.model import PERSON, PRESENT, ROOM, Member, Membership, Room, member_entity
 from foxroom.store.session import Session
 
 T = TypeVar("T")
@@ -26,7 +26,7 @@ def get_room(session: Session, name: str) -> Room:
     if is_room_name(name) and (state := session.states.get(name, ROOM)):
         return Room(**state)
     rooms = session.timeline.rooms()
-    if name in rooms or name == MAIL:  # its first events have not arrived
+    if name in rooms or Room(name).admits_anyone:  # its first events have not arrived
         return Room(name)
     if is_id(name) and len(name) > 3 and (home := next((room for room in rooms if _holds(session, room, name)), None)):
         raise NotFound("unknown_room", f"{name} is an id, not a room.", f"Put the room before it: {home} {name}")
@@ -47,7 +47,7 @@ def implied_room(session: Session, id: str | None) -> str:
         return preferred
     # A room cannot be deleted, so one that was made by mistake and left must not get in the way.
     rooms = [room for room in rooms if session.states.count(room, PRESENT)] or rooms
-    rooms = [room for room in rooms if room != MAIL and not get_room(session, room).closed] or rooms
+    rooms = [room for room in rooms if Room(room).is_for_a_team and not get_room(session, room).closed] or rooms
     if len(holding or rooms) == 1:
         return (holding or rooms)[0]
     if not rooms:

@@ -7,7 +7,7 @@ from foxroom.core.errors import BadInput, Refused
 from foxroom.core.event import Event
 from foxroom.core.ids import derived_id
 from foxroom.core.names import SYSTEM, same_name
-from foxroom.features.rooms.model import MAIL, PERSON, Member, Room
+from foxroom.features.rooms.model import PERSON, Member, Room
 from foxroom.features.rooms.operations import set_coordinator
 from foxroom.features.rooms.queries import find_member, get_member, get_room, is_person, require_coordinator
 from foxroom.features.shifts import wording
@@ -19,7 +19,7 @@ from foxroom.store.session import Session
 
 def checked_for(session: Session, room: Room, by: Member, terms: Terms, now: int) -> Terms:
     """With the whole id of the epic. The lead, who may be about to join, is left to `lead_of`."""
-    if room.id == MAIL:
+    if not room.is_for_a_team:
         raise BadInput("bad_name", "The room mail is the mailbox, and has no shifts.", "Name another room.")
     terms = terms._replace(epic=None if terms.epic is None else open_epic(session, room, terms.epic))
     if running := running_shift(session, room.id, now):

@@ -1,8 +1,10 @@
 """Getting an agent going again that has gone idle on unfinished work, or else freeing the work."""
 
 from collections.abc import Iterator, Sequence
+from functools import partial
 
 from foxroom.core.event import Event
+from foxroom.features.backoff import Backoff, FollowUp
 from foxroom.features.rooms.model import Room
 from foxroom.features.shifts import wording, work
 from foxroom.features.shifts.hands import Hand
@@ -24,16 +26,19 @@ def prod_the_idle(session: Session, room: Room, shift: Shift, hand: Hand, now: i
     held = [] if hand.in_a_turn else work.under_way(session, room, hand.id)
     if task := next((task for task in held if work.covers(session, shift, task)), None):
         prods, id = series(session, shift, PRODDED, task.id, hand.id.casefold())
-        if (due := _due_at(shift, hand, prods)) > now:
-            yield due
-        elif hand.is_out:
-            _release(session, room, shift, hand.id, task, "could not work")
-        elif _unanswered(session, room, hand, prods) >= _MOST_UNANSWERED:
-            _release(session, room, shift, hand.id, task, "stayed idle")
-        else:
-            body = wording.prod(room.id, task.type, task.id, hand.id)
-            fields = {"to": hand.id, "body": body, "task": task.id, "target": work.naming_event(session, task)}
-            say(session, shift, PRODDED, fields, id)
+        follow_up = FollowUp(_backoff(shift, hand), hand.quiet_since, [] if hand.is_out else prods)
+        why = "could not work" if hand.is_out else "stayed idle"
+        yield from follow_up._replace(answered=_answered(session, room, hand, follow_up.reminders)).run(
+            now,
+            remind=partial(_prod, session, room, shift, hand.id, task, id),
+            give_up=partial(_release, session, room, shift, hand.id, task, why),
+        )
+
+
+def _prod(session: Session, room: Room, shift: Shift, member: str, task: Task, id: str) -> None:
+    body = wording.prod(room.id, task.type, task.id, member)
+    fields = {"to": member, "body": body, "task": task.id, "target": work.naming_event(session, task)}
+    say(session, shift, PRODDED, fields, id)
 
 
 def _release(session: Session, room: Room, shift: Shift, member: str, task: Task, why: str) -> None:
@@ -42,15 +47,15 @@ def _release(session: Session, room: Room, shift: Shift, member: str, task: Task
     say(session, shift, RELEASED, {"body": body, "member": member, "task": task.id, "why": why})
 
 
-def _due_at(shift: Shift, hand: Hand, prods: Sequence[Event]) -> int:
+def _backoff(shift: Shift, hand: Hand) -> Backoff:
     patience = shift.terms.patience
-    if hand.is_out:
-        return hand.quiet_since + patience * _LIMIT_LASTS
-    wait: int = patience * _SLOWER ** len(prods) // _SLOWER
-    is_sure = hand.rests and not hand.has_letters
-    return max([hand.quiet_since, *(prod.ms for prod in prods)]) + max(wait, 0 if is_sure else patience * _SILENCE)
+    if hand.is_out:  # it cannot hear a prod
+        return Backoff(patience * _LIMIT_LASTS, 1, most_reminders=0)
+    is_surely_idle = hand.rests and not hand.has_letters
+    return Backoff(patience // _SLOWER, _SLOWER, _MOST_UNANSWERED, 0 if is_surely_idle else patience * _SILENCE)
 
 
-def _unanswered(session: Session, room: Room, hand: Hand, prods: Sequence[Event]) -> int:
+def _answered(session: Session, room: Room, hand: Hand, prods: Sequence[Event]) -> int:
+    """Count the prods after which the agent has written anything."""
     last = session.timeline.last_word(room.id, hand.id)
-    return sum(last is None or prod.clock > last.clock for prod in prods)
+    return sum(last is not None and prod.clock <= last.clock for prod in prods)

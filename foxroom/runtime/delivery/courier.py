@@ -5,14 +5,14 @@ from typing import Any, NamedTuple
 from foxroom.core import clock
 from foxroom.core.event import Event
 from foxroom.core.names import SYSTEM
-from foxroom.features import outbox
+from foxroom.features import outbox, wake_policy
 from foxroom.features.entries import entry_of
 from foxroom.features.messages.model import priority_of
 from foxroom.features.messages.needs import needs_of
 from foxroom.features.rooms.agent_records import agent_record, waiter_of
 from foxroom.features.rooms.bindings import Binding, DeliveryBinding, routes
 from foxroom.features.rooms.enlisting import VISITING
-from foxroom.features.rooms.model import MAIL
+from foxroom.features.rooms.model import Room
 from foxroom.features.rooms.presence import activity_of, silent_for
 from foxroom.features.rooms.queries import get_room, membership
 from foxroom.runtime.delivery.letters import Letter
@@ -37,8 +37,8 @@ class Trace(NamedTuple):
 
 
 def trace_if_no_target(session: Session, event: Event, bound_members: list[str]) -> Trace | None:
-    bound = (outbox.member_of(session, event.room, name) for name in bound_members)
-    if event.type != "message" or any(outbox.how_it_goes(session, event, member) for member in bound):
+    bound = (wake_policy.member_of(session, event.room, name) for name in bound_members)
+    if event.type != "message" or any(wake_policy.how_it_goes(session, event, member) for member in bound):
         return None
     recipient = event.text("to")
     reason = (
@@ -76,7 +76,7 @@ def urgency_of(letter: Letter) -> int:
     return letter.entry.priority if letter.entry.needs else _AFTER_ALL
 
 
-def urgent_first(session: Session, due: dict[Binding, outbox.Due]) -> dict[Binding, object]:
+def urgent_first(session: Session, due: dict[Binding, wake_policy.Due]) -> dict[Binding, object]:
     """A pane that serves several rooms takes them in this order."""
 
     def urgency(binding: Binding) -> tuple[int, int]:
@@ -93,7 +93,7 @@ def urgent_first(session: Session, due: dict[Binding, outbox.Due]) -> dict[Bindi
 
 def is_present(session: Session, binding: Binding) -> bool:
     """A member who was removed on another machine is still bound on this one."""
-    if binding.room == MAIL:
+    if Room(binding.room).admits_anyone:
         return True
     known = membership(session, get_room(session, binding.room), binding.member)
     return known is not None and known.present
@@ -104,7 +104,7 @@ def _due_letters(
 ) -> tuple[list[Letter], outbox.Outbox]:
     """What is for the member first, the most urgent before the rest. The outbox has the count that is due."""
     queue = outbox.collect(session, room, member)
-    due = outbox.due(session, room, member, queue, clock.now_ms(), turn_ends=turn_ends, wakes=wakes)
+    due = wake_policy.due(session, room, member, queue, clock.now_ms(), turn_ends=turn_ends, wakes=wakes)
     letters = [_letter(session, event, member) for event in session.timeline.at_positions(due.positions)]
     if settled := {letter.seq for letter in letters if letter.seq in queue.addressed and not letter.entry.needs}:
         queue = outbox.save(session, room, member, outbox.without(queue, settled))

@@ -7,14 +7,14 @@ from typing import NamedTuple
 from foxroom.core.errors import FoxroomError
 from foxroom.core.names import same_name
 from foxroom.core.text import first_line, one_line
-from foxroom.features import outbox
+from foxroom.features import wake_policy
 from foxroom.features.entries import Entry, entry_of
 from foxroom.features.messages.marks import MOST_COUNTED, addressed_in, is_unread, unread_spans
 from foxroom.features.messages.model import ASSIGNED
 from foxroom.features.messages.needs import owed
 from foxroom.features.rooms.bindings import all_bindings
 from foxroom.features.rooms.directory import Listing, directory
-from foxroom.features.rooms.model import MAIL, PERSON, Member
+from foxroom.features.rooms.model import PERSON, Member, Room
 from foxroom.features.rooms.presence import is_here
 from foxroom.features.rooms.queries import find_member, get_room
 from foxroom.store.session import Session
@@ -40,7 +40,7 @@ def take_notifications(session: Session, rooms: Sequence[str], git_user: str | N
         theirs = [binding.socket for binding in bindings if same_name(binding.member, person.id)]
         if person.kind == PERSON and (theirs or same_name(person.id, git_user) or is_here(session.local, person.id)):
             sockets = list(dict.fromkeys(theirs or [binding.socket for binding in bindings]))
-            for room in (room for room in rooms if room in their_rooms or room == MAIL):
+            for room in (room for room in rooms if room in their_rooms or Room(room).admits_anyone):
                 member = find_member(session, get_room(session, room), person.id) or person
                 yield from (Notification(*text, sockets) for text in _texts(_news(session, room, member), member))
 
@@ -60,7 +60,7 @@ def _news(session: Session, room: str, person: Member) -> list[Entry]:
     seqs = {seq for _, seq in addressed_in(session, room, person.id, spans, MOST_COUNTED)}
     if events := session.timeline.at_positions(seqs | {seq for _, seq in assigned if is_unread(spans, seq)}):
         session.set_bookmark("notified", room, person.id, value={"up_to": session.timeline.last_arrival(room)})
-    return [entry_of(session, event) for event in events if outbox.how_it_goes(session, event, person)]
+    return [entry_of(session, event) for event in events if wake_policy.how_it_goes(session, event, person)]
 
 
 def _texts(entries: list[Entry], person: Member) -> Iterator[tuple[str, str]]:

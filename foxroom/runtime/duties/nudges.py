@@ -4,19 +4,20 @@ What has been said is in the timeline, under ids that follow from the cause. So 
 machines' loops say each thing once.
 """
 
-from collections.abc import Iterator, Sequence
-from typing import NamedTuple
+from collections.abc import Iterator
+from functools import partial
 
 from foxroom.core import clock, durations
 from foxroom.core.event import Event
 from foxroom.core.names import SYSTEM
+from foxroom.features.backoff import Backoff, FollowUp
 from foxroom.features.entities import task_id_of
 from foxroom.features.messages.guards import is_paused
 from foxroom.features.messages.model import ACK, ASSIGNED, CHASED, CLAIMED, INTERVIEW, REPLY
 from foxroom.features.messages.needs import heartbeats, owes_since
 from foxroom.features.messages.operations import root_of
 from foxroom.features.rooms.directory import directory
-from foxroom.features.rooms.model import MAIL, Member, Room
+from foxroom.features.rooms.model import Member, Room
 from foxroom.features.rooms.presence import last_seen
 from foxroom.features.rooms.queries import members
 from foxroom.features.settling import CHASEABLE, ESCALATION, FOLLOWUP, NUDGE, prompts_for
@@ -35,35 +36,11 @@ _OWED = {
 }
 
 
-class Prompt(NamedTuple):
-    due: int
-    type: str
-
-
-def next_nudge(since: int, stale_after: int, limit: int, earlier: Sequence[Event], now: int) -> Prompt | None:
-    """Each wait is twice the last. After the nudges comes one escalation, and then nothing."""
-    nudges = [event for event in earlier if event.type == NUDGE]
-    if not stale_after or any(event.type == ESCALATION for event in earlier):
-        return None
-    due = clock.due_after(_last_time(nudges, since, now), stale_after * 2 ** min(len(nudges), limit), now)
-    return Prompt(due, NUDGE if len(nudges) < limit else ESCALATION)
-
-
-def next_followup(since: int, interval: int, earlier: Sequence[Event], now: int) -> Prompt | None:
-    """A nudge asks the same, so it starts the wait again."""
-    return Prompt(clock.due_after(_last_time(earlier, since, now), interval, now), FOLLOWUP) if interval else None
-
-
-def _last_time(prompts: Sequence[Event], since: int, now: int) -> int:
-    """Not one from a clock far ahead: two machines' loops would answer each other at once, for ever."""
-    return next((prompt.ms for prompt in reversed(prompts) if not clock.is_far_ahead(prompt.ms, now)), since)
-
-
 def chase(session: Session, room: Room, now: int) -> Iterator[int]:
     """Says what is due, and yields when more will be."""
     paused = is_paused(session, room)
     # Mail is also owed by those who have never written any.
-    for member in [listing.member for listing in directory(session)] if room.id == MAIL else members(session, room):
+    for member in [listing.member for listing in directory(session)] if room.admits_anyone else members(session, room):
         if room.release_claims_after:
             yield from _release_if_quiet(session, room, member, now)
         chased = 0
@@ -89,28 +66,40 @@ def _unfinished(session: Session, room: Room, member: Member) -> list[tuple[Even
 
 
 def _chase_one(session: Session, room: Room, member: Member, cause: Event, reason: str, now: int) -> Iterator[int]:
-    def upcoming(earlier: Sequence[Event]) -> Prompt | None:
-        nudge = next_nudge(cause.ms, _stale_after(room, reason), room.interrupt_attempt_limit, earlier, now)
-        followup = next_followup(cause.ms, room.task_followup_interval if reason == CLAIMED else 0, earlier, now)
-        return nudge if nudge and nudge.due <= now else min(filter(None, (nudge, followup)), default=None)
-
-    prompt = upcoming([])
-    if prompt and prompt.due <= now and (entity := session.timeline.entity_of(cause)):
-        prompt = upcoming(prompts_for(member.id, cause, session.timeline.of_entity(room.id, entity)))
-        if prompt and prompt.due <= now:
-            _say(session, room, member, cause, reason, prompt, entity, now)
-    yield from [prompt.due] if prompt else []
+    """Nudge with waits that double, and then escalate once. Apart from that, ask an owner how it is going."""
+    nudging = Backoff(_stale_after(room, reason), 2, room.interrupt_attempt_limit)
+    asking = Backoff(room.task_followup_interval if reason == CLAIMED else 0, 1, 0)
+    first_wait = min(filter(None, (nudging.first_wait, asking.first_wait)), default=None)
+    if first_wait is None:
+        return
+    first_due = clock.due_after(cause.ms, first_wait, now)
+    if first_due > now or (entity := session.timeline.entity_of(cause)) is None:  # spares reading its history
+        yield first_due
+        return
+    earlier = prompts_for(member.id, cause, session.timeline.of_entity(room.id, entity))
+    say = partial(_say, session, room, member, cause, reason, entity, now)
+    if nudging.first_wait and not any(event.type == ESCALATION for event in earlier):
+        nudges = FollowUp(nudging, cause.ms, [event for event in earlier if event.type == NUDGE])
+        yield from nudges.run(now, partial(say, NUDGE), partial(say, ESCALATION))
+        if nudges.due(now) <= now:  # a nudge asks the same
+            yield now
+            return
+    if asking.first_wait:
+        due = FollowUp(asking, cause.ms, earlier).due(now)
+        if due <= now:
+            say(FOLLOWUP)
+        yield due
 
 
 def _say(
-    session: Session, room: Room, member: Member, cause: Event, reason: str, prompt: Prompt, entity: str, now: int
+    session: Session, room: Room, member: Member, cause: Event, reason: str, entity: str, now: int, type: str
 ) -> None:
     task = task_id_of(cause) if reason in (ASSIGNED, CLAIMED) else None
     # The first free number: another machine's second nudge may have arrived without its first.
-    number, id = session.timeline.first_unused(room.id, prompt.type, cause.id, member.id.casefold())
-    start = {NUDGE: f"nudge {number}", ESCALATION: "escalation", FOLLOWUP: "how is it going"}[prompt.type]
+    number, id = session.timeline.first_unused(room.id, type, cause.id, member.id.casefold())
+    start = {NUDGE: f"nudge {number}", ESCALATION: "escalation", FOLLOWUP: "how is it going"}[type]
     fields = {
-        "to": (room.coordinator or cause.sender) if prompt.type == ESCALATION else member.id,
+        "to": (room.coordinator or cause.sender) if type == ESCALATION else member.id,
         "body": f"{start}: for {durations.roughly(now - cause.ms)}, {member.id} has {_OWED[reason]} {task or cause.id}",
         "member": member.id,
         "owed": reason,
@@ -118,7 +107,7 @@ def _say(
         "target": cause.id,
         "about": entity,
     }
-    session.add(room.id, SYSTEM, prompt.type, fields, id=id)
+    session.add(room.id, SYSTEM, type, fields, id=id)
 
 
 def _release_if_quiet(session: Session, room: Room, owner: Member, now: int) -> Iterator[int]:

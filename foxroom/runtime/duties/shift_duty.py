@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Sequence
 
 from foxroom.core.names import same_name
-from foxroom.features import outbox
+from foxroom.features import outbox, wake_policy
 from foxroom.features.messages.needs import needs_of
 from foxroom.features.rooms import presence
 from foxroom.features.rooms.agent_records import agent_record, launch_of
@@ -120,6 +120,6 @@ def _takes_letters(local: LocalState, binding: Binding) -> bool:
 
 def _has_letters(session: Session, binding: Binding, now: int) -> bool:
     queue = outbox.collect(session, binding.room, binding.member)
-    due = outbox.due(session, binding.room, binding.member, queue, now)
+    due = wake_policy.due(session, binding.room, binding.member, queue, now)
     letters = session.timeline.at_positions(set(queue.addressed).intersection(due.positions))
     return any(needs_of(session, letter, binding.member) for letter in letters)

@@ -6,7 +6,7 @@ from foxroom.core import clock
 from foxroom.core.errors import FoxroomError
 from foxroom.core.event import Event
 from foxroom.core.names import SYSTEM, same_name
-from foxroom.features import outbox
+from foxroom.features import outbox, wake_policy
 from foxroom.features.messages.model import is_for_everyone, named_in
 from foxroom.features.rooms.agent_records import Launch, keep_launch, launches
 from foxroom.features.rooms.model import MAIL
@@ -42,7 +42,9 @@ def _mentioned(session: Session, only: str | None) -> list[Launch]:
             continue
         if not is_alive(session.local, launch.id) and find_member(session, room, launch.id):
             queue = outbox.collect(session, room.id, launch.id)
-            due = set(outbox.due(session, room.id, launch.id, queue, clock.now_ms()).positions) & set(queue.addressed)
+            due = set(wake_policy.due(session, room.id, launch.id, queue, clock.now_ms()).positions) & set(
+                queue.addressed
+            )
             events = session.timeline.at_positions(seq for seq in due if seq > launch.restored_for)
             if seqs := [event.seq for event in events if _calls(event, launch.id)]:
                 found.append(launch._replace(restored_for=max(seqs)))

@@ -20,7 +20,7 @@ from foxroom.features.rooms import presence
 from foxroom.features.rooms.agent_records import agent_record, was_stopped
 from foxroom.features.rooms.bindings import Binding, all_bindings
 from foxroom.features.rooms.liveness import is_hidden
-from foxroom.features.rooms.model import MAIL, Room
+from foxroom.features.rooms.model import Room
 from foxroom.features.rooms.panes import DEAD, look_at
 from foxroom.features.rooms.queries import get_room
 from foxroom.features.shifts.queries import running_shift
@@ -156,7 +156,7 @@ def _alert(session: Session, room: Room, name: str, condition: Condition, now: i
 
 
 def _open_rooms(session: Session, only: str | None) -> list[Room]:
-    rooms = (get_room(session, name) for name in served_rooms(session, only) if name != MAIL)
+    rooms = (get_room(session, name) for name in served_rooms(session, only) if Room(name).is_for_a_team)
     return [room for room in rooms if not room.closed]
 
 

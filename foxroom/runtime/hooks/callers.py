@@ -24,7 +24,7 @@ from foxroom.features.rooms.identity import (
     seated_as,
     seats,
 )
-from foxroom.features.rooms.model import MAIL, PERSON
+from foxroom.features.rooms.model import MAIL, PERSON, Room
 from foxroom.store.session import Session
 from foxroom.store.store import Store
 from foxroom.terminals.here import ENDPOINT_VARIABLE, current_pane
@@ -134,10 +134,10 @@ def own_pane(store: Store, caller: Caller) -> Binding | None:
 def settle_in(session: Session, member: str, rooms: list[str], record: AgentRecord, pane: Binding | None) -> None:
     """Once for each session and room, so that `join --unbind` holds."""
     for room in rooms:
-        if room != MAIL:
+        if Room(room).is_for_a_team:
             seat_agent(session.local, session.checkout.name, room, member, record.cli, record.session)
         bound = binding_of(session.local, room, member)
-        if room == MAIL and bound is None and routes_to(session.local, member):
+        if Room(room).admits_anyone and bound is None and routes_to(session.local, member):
             continue  # a binding in any room gets the mail
         if bound is None or (pane and (pane.pane, pane.endpoint) != (bound.pane, bound.endpoint)):
             fresh = pane or Binding(room, member)

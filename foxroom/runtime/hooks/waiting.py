@@ -6,7 +6,7 @@ from typing import Any
 
 from foxroom.agents.adapter import Adapter
 from foxroom.core import clock
-from foxroom.features import outbox
+from foxroom.features import outbox, wake_policy
 from foxroom.features.messages.idle_watches import note_activity
 from foxroom.features.rooms import presence
 from foxroom.features.rooms.agent_records import AgentRecord, agent_record, keep_record, set_waiter, waiter_of
@@ -46,7 +46,7 @@ def _look(session: Session, adapter: Adapter, member: str, session_id: str) -> t
     if agent is None or agent.session != session_id or agent.ended or presence.is_in_a_turn(session.local, member, now):
         return False, SLOW_POLL
     rooms = [route.room for route in routes_to(session.local, member)]
-    dues = [outbox.due(session, room, member, outbox.collect(session, room, member), now) for room in rooms]
+    dues = [wake_policy.due(session, room, member, outbox.collect(session, room, member), now) for room in rooms]
     pause = min(((due.later - now) / 1000 for due in dues if due.later), default=SLOW_POLL)
     return any(due.positions or due.unread for due in dues) or _was_not_prolonged(adapter, agent), pause
 

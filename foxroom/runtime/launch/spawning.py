@@ -15,7 +15,7 @@ from foxroom.features.rooms.bindings import routes_to
 from foxroom.features.rooms.enlisting import admit
 from foxroom.features.rooms.identity import Actor, seats, try_to_identify
 from foxroom.features.rooms.liveness import is_hidden
-from foxroom.features.rooms.model import MAIL, Member
+from foxroom.features.rooms.model import MAIL, Member, Room
 from foxroom.features.rooms.operations import checked_role, set_role
 from foxroom.features.rooms.panes import look_at
 from foxroom.features.rooms.queries import find_member, get_member, get_room
@@ -75,7 +75,7 @@ def start_for(store: Store, starter: Actor | None, starts: Sequence[Start]) -> N
 
 def spawn(store: Store, launch: Launch, options: Options, starter: Actor | None) -> str:
     """Returns its name. A launch with none gets one that no agent here has, and so nobody's tasks."""
-    room = None if launch.room == MAIL else launch.room
+    room = launch.room if launch.room and Room(launch.room).is_for_a_team else None
     parent = starter.id if starter and not (starter.person or options.peer) else None
     with launching.alone(store):
         stem, taken = launch.cli or os.path.basename(launch.command[0]), [one.id for one in agents(store.local)]
@@ -98,7 +98,7 @@ def restore(
     if session_id is not None and not (session_id[:1].isalnum() and session_id.isprintable()):
         raise BadInput("bad_session", f"{session_id!r} is no session id.", "See them: foxroom agent list --json")
     with launching.alone(store):
-        if room == MAIL:
+        if not Room(room).is_for_a_team:
             name = get_agent(store.local, name).id
         else:
             name = store.run(lambda session: get_member(session, get_room(session, room), name)).id
@@ -107,7 +107,7 @@ def restore(
             if cli in (None, running.agent) and session_id in (None, running.session):
                 return name
         launch, is_new = _last_launch(store, name, cli)
-        if room != MAIL and (member := _find(store, room, name)):
+        if Room(room).is_for_a_team and (member := _find(store, room, name)):
             launch = launch._replace(room=room, role=member.role)
         start = restart_of(store, launch, options._replace(in_pane=options.in_pane or is_new))
         if session_id and launch.cli is None:

@@ -13,7 +13,7 @@ from foxroom.exchange.setup import initialize
 from foxroom.features.rooms.agent_records import Launch, launch_of, launches
 from foxroom.features.rooms.enlisting import admit, require_open
 from foxroom.features.rooms.identity import Actor, identify, in_this_clone, try_to_identify
-from foxroom.features.rooms.model import MAIL, Member
+from foxroom.features.rooms.model import Member, Room
 from foxroom.features.rooms.operations import create
 from foxroom.features.rooms.queries import find_member, get_room, implied_room
 from foxroom.features.shifts.model import Terms
@@ -96,7 +96,7 @@ def _check(store: Store, wanted: Sequence[_Wanted], room: str | None, options: O
     """All that can be refused before anything is made."""
     if not wanted and not store.is_initialized():
         raise _no_agents()
-    if room is not None and checked_room_name(room) == MAIL:
+    if room is not None and not Room(checked_room_name(room)).is_for_a_team:
         raise BadInput("bad_name", "The room mail is the mailbox, and holds no team.", "Name another with --room.")
     if not launches(store.local) or options.backend:
         require_program([planning.backend_for(options.backend)], os.environ)
@@ -144,7 +144,7 @@ def _implied_room(session: Session) -> str:
     except BadInput as error:
         error.hint = "Add --room NAME."
         raise
-    return DEFAULT_ROOM if implied == MAIL else checked_room_name(implied)
+    return DEFAULT_ROOM if not Room(implied).is_for_a_team else checked_room_name(implied)
 
 
 def _make_room(store: Store, room: str, given: str | None) -> None:

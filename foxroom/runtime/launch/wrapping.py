@@ -17,7 +17,7 @@ from foxroom.features.rooms.agent_records import LAST_SCREEN
 from foxroom.features.rooms.bindings import TMUX, Binding, binding_of
 from foxroom.features.rooms.directory import directory
 from foxroom.features.rooms.liveness import shown_as_running
-from foxroom.features.rooms.model import MAIL
+from foxroom.features.rooms.model import MAIL, Room
 from foxroom.features.rooms.panes import pane_showing_this, process_to_type_into
 from foxroom.store.session import Session
 from foxroom.store.store import Store
@@ -88,7 +88,7 @@ def serve(
 
 
 def _is_a_bare_shell(command: Sequence[str]) -> bool:
-    planned = Process(0, 0, 0, 0, "", os.path.basename(command[0]), tuple(command))
+    planned = Process(0, 0, 0, "", os.path.basename(command[0]), tuple(command))
     return planned.is_shell and not planned.has_a_script
 
 
@@ -106,7 +106,7 @@ def _program_in(pid: int, tty: str) -> str | None:
 
 def _bind(session: Session, binding: Binding) -> None:
     theirs = next((rooms for member, rooms in directory(session) if same_name(member.id, binding.member)), [])
-    rooms = [room for room in theirs if room != MAIL]
+    rooms = [room for room in theirs if Room(room).is_for_a_team]
     if not rooms or binding_of(session.local, MAIL, binding.member):
         rooms.append(MAIL)
     for room in rooms:
