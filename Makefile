@@ -46,13 +46,13 @@ docs: install
 
 # These two only ever add. See docs/compatibility.md.
 surface: install
-	PYTHONPATH=tests $(BIN)/python tests/compatibility/snapshot.py
+	PYTHONPATH=tests/helpers $(BIN)/python tests/compatibility/snapshot.py
 
 stored-repository: install
-	PYTHONPATH=tests $(BIN)/python tests/compatibility/make_stored.py $(or $(NAME),$(error Give it a name: NAME=format-1-polls))
+	PYTHONPATH=tests/helpers $(BIN)/python tests/compatibility/make_stored.py $(or $(NAME),$(error Give it a name: NAME=format-1-polls))
 
 screenshot: install tmux chromium
-	PYTHONPATH=tests:tests/console $(BIN)/python scripts/screenshot.py docs/console.png
+	PYTHONPATH=tests/helpers:tests/console $(BIN)/python scripts/screenshot.py docs/console.png
 
 lock: install
 	$(BIN)/uv pip compile --quiet --universal --python-version 3.11 --extra dev --no-header pyproject.toml -o requirements-dev.lock

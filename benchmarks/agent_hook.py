@@ -2,10 +2,10 @@
 
 import sys
 
-from hooking import payload
+from hook_runner import payload
 from measuring import TURNS, Row, cost_of, ratio
+from sandboxes import Checkout
 from scene import LARGE
-from support import Checkout
 
 _MEMBER = "hooked"
 

@@ -3,8 +3,8 @@
 from functools import cache, partial
 
 from measuring import EVERYDAY, Row, cost_of, cpu_ratio, ratio
+from sandboxes import Checkout
 from scene import Scene
-from support import Checkout
 
 LONG, SHORT, TASKS = 10_000, 10, 100
 

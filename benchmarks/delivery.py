@@ -11,14 +11,14 @@ from statistics import median
 from unittest import mock
 
 from measuring import TURNS, Row, fresh_text, ratio
+from sandboxes import SOURCE, Background, Checkout, wait_for
 from scene import LARGE, SMALL, Scene
-from support import SOURCE, Background, Checkout, wait_for
 
 _SETTLES = 0.1  # seconds for the loop to go back to sleep
 _AGENT = f"""\
 #!{sys.executable}
 import os, signal, sys, time
-sys.path.append({str(SOURCE / "tests")!r})
+sys.path.append({str(SOURCE / "tests/helpers")!r})
 import stand_in_agent
 
 def read(descriptor, size, real=os.read):

@@ -13,11 +13,11 @@ from unittest import mock
 from measuring import Row, fresh_text
 from network import Visit, distant_daemon
 from remotes import SYNC_REF
+from sandboxes import Checkout
 from scene import Scene
-from support import Checkout
 from sync import ROUND_TRIP_MS, TURNS
 
-from foxroom.runtime.syncing import POLL
+from foxroom.features.loop.syncing import POLL
 
 _SECONDS, _SETTLING = 90, 2 * POLL
 _CHAT_EVERY = 4  # seconds, on each machine: it always has something to push

@@ -16,8 +16,8 @@ from measuring import Row
 from mutating import pump, pumped
 from odd_rooms import ROUNDS
 from parsers import PARSERS, fuzz, parse
+from sandboxes import Sandbox
 from scene import Scene
-from support import Sandbox
 
 FIRST_SEED = 100  # the tests have those below
 SECONDS_A_PARSER, SECONDS_A_ROUND, AT_ONCE = 2, 8, 100

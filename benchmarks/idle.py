@@ -7,8 +7,8 @@ from pathlib import Path
 
 from delivery import served_agents
 from measuring import Row
+from sandboxes import Background, wait_for
 from scene import Scene
-from support import Background, wait_for
 
 _WINDOW = 125  # seconds: long enough to hold the loop's look at every segment, which comes every two minutes
 

@@ -7,8 +7,8 @@ from pathlib import Path
 from statistics import median
 
 from measuring import Cost, Row, cost_of
+from sandboxes import Checkout
 from scene import Scene
-from support import Checkout
 from trackers import backlog_task, bead, edges, issue, outside
 
 FEW, MANY = 1_000, 10_000

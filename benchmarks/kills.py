@@ -9,9 +9,8 @@ from itertools import islice
 from random import Random
 from unittest import mock
 
-from faulting import KILL, KILL_GROUP, launcher
-from measuring import Row
-from ordeals import (
+from fault_injection import KILL, KILL_GROUP, launcher
+from interrupted_commands import (
     Commit,
     ConfirmedClaim,
     Delivery,
@@ -24,8 +23,9 @@ from ordeals import (
     Sync,
     TaskEdit,
 )
+from measuring import Row
+from sandboxes import Sandbox
 from scene import Scene
-from support import Sandbox
 
 KILLS = {
     Send: 60,

@@ -14,11 +14,11 @@ from typing import NamedTuple
 from mcp_clients import BareClient
 from measuring import TURNS, fresh_text, in_turns, ratio_of
 from peer_programs import Hcom
+from sandboxes import PATIENCE, Checkout, wait_for
 from scene import SMALL, Scene
-from support import PATIENCE, Checkout, wait_for
 from waking import FALLS_ASLEEP
 
-from foxroom.features.rooms.presence import LISTENING
+from foxroom.features.members.presence import LISTENING
 from foxroom.store.local import LocalState
 
 Send = Callable[[str], AbstractContextManager[object]]  # starts sending a text, and does not wait

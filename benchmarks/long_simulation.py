@@ -7,9 +7,9 @@ from functools import partial
 from unittest import mock
 
 from measuring import Row
+from sandboxes import Sandbox
 from scene import Scene
 from simulation import simulate
-from support import Sandbox
 
 SEEDS, STEPS = (11, 12, 13), 1000
 

@@ -9,8 +9,8 @@ from typing import NamedTuple
 
 from mcp_clients import BareClient
 from measuring import Row, fresh_text
+from sandboxes import Checkout
 from scene import COMMON_WORD, LARGE, SMALL, Scene
-from support import Checkout
 
 _SENDS, _TO_WARM_UP = 300, 20
 

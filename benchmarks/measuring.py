@@ -14,8 +14,8 @@ from statistics import median
 from typing import NamedTuple, TypeVar
 
 import click
+from sandboxes import Checkout
 from scene import Scene
-from support import Checkout
 
 import foxroom
 

@@ -6,15 +6,15 @@ from functools import cache, partial
 from itertools import count, islice
 from statistics import median
 
-import support
+import sandboxes
 from measuring import EVERYDAY, FRESH_TEXT, Row, cost_of, cpu_ratio, fresh_text, ratio, wall_ms
+from sandboxes import Checkout
 from scene import SMALL, Scene, lines_of, year_of
-from support import Checkout
 
 from foxroom.core import clock, ids
 from foxroom.core.event import parse
-from foxroom.exchange.views import Tagged, spelled
 from foxroom.features.tasks.task_workflow import TASKS
+from foxroom.sync.views import Tagged, spelled
 
 EVENTS, SEGMENTS, BRANCHES = 1_000_000, 20_000, 500
 COMMANDS = EVERYDAY | {
@@ -45,7 +45,7 @@ for path in sorted(glob.glob(".foxroom/rooms/*/timeline/*/*.jsonl")):
 index.commit()
 """
 _numbers = count()
-support.PATIENCE = 200  # a command's time is up after four times this
+sandboxes.PATIENCE = 200  # a command's time is up after four times this
 
 
 @cache

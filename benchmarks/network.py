@@ -10,7 +10,7 @@ from socketserver import BaseRequestHandler, ThreadingTCPServer
 from typing import NamedTuple
 
 from remotes import Daemon, serving
-from support import Sandbox
+from sandboxes import Sandbox
 
 
 class Visit(NamedTuple):

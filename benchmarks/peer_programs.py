@@ -9,8 +9,8 @@ from itertools import count
 from pathlib import Path
 
 from measuring import fresh_text
+from sandboxes import SOURCE, Checkout
 from scene import SMALL, Scene
-from support import SOURCE, Checkout
 
 _BACKLOG_OPTIONS = "--integration-mode none --check-branches false --include-remote false --auto-open-browser false"
 _numbers = count()

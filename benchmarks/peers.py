@@ -14,8 +14,8 @@ from many_writers import WRITERS, Crowd
 from mcp_clients import BareClient
 from measuring import EVERYDAY, TURNS, Row, cost_of, fresh_text, in_turns, ratio, ratio_of
 from peer_programs import Hcom, backlog_program, backlog_with
+from sandboxes import Checkout
 from scene import SMALL, Scene
-from support import Checkout
 
 TASKS = 1000
 _BACKLOG_TURNS = 9  # each takes over a second

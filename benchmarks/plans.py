@@ -3,8 +3,8 @@
 from functools import cache, partial
 
 from measuring import Row, cpu_ratio
+from sandboxes import Checkout
 from scene import Scene, lines_of
-from support import Checkout
 
 from foxroom.core import clock, ids
 

@@ -9,7 +9,7 @@ import sys
 from importlib import import_module
 from pathlib import Path
 
-sys.path.append(str(Path(__file__).resolve().parent.parent / "tests"))  # for its sandbox
+sys.path.append(str(Path(__file__).resolve().parent.parent / "tests/helpers"))  # for its sandbox
 
 GROUPS = (
     "peers",

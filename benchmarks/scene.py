@@ -9,7 +9,7 @@ from functools import cached_property
 from itertools import islice
 from pathlib import Path
 
-from support import Checkout, Sandbox
+from sandboxes import Checkout, Sandbox
 
 from foxroom.core import clock, ids
 

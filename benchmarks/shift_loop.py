@@ -8,9 +8,9 @@ from unittest import mock
 
 from idle import share_of_loop
 from measuring import TURNS, Row
+from sandboxes import Checkout
 from scene import Scene, lines_of
 from shifts import epic_with_a_milestone
-from support import Checkout
 
 from foxroom.core import clock
 

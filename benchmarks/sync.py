@@ -7,8 +7,8 @@ from functools import cache, partial
 from measuring import Row, fresh_text, ratio, wall_ms
 from network import distant_daemon
 from remotes import SYNC_REF
+from sandboxes import Checkout
 from scene import Scene, busy_year, lines_of
-from support import Checkout
 
 SHORT, LONG = 2, 10_000  # earlier syncs
 EVENTS_A_SYNC = 5

@@ -7,10 +7,10 @@ from statistics import median
 from unittest import mock
 
 from measuring import TURNS, Row, fresh_text
+from sandboxes import PATIENCE, Checkout, wait_for
 from scene import LARGE, SMALL
-from support import PATIENCE, Checkout, wait_for
 
-from foxroom.features.rooms.presence import LISTENING
+from foxroom.features.members.presence import LISTENING
 from foxroom.store.local import LocalState
 
 _WAITER = "waiter"

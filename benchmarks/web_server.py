@@ -15,9 +15,9 @@ from unittest import mock
 from uuid import uuid4
 
 from measuring import TURNS, Row, fresh_text, ratio
+from sandboxes import PATIENCE, Checkout
 from scene import COMMON_WORD, LARGE, SMALL, Scene
 from serving import DEV, Server, serve
-from support import PATIENCE, Checkout
 
 from foxroom.api.serving import Serving
 

@@ -89,7 +89,7 @@ def _who() -> list[str | None]:
 
 
 def _look(cli: str, payload: dict[str, object], folder: str, note: str) -> None:
-    from foxroom.api.hooks import answer_hook
+    from foxroom.features.agent_hooks.api import answer_hook
 
     def say(text: str) -> None:
         _signal.alarm(_PATIENCE_TO_RECORD)
@@ -101,7 +101,7 @@ def _look(cli: str, payload: dict[str, object], folder: str, note: str) -> None:
 
 def _wait(cli: str, payload: dict[str, object], folder: str) -> int:
     _signal.alarm(0)
-    from foxroom.api.hooks import wait_in_hook
+    from foxroom.features.agent_hooks.api import wait_in_hook
 
     def say(text: str) -> None:
         sys.stderr.buffer.write(text.encode() + b"\n")

@@ -7,8 +7,8 @@ from contextlib import closing
 from pathlib import Path
 
 from browsing import Visitor, box, chromium
+from sandboxes import Sandbox
 from serving import serve
-from support import Sandbox
 from workday import workday
 
 with tempfile.TemporaryDirectory() as folder, closing(Sandbox(Path(folder))) as sandbox, chromium() as browser:

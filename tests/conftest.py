@@ -2,11 +2,14 @@ import signal
 
 import pytest
 
-pytest.register_assert_rewrite("support")
+pytest.register_assert_rewrite("sandboxes")
 
 import forking  # noqa: E402
-from crews import confined  # noqa: E402
-from support import processes_in, scratch_sandbox, wait_for  # noqa: E402
+from duties import Clock  # noqa: E402
+from sandboxes import processes_in, scratch_sandbox, wait_for  # noqa: E402
+from stand_in_teams import confined  # noqa: E402
+
+from foxroom.core import clock as wall  # noqa: E402
 
 
 def pytest_sessionstart():
@@ -64,3 +67,18 @@ def stand_ins(sandbox):
     """Agents are stand-ins, and every process of the sandbox is ended afterwards."""
     with confined(sandbox):
         yield
+
+
+@pytest.fixture
+def clock(work, monkeypatch):
+    """Stops the time for this process, once the room has been set up."""
+    stopped = Clock(wall.now_ms() + 1000)
+    monkeypatch.setattr(wall, "now_ms", lambda: stopped.now)
+    return stopped
+
+
+@pytest.fixture
+def quiet(work):
+    """`work` with no pulse, so that whatever the loop says is about one thing."""
+    work.room("lead").patch(pulse_interval=0)
+    return work

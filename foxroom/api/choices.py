@@ -1,17 +1,17 @@
 """The words that arguments may take, for an interface that lists them."""
 
-from foxroom.agents import AGENT_CLIS
-from foxroom.api.milestones import VERDICTS as MILESTONE_VERDICTS
+from foxroom.agent_clis import AGENT_CLIS
 from foxroom.features.interviews.model import VERDICTS as INTERVIEW_VERDICTS
+from foxroom.features.members.presence import ACTIVITIES
 from foxroom.features.messages.model import KINDS, MARKERS
+from foxroom.features.plans.milestones_api import VERDICTS as MILESTONE_VERDICTS
 from foxroom.features.plans.model import QUESTION_KINDS
 from foxroom.features.rooms.model import MODES, NOTIFY
-from foxroom.features.rooms.presence import ACTIVITIES
+from foxroom.features.status.stalls import LANES
 from foxroom.features.tasks.model import STATUSES as TASK_STATUSES
 from foxroom.features.tasks.model import STORY_STAGES
 from foxroom.features.tasks.model import UNFINISHED as UNFINISHED_STATES
 from foxroom.features.tasks.task_workflow import ACTIONS
-from foxroom.reports.stalls import LANES
 
 AGENTS = tuple(cli.name for cli in AGENT_CLIS)
 TASK_ACTIONS = tuple(ACTIONS)  # each is a method of `Tasks`

@@ -3,14 +3,14 @@
 from collections.abc import Callable
 from typing import Self, TypeVar
 
-from foxroom.exchange import upkeep
-from foxroom.features.rooms.enlisting import admit, reader
-from foxroom.features.rooms.identity import Actor, identify, try_to_identify
+from foxroom.features.members.admission import admit, reader
+from foxroom.features.members.identity import Actor, identify, try_to_identify
 from foxroom.features.rooms.model import Member, Room
 from foxroom.features.rooms.queries import get_room
 from foxroom.store.session import Session
 from foxroom.store.stand_ins import Source
 from foxroom.store.store import Store
+from foxroom.sync import upkeep
 
 T = TypeVar("T")
 Client = TypeVar("Client", bound="RoomClient")
@@ -29,14 +29,14 @@ def act(store: Store, operation: Callable[[Session], T]) -> T:
 
 
 def record_drafts(session: Session, sources: list[Source]) -> None:
-    from foxroom.features.filing import recording
+    from foxroom.features.task_files import recording
 
     recording.record_drafts(session, sources)
 
 
 def after_recording(store: Store, recorded: list[Source]) -> None:
     if recorded:
-        from foxroom.features.filing import recording
+        from foxroom.features.task_files import recording
 
         recording.after_recording(store, recorded)
 
@@ -83,7 +83,7 @@ class RoomClient:
                 return query(session, get_room(session, self._room))
             finally:
                 if session.damage() or session.held():
-                    from foxroom.reports.damage import warn_of_unread_files
+                    from foxroom.features.status.damage_report import warn_of_unread_files
 
                     warn_of_unread_files(session, self._room)
 
@@ -117,6 +117,6 @@ class RoomClient:
 
     def _note_visit(self) -> None:
         if self._home:
-            from foxroom.api.elsewhere import note_visit
+            from foxroom.api.other_projects import note_visit
 
             note_visit(self._home, self._store, self._room)

@@ -1,86 +1,86 @@
 """Every public name."""
 
-from foxroom.api.agents import Agents
 from foxroom.api.data import to_data
-from foxroom.api.epics import DeliveryLog, Epics
-from foxroom.api.imports import Imports
-from foxroom.api.interviews import Interviews
-from foxroom.api.mail_requests import run_mailbox
-from foxroom.api.mailbox import Mailbox
-from foxroom.api.milestones import Milestones
-from foxroom.api.mux import Mux, PaneText
 from foxroom.api.project import Project
-from foxroom.api.reminders import Reminders
-from foxroom.api.reservations import Reservations
-from foxroom.api.results import Identity, RoomInfo, TaskHistory
-from foxroom.api.reviews import check_review, review, review_page
-from foxroom.api.room import Room
 from foxroom.api.settings import SETTINGS, Setting
-from foxroom.api.shifts import Shifts
-from foxroom.api.stories import Stories
-from foxroom.api.tasks import Tasks
 from foxroom.api.tokens import Token, Tokens
-from foxroom.api.turns import Turns
-from foxroom.api.workers import Workers
 from foxroom.core.errors import BadInput, FoxroomError, NotFound, Refused, TimedOut
-from foxroom.exchange.commit import Committed
-from foxroom.exchange.reconcile import Settled
-from foxroom.exchange.setup import Initialized
-from foxroom.exchange.sync import Synced
-from foxroom.features.entries import Entry
+from foxroom.features.agents.api import Agents
+from foxroom.features.agents.report import Agent
+from foxroom.features.agents.team import Team
+from foxroom.features.delivery.courier import Trace
+from foxroom.features.delivery.receipts_report import Receipt, Recipient
+from foxroom.features.doctor.findings import Finding
+from foxroom.features.imports.api import Imports
 from foxroom.features.imports.operations import Imported, ImportedTask
 from foxroom.features.imports.records import Problem
+from foxroom.features.interviews.api import Interviews
 from foxroom.features.interviews.model import Interview, Round
 from foxroom.features.interviews.queries import Obligation
-from foxroom.features.membership import Joined, Left
+from foxroom.features.joining.operations import Joined, Left
+from foxroom.features.loop.report import LoopStatus
+from foxroom.features.loop.running import Loop
+from foxroom.features.mail.api import Mailbox
+from foxroom.features.mail.requests_api import run_mailbox
+from foxroom.features.members.peers_report import Peer
 from foxroom.features.messages.filters import Filter
-from foxroom.features.messages.floor import Turn
+from foxroom.features.messages.report import Inbox
+from foxroom.features.mux.api import Mux, PaneText
+from foxroom.features.mux.operations import Pressed
+from foxroom.features.mux.targets import PaneInfo
+from foxroom.features.panes.bindings import DeliveryBinding
+from foxroom.features.plans.api import DeliveryLog, Epics
 from foxroom.features.plans.log import LogEntry
+from foxroom.features.plans.milestones_api import Milestones
 from foxroom.features.plans.model import Proposal, Question
+from foxroom.features.plans.next_report import EpicPulse, NextAction
+from foxroom.features.plans.report import Epic, Milestone
+from foxroom.features.plans.resume_report import Resume, ResumeItem
 from foxroom.features.redaction.operations import Redacted
+from foxroom.features.reminders.api import Reminders
 from foxroom.features.reminders.model import Reminder
+from foxroom.features.reservations.api import Reservations
 from foxroom.features.reservations.model import Reservation
 from foxroom.features.reservations.queries import Overlap, ReservedFile
-from foxroom.features.rooms.bindings import DeliveryBinding
+from foxroom.features.review.api import check_review, review, review_page
+from foxroom.features.review.report import PlanChange, Review, TaskChange, Thread
+from foxroom.features.review.why_report import Why
+from foxroom.features.rooms.api import Room
 from foxroom.features.rooms.model import Member
+from foxroom.features.rooms.report import Identity, RoomInfo
+from foxroom.features.setup.file_edits import FileChange
+from foxroom.features.setup.uninstall import Removal
+from foxroom.features.shifts.api import Shifts
+from foxroom.features.shifts.report import FinishedWork, LostAgent, ShiftReport
+from foxroom.features.status.cadence_report import Cadence
+from foxroom.features.status.catchup_report import BranchWork, Catchup
+from foxroom.features.status.minutes_report import Minutes, minutes_page
+from foxroom.features.status.overview_report import Overview, RoomGlance
+from foxroom.features.status.prime_report import Prime
+from foxroom.features.status.report import Debt, MemberStatus, Status, SyncStatus, Unmerged
+from foxroom.features.status.stalls import Stall
+from foxroom.features.tasks.api import Tasks
+from foxroom.features.tasks.board_report import Column
 from foxroom.features.tasks.cycles import Cycle
 from foxroom.features.tasks.model import Task
-from foxroom.features.tasks.progress import Progress
-from foxroom.features.tasks.stories import Story
+from foxroom.features.tasks.report import TaskHistory
+from foxroom.features.tasks.stories import Progress, Story
+from foxroom.features.tasks.stories_api import Stories
+from foxroom.features.tasks.tree_report import TreeNode
+from foxroom.features.timeline.entries import Entry
 from foxroom.features.trust import Trusted
+from foxroom.features.turns.api import Turns
+from foxroom.features.turns.operations import Turn
+from foxroom.features.waiting.listener import Listener
+from foxroom.features.waiting.operations import Heard
+from foxroom.features.workers.api import Workers
+from foxroom.features.workers.worker import Worker
 from foxroom.git.hooks import HookChange
 from foxroom.git.log import CommitLine
-from foxroom.reports.agents import Agent
-from foxroom.reports.board import Column
-from foxroom.reports.cadence import Cadence
-from foxroom.reports.catchup import BranchWork, Catchup
-from foxroom.reports.epic_next import EpicPulse, NextAction
-from foxroom.reports.epic_resume import Resume, ResumeItem
-from foxroom.reports.inbox import Inbox
-from foxroom.reports.loop_status import LoopStatus
-from foxroom.reports.minutes import Minutes, minutes_page
-from foxroom.reports.overview import Overview, RoomGlance
-from foxroom.reports.peers import Peer
-from foxroom.reports.plans import Epic, Milestone
-from foxroom.reports.prime import Prime
-from foxroom.reports.receipts import Receipt, Recipient
-from foxroom.reports.review import PlanChange, Review, TaskChange, Thread
-from foxroom.reports.shifts import FinishedWork, LostAgent, ShiftReport
-from foxroom.reports.stalls import Stall
-from foxroom.reports.status import Debt, MemberStatus, Status, SyncStatus, Unmerged
-from foxroom.reports.tree import TreeNode
-from foxroom.reports.why import Why
-from foxroom.runtime.bridge import Pressed
-from foxroom.runtime.delivery.courier import Trace
-from foxroom.runtime.file_edits import FileChange
-from foxroom.runtime.findings import Finding
-from foxroom.runtime.launch.team import Team
-from foxroom.runtime.listener import Listener
-from foxroom.runtime.loop import Loop
-from foxroom.runtime.targets import PaneInfo
-from foxroom.runtime.uninstall import Removal
-from foxroom.runtime.waiting import Heard
-from foxroom.runtime.worker import Worker
+from foxroom.sync.commit import Committed
+from foxroom.sync.exchange import Synced
+from foxroom.sync.init import Initialized
+from foxroom.sync.reconcile import Settled
 
 __all__ = [
     "SETTINGS",

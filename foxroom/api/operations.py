@@ -36,11 +36,9 @@ class Operation(NamedTuple):
     def run(self, call: Any, arguments: Mapping[str, object]) -> Any:
         return self.function(call, **{self.parameters[name].keyword: value for name, value in arguments.items()})
 
-    @property
-    def returns(self) -> Any:
-        from foxroom.api import exports  # a method may name its result without importing it
-
-        return _resolved(inspect.signature(self.declared_by).return_annotation, self.declared_by, vars(exports))
+    def returns(self, public_names: dict[str, Any]) -> Any:
+        """Return the type of its result. A method may name a public type without importing it."""
+        return _resolved(inspect.signature(self.declared_by).return_annotation, self.declared_by, public_names)
 
 
 class InRoom(Protocol):

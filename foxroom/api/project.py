@@ -8,38 +8,38 @@ from collections.abc import Callable
 from typing import TYPE_CHECKING
 
 from foxroom.api.repository import Repository
-from foxroom.api.room import Room
-from foxroom.api.talk import DEFAULT_LIMIT
 from foxroom.core import clock
-from foxroom.exchange import upkeep
 from foxroom.features.folds import RULES
-from foxroom.features.observer import OBSERVER
-from foxroom.features.rooms.identity import VISITED, git_user_of, identify, try_to_identify
+from foxroom.features.members.identity import VISITED, git_user_of, identify, try_to_identify
+from foxroom.features.messages.api import DEFAULT_LIMIT
+from foxroom.features.refresh import OBSERVER
+from foxroom.features.rooms.api import Room
 from foxroom.features.rooms.model import MAIL
 from foxroom.features.rooms.queries import get_room, implied_room
 from foxroom.git.checkout import find_checkout
 from foxroom.store.session import Session
 from foxroom.store.store import Store
+from foxroom.sync import upkeep
 
 if TYPE_CHECKING:
     from contextlib import AbstractContextManager
 
-    from foxroom.api.agents import Agents
-    from foxroom.api.mailbox import Mailbox
-    from foxroom.api.mux import Mux
-    from foxroom.api.results import Identity, RoomInfo
     from foxroom.api.tokens import Tokens
-    from foxroom.api.workers import Workers
     from foxroom.core.durations import Duration
-    from foxroom.features.entries import Entry
-    from foxroom.reports.catchup import Catchup
-    from foxroom.reports.loop_status import LoopStatus
-    from foxroom.reports.overview import Overview
-    from foxroom.reports.peers import Peer
-    from foxroom.reports.prime import Prime
-    from foxroom.runtime.agent_setup import FileChange
-    from foxroom.runtime.findings import Finding
-    from foxroom.runtime.loop import Loop
+    from foxroom.features.agents.api import Agents
+    from foxroom.features.doctor.findings import Finding
+    from foxroom.features.loop.report import LoopStatus
+    from foxroom.features.loop.running import Loop
+    from foxroom.features.mail.api import Mailbox
+    from foxroom.features.members.peers_report import Peer
+    from foxroom.features.mux.api import Mux
+    from foxroom.features.rooms.report import Identity, RoomInfo
+    from foxroom.features.setup.agents import FileChange
+    from foxroom.features.status.catchup_report import Catchup
+    from foxroom.features.status.overview_report import Overview
+    from foxroom.features.status.prime_report import Prime
+    from foxroom.features.timeline.entries import Entry
+    from foxroom.features.workers.api import Workers
 
 
 class Project(Repository):
@@ -63,7 +63,7 @@ class Project(Repository):
         if visiting is None:
             checkout, home = find_checkout(os.fspath(path)), None
         else:
-            from foxroom.api.elsewhere import checkouts_for
+            from foxroom.api.other_projects import checkouts_for
 
             checkout, home = checkouts_for(os.fspath(path), os.fspath(visiting))
         self._store, self._actor = Store(checkout, RULES, OBSERVER, on_warning, on_progress), actor
@@ -85,25 +85,25 @@ class Project(Repository):
 
     @property
     def mailbox(self) -> Mailbox:
-        from foxroom.api.mailbox import Mailbox
+        from foxroom.features.mail.api import Mailbox
 
         return Mailbox(self._store, MAIL, self._actor, self._home)
 
     @property
     def agents(self) -> Agents:
-        from foxroom.api.agents import Agents
+        from foxroom.features.agents.api import Agents
 
         return Agents(self._store, self._actor)
 
     @property
     def mux(self) -> Mux:
-        from foxroom.api.mux import Mux
+        from foxroom.features.mux.api import Mux
 
         return Mux(self, self._store, self._actor)
 
     @property
     def workers(self) -> Workers:
-        from foxroom.api.workers import Workers
+        from foxroom.features.workers.api import Workers
 
         return Workers(self._store, MAIL, self._actor, self._home)
 
@@ -118,13 +118,13 @@ class Project(Repository):
 
         `remove` takes out all three; with `mcp`, only the server.
         """
-        from foxroom.runtime.agent_setup import set_up
+        from foxroom.features.setup.agents import set_up
 
         return set_up(self._store, agent, mcp=mcp, remove=remove, dry_run=dry_run)
 
     def prime(self) -> Prime:
         """Who you are, your rooms and tasks, what you owe and the commands that you need, in under 2 KB."""
-        from foxroom.reports.prime import prime
+        from foxroom.features.status.prime_report import prime
 
         actor = try_to_identify(self._store, self._actor, None, self._home)
         return self._store.run(lambda session: prime(session, actor.id if actor else None))
@@ -134,7 +134,7 @@ class Project(Repository):
         if name is None:
             name = self._store.run(lambda session: implied_room(session, holding))
         elif self._home is None and name in self._store.local.get(VISITED):
-            from foxroom.api.elsewhere import store_with
+            from foxroom.api.other_projects import store_with
 
             if elsewhere := store_with(self._store, name, self._actor):
                 return Room(elsewhere, name, self._actor, self._store)
@@ -163,7 +163,7 @@ class Project(Repository):
 
     def rooms(self, *, mine: bool = False) -> list[RoomInfo]:
         """All of them, or those of which you are a member."""
-        from foxroom.api.results import room_info
+        from foxroom.features.rooms.report import room_info
 
         names = self.whoami().rooms if mine else None
         return self._store.run(
@@ -174,20 +174,20 @@ class Project(Repository):
 
     def peers(self) -> list[Peer]:
         """Everyone whom a mention can reach, with what they are doing."""
-        from foxroom.reports.peers import peers
+        from foxroom.features.members.peers_report import peers
 
         user = git_user_of(self._store)
         return self._store.run(lambda session: peers(session, user, clock.now_ms()))
 
     def people(self, query: str = "") -> list[Peer]:
         """The peers who are people, and whose id or name holds the query."""
-        from foxroom.reports.peers import people
+        from foxroom.features.members.peers_report import people
 
         return people(self.peers(), query)
 
     def set_activity(self, state: str) -> Peer:
         """Says that you are busy, idle or waiting for approval. Becoming idle ends your turn."""
-        from foxroom.features.messages.idle_watches import report_activity
+        from foxroom.features.waiting.idle_watches import report_activity
 
         actor = identify(self._store, self._actor, None, self._home)
         name = upkeep.write(self._store, lambda session: report_activity(session, actor, state))
@@ -195,7 +195,7 @@ class Project(Repository):
 
     def overview(self) -> Overview:
         """Where you are, the rooms, what needs you, and what runs. It marks nothing read."""
-        from foxroom.reports.overview import overview
+        from foxroom.features.status.overview_report import overview
 
         self._store.require_init()
         return overview(self._store, try_to_identify(self._store, self._actor, None, self._home))
@@ -206,26 +206,26 @@ class Project(Repository):
         It looks back twelve hours, or to the start of a shift that it tells of.
         """
         from foxroom.core.durations import to_ms
-        from foxroom.reports.catchup import catchup
+        from foxroom.features.status.catchup_report import catchup
 
         actor = try_to_identify(self._store, self._actor, room, self._home)
         return catchup(self._store, actor, None if since is None else clock.now_ms() - to_ms(since, "--since"), room)
 
     def search(self, query: str, *, limit: int | None = DEFAULT_LIMIT) -> list[Entry]:
         """The entries of any room that have all the words, newest first."""
-        from foxroom.reports.search import search
+        from foxroom.features.search.report import search
 
         return search(self._store, query, None, limit)
 
     def whoami(self, room: str | None = None) -> Identity:
-        from foxroom.api.results import identity_of
+        from foxroom.features.rooms.report import identity_of
 
         actor = identify(self._store, self._actor, room, self._home)
         return self._store.run(lambda session: identity_of(session, actor, room))
 
     def doctor(self) -> list[Finding]:
         """What is amiss with the store, hooks, merge driver, bindings and loop, each with its fix."""
-        from foxroom.runtime.doctor import examine
+        from foxroom.features.doctor.diagnosis import examine
 
         return examine(self._store)
 
@@ -241,7 +241,7 @@ class Project(Repository):
 
         `sync` defaults to the config's. Without `duties` it is a relay, which only delivers.
         """
-        from foxroom.runtime.loop import Loop
+        from foxroom.features.loop.running import Loop
 
         return Loop(self._store, room, sync, sync_interval, duties)
 
@@ -249,19 +249,19 @@ class Project(Repository):
         self, room: str | None = None, *, sync: bool | None = None, sync_interval: float | None = None
     ) -> LoopStatus:
         """Runs the loop in the background, with a log, unless it runs already."""
-        from foxroom.runtime import background
+        from foxroom.features.loop import background
 
         self._store.run(lambda session: room and get_room(session, room))
         return background.start(self._store, room, sync, sync_interval)
 
     def stop_loop(self) -> LoopStatus:
         """Ends the clone's loop, however it was started, and returns how it stood."""
-        from foxroom.runtime import background
+        from foxroom.features.loop import background
 
         return background.stop(self._store)
 
     def loop_status(self) -> LoopStatus:
-        from foxroom.reports.loop_status import loop_status
+        from foxroom.features.loop.report import loop_status
 
         self._store.require_init()
         return loop_status(self._store)

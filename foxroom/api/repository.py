@@ -6,22 +6,22 @@ from typing import TYPE_CHECKING
 
 from foxroom.api.client import act
 from foxroom.core import clock
-from foxroom.features.rooms.identity import try_to_identify
+from foxroom.features.members.identity import try_to_identify
 from foxroom.features.rooms.queries import get_room
 from foxroom.store.store import Store
 
 if TYPE_CHECKING:
-    from foxroom.exchange.commit import Committed
-    from foxroom.exchange.reconcile import Settled
-    from foxroom.exchange.setup import Initialized
-    from foxroom.exchange.sync import Synced
     from foxroom.features.reservations.queries import ReservedFile
+    from foxroom.features.review.why_report import Why
+    from foxroom.features.setup.uninstall import Removal
     from foxroom.features.tasks.model import Task
     from foxroom.features.trust import Trusted
     from foxroom.git.hooks import HookChange
-    from foxroom.reports.why import Why
-    from foxroom.runtime.uninstall import Removal
     from foxroom.store.session import Session
+    from foxroom.sync.commit import Committed
+    from foxroom.sync.exchange import Synced
+    from foxroom.sync.init import Initialized
+    from foxroom.sync.reconcile import Settled
 
 
 class Repository:
@@ -34,8 +34,8 @@ class Repository:
 
         `history` is code, sync-branch or local. `team` turns on live sync, confirmed claims and task files on commit.
         """
-        from foxroom.exchange.setup import initialize
-        from foxroom.runtime.updating import update
+        from foxroom.features.setup.updating import update
+        from foxroom.sync.init import initialize
 
         made = initialize(self._store, history, team)
         return made._replace(updated=tuple(update(self._store)))
@@ -45,16 +45,16 @@ class Repository:
 
         Events that only the clone's journal holds are first written there.
         """
-        from foxroom.runtime.uninstall import uninstall
+        from foxroom.features.setup.uninstall import uninstall
 
         return uninstall(self._store, dry_run=dry_run)
 
     def commit(self, message: str | None = None, *, everything: bool = False) -> Committed:
         """Commits `.foxroom/` alone. With `everything`, also all that this clone knows and this branch lacks."""
-        from foxroom.exchange.commit import commit_rooms
-        from foxroom.features.filing.files import VIEW_RULES
-        from foxroom.features.filing.recording import record_files
         from foxroom.features.redaction.following import erase_before_commit
+        from foxroom.features.task_files.recording import record_files
+        from foxroom.features.task_files.writing import VIEW_RULES
+        from foxroom.sync.commit import commit_rooms
 
         def make_ready(store: Store) -> None:
             erase_before_commit(store)
@@ -64,7 +64,7 @@ class Repository:
 
     def sync(self) -> Synced:
         """Exchanges all rooms with the remote's sync branch. It touches no file, index or branch of yours."""
-        from foxroom.exchange.sync import sync
+        from foxroom.sync.exchange import sync
 
         return sync(self._store, by_hand=True)
 
@@ -79,15 +79,15 @@ class Repository:
 
         It also gives altered timeline lines their first versions again.
         """
-        from foxroom.exchange.reconcile import reconcile
-        from foxroom.features.filing.files import VIEW_RULES
-        from foxroom.features.filing.recording import record_files
+        from foxroom.features.task_files.recording import record_files
+        from foxroom.features.task_files.writing import VIEW_RULES
+        from foxroom.sync.reconcile import reconcile
 
         return reconcile(self._store, VIEW_RULES, record_files)
 
     def why(self, target: str) -> Why:
         """The commit, tasks and messages behind `FILE:LINE`, or behind a commit."""
-        from foxroom.reports.why import why
+        from foxroom.features.review.why_report import why
 
         return why(self._store, target, self._folder)
 
@@ -105,16 +105,16 @@ class Repository:
 
     def before_commit(self) -> list[str]:
         """Stages what `commit` would commit, and returns the paths. The pre-commit hook calls this."""
-        from foxroom.exchange.commit import stage_rooms
-        from foxroom.features.filing.files import VIEW_RULES
         from foxroom.features.redaction.following import erase_before_commit
+        from foxroom.features.task_files.writing import VIEW_RULES
+        from foxroom.sync.commit import stage_rooms
 
         return stage_rooms(self._store, VIEW_RULES, erase_before_commit)
 
     def staged_for_others(self) -> list[ReservedFile]:
         """The staged files that someone else has reserved. The pre-commit hook calls this."""
+        from foxroom.features.members.admission import name_in
         from foxroom.features.reservations.queries import reservations, reserved_by_others
-        from foxroom.features.rooms.enlisting import name_in
         from foxroom.git.settings import ignores_case
         from foxroom.git.staging import staged_paths
 
@@ -141,7 +141,7 @@ class Repository:
 
     def merge_file(self, base: str, ours: str, theirs: str, path: str) -> None:
         """Merges three versions of the task file `path` into the file `ours`. The merge driver calls this."""
-        from foxroom.exchange.merge import merge_files
-        from foxroom.features.filing.files import VIEW_RULES
+        from foxroom.features.task_files.writing import VIEW_RULES
+        from foxroom.sync.merge_driver import merge_files
 
         merge_files(self._store, VIEW_RULES, base, ours, theirs, path)

@@ -4,14 +4,14 @@ from collections.abc import Callable
 from copy import copy
 from typing import Any
 
-from foxroom.api.browsing import Browser, Unread, unread_in
-from foxroom.api.once import run_once
+from foxroom.api.idempotency import run_once
 from foxroom.api.project import Project
-from foxroom.api.remote_panes import RemotePanes
-from foxroom.features.entries import Entry
-from foxroom.features.rooms.identity import Actor, identify
+from foxroom.features.members.identity import Actor, identify
+from foxroom.features.messages.browsing_api import Browser, Unread, unread_in
+from foxroom.features.mux.remote_api import RemotePanes
 from foxroom.features.rooms.queries import get_room
-from foxroom.runtime.follow import Lookout
+from foxroom.features.timeline.entries import Entry
+from foxroom.features.waiting.following import Lookout
 from foxroom.store.store import Store
 
 

@@ -10,8 +10,8 @@ from foxroom.core import clock, ids
 from foxroom.core.errors import BadInput, FoxroomError, did_you_mean
 from foxroom.core.names import checked_member_name, same_name
 from foxroom.core.text import checked_text
-from foxroom.features.rooms.directory import directory
-from foxroom.features.rooms.identity import identify, named
+from foxroom.features.members.directory import directory
+from foxroom.features.members.identity import identify, named
 from foxroom.features.rooms.queries import among, the_one
 from foxroom.store.store import Store
 from foxroom.store.tokens import TokenFiles

@@ -13,7 +13,7 @@ from wcwidth import wcwidth
 
 from foxroom.cli.call import Call, command, limit_option
 from foxroom.cli.render import task_line
-from foxroom.cli.task_list import selection_options
+from foxroom.cli.tasks import selection_options
 from foxroom.core.text import one_line
 
 if TYPE_CHECKING:

@@ -11,14 +11,15 @@ from typing import TYPE_CHECKING, Any, TypeVar
 import click
 
 from foxroom.api.data import to_data
+from foxroom.cli.parts import CommonOption
 from foxroom.core.errors import BadInput
 from foxroom.core.text import indented, to_json, visible
 
 if TYPE_CHECKING:
     from foxroom.api.client import RoomClient
     from foxroom.api.project import Project
-    from foxroom.api.room import Room
     from foxroom.cli.progress import Bar
+    from foxroom.features.rooms.api import Room
 
 T = TypeVar("T")
 W = TypeVar("W", bound="RoomClient")
@@ -109,7 +110,7 @@ class Command(click.Command):
         return _help_option()
 
     def format_help(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:
-        from foxroom.cli.help import write_help
+        from foxroom.cli.help_text import write_help
 
         write_help(ctx, formatter)
 
@@ -138,10 +139,10 @@ def common_options() -> Sequence[click.Parameter]:
 
     shared: dict[str, Any] = {"expose_value": False, "callback": remember}
     return [
-        click.Option(["--as", "actor"], metavar="NAME", help="Act as this member.", **shared),
-        click.Option(["--json"], is_flag=True, help="Print JSON.", **shared),
-        click.Option(["-C", "--workspace"], metavar="PATH", help="Use the checkout at this path.", **shared),
-        click.Option(["--project", "visiting"], metavar="PATH", help="Visit another repository's rooms.", **shared),
+        CommonOption(["--as", "actor"], metavar="NAME", help="Act as this member.", **shared),
+        CommonOption(["--json"], is_flag=True, help="Print JSON.", **shared),
+        CommonOption(["-C", "--workspace"], metavar="PATH", help="Use the checkout at this path.", **shared),
+        CommonOption(["--project", "visiting"], metavar="PATH", help="Visit another repository's rooms.", **shared),
     ]
 
 
@@ -212,7 +213,7 @@ def labels_option(help: str, name: str = "--label", to: str = "labels") -> Decor
 
 
 def limit_from(limit: int | None, everything: bool) -> int | None:
-    from foxroom.api.talk import DEFAULT_LIMIT
+    from foxroom.features.messages.api import DEFAULT_LIMIT
 
     return limit or (None if everything else DEFAULT_LIMIT)
 

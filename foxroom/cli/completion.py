@@ -10,7 +10,7 @@ import shlex
 import click
 
 from foxroom.cli.call import Call, command
-from foxroom.cli.cursor import Cursor
+from foxroom.cli.completion_words import Cursor
 from foxroom.core.text import first_line
 
 _SCRIPTS = {

@@ -6,10 +6,10 @@ import sys
 import click
 
 from foxroom.api.data import to_data
-from foxroom.api.mail_requests import run_mailbox
 from foxroom.cli.call import Call, command, only_one, secret_option
 from foxroom.cli.dashes import GoFlags
 from foxroom.core.text import one_line, to_json
+from foxroom.features.mail.requests_api import run_mailbox
 
 
 @command("mailbox", """run mailbox --input '{"operation": "inbox", "inbox": {"actor_id": "ann"}}'""")

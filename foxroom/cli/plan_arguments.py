@@ -8,7 +8,7 @@ import click
 from foxroom.cli.call import Call, Decorator, Function
 
 if TYPE_CHECKING:
-    from foxroom.api.room import Room
+    from foxroom.features.rooms.api import Room
 
 
 def words_argument(metavar: str) -> Decorator:

@@ -7,7 +7,7 @@ import click
 
 from foxroom.cli.call import common_options
 from foxroom.cli.commands import foxroom
-from foxroom.cli.help import commands_below, example_of, option_records, own_options
+from foxroom.cli.help_text import commands_below, example_of, option_records, own_options
 
 _INTRODUCTION = """\
 # Commands

@@ -15,7 +15,7 @@ from foxroom.core.text import in_brief, one_line
 
 if TYPE_CHECKING:
     from foxroom.api.exports import Reservation
-    from foxroom.api.reservations import Reservations
+    from foxroom.features.reservations.api import Reservations
 
 
 @command("reserve", "reserve dev 'src/retry/**' docs/retry.md --ttl 30m")

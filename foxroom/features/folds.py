@@ -61,7 +61,7 @@ def hides(event: Event) -> dict[str, list[str]]:
     named = event.fields.get("hides") if event.type == REDACTION else None
     if not isinstance(named, dict):
         return {}
-    from foxroom.features.text_fields import can_be_hidden
+    from foxroom.features.timeline.text_fields import can_be_hidden
 
     return {id: list(filter(can_be_hidden, names)) for id, names in named.items() if isinstance(names, list)}
 
@@ -109,7 +109,7 @@ def _with_notices(folded: Folded, more: list[Notice]) -> Folded:
 
 def _with_remarks(folded: Folded, own: list[Event], events: list[Event]) -> Folded:
     from foxroom.features.reminders.model import with_reminder
-    from foxroom.features.settling import standing_prompts, unsettled
+    from foxroom.features.timeline.notices import standing_prompts, unsettled
 
     notices = unsettled(folded.notices, events)
     folded = folded._replace(notices=notices + standing_prompts(notices, events))
@@ -127,7 +127,7 @@ def references(event: Event) -> list[str]:
 
 
 def _are_twins(one: Event, other: Event) -> bool:
-    from foxroom.features.twins import are_twins
+    from foxroom.features.timeline.twins import are_twins
 
     return are_twins(one, other)
 

@@ -6,9 +6,9 @@ from contextlib import closing, contextmanager
 from foxroom.core.errors import NotFound
 from foxroom.core.event import Event, in_timeline_order
 from foxroom.core.files import LARGEST_DOCUMENT, LARGEST_SEGMENT
-from foxroom.features.filing.examine import examine_revision
-from foxroom.features.filing.history import derive_edits, note_versions
 from foxroom.features.folds import RULES
+from foxroom.features.task_files.changed_files import examine_revision
+from foxroom.features.task_files.history import derive_edits, note_versions
 from foxroom.features.tasks.commits import closings_in
 from foxroom.features.tasks.trailers import complete_from_history
 from foxroom.git import trees

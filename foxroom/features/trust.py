@@ -2,8 +2,8 @@
 
 from typing import NamedTuple
 
-from foxroom.features.filing.history import keep_edits
 from foxroom.features.revisions import files_at, take_in_files, take_in_trailers
+from foxroom.features.task_files.history import keep_edits
 from foxroom.git import refs, trees
 from foxroom.git.file_history import versions_in
 from foxroom.git.program import ask

@@ -22,14 +22,10 @@ class Checkout(NamedTuple):
         """Tells it from the clone's other checkouts, also after `git worktree move`."""
         return MAIN if self.git_dir == self.common_dir else os.path.basename(self.git_dir)
 
-    def branch(self) -> str | None:
-        """Git is asked only if HEAD does not say it plainly."""
+    def plain_branch(self) -> str | None:
+        """Return the branch that the file HEAD names. None also if git keeps that elsewhere, as in a reftable."""
         head = os.fsdecode(files.read(f"{self.git_dir}/HEAD") or b"").rstrip("\n")
-        if head.startswith(_ON_A_BRANCH) and head != _IN_A_REFTABLE:
-            return head.removeprefix(_ON_A_BRANCH)
-        from foxroom.git.refs import current_branch
-
-        return current_branch(self)
+        return head.removeprefix(_ON_A_BRANCH) if head.startswith(_ON_A_BRANCH) and head != _IN_A_REFTABLE else None
 
     def index_stamp(self) -> str | None:
         """Changes whenever git may have recorded a file; None while git is at it."""

@@ -9,6 +9,7 @@ from contextlib import suppress
 from foxroom.core import files
 from foxroom.core.errors import FoxroomError
 from foxroom.git.checkout import Checkout
+from foxroom.git.head import branch_of
 from foxroom.git.program import ask, git, run_git, unattended
 from foxroom.git.refs import default_branch
 from foxroom.git.settings import Settings
@@ -149,7 +150,7 @@ class RemoteRef:
             return None
         defaults = (ref for ref in default_branch(self._checkout) if ref.startswith("refs/heads/"))
         branches = [
-            *(one.branch() or "" for one in (self._checkout, *self._checkout.siblings())),
+            *(branch_of(one) or "" for one in (self._checkout, *self._checkout.siblings())),
             *(ref.removeprefix("refs/heads/") for ref in defaults),
         ]
         return next((one for one in map(self.settings.push_remote, branches) if one not in (None, ".", name)), None)

@@ -6,8 +6,8 @@ from typing import Any
 
 from foxroom import BadInput, Entry, Room, Turn, to_data
 from foxroom.api.operations import Function, InRoom, Limit, Operation, client_for, extending
-from foxroom.api.talk import DEFAULT_LIMIT
 from foxroom.core.text import is_utf8, to_json, visible
+from foxroom.features.messages.api import DEFAULT_LIMIT
 
 Data = dict[str, Any]
 

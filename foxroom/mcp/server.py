@@ -12,7 +12,7 @@ from mcp.server import Server, ServerRequestContext
 from mcp.server.stdio import stdio_server
 
 from foxroom import FoxroomError, NotFound, __version__
-from foxroom.agents import take_for_parent_agent
+from foxroom.agent_clis import take_for_parent_agent
 from foxroom.core.errors import did_you_mean
 from foxroom.mcp.connection import Connection
 from foxroom.mcp.hints import for_tools, in_tools

@@ -7,12 +7,11 @@ from foxroom.core import files
 from foxroom.git.checkout import Checkout
 from foxroom.git.stamps import head_stamp, refs_stamp, trust_stamp
 from foxroom.store import layout
+from foxroom.store.config_values import FORMAT, LOCAL_ONLY, SYNC_BRANCH, WITH_CODE
 from foxroom.store.index import Index
 from foxroom.store.stamp_cache import StampCache
 
-FORMAT = 1
 _FOR_GOOD = "for good"  # a stamp that never changes
-WITH_CODE, SYNC_BRANCH, LOCAL_ONLY = "code", "sync-branch", "local"
 
 
 class Config(NamedTuple):
@@ -29,7 +28,7 @@ class Config(NamedTuple):
 
 def load_config(index: Index, checkouts: list[Checkout]) -> Config:
     config = _shared_config(index, checkouts)
-    local_only = os.path.exists(f"{layout.state_folder(checkouts[0])}/{layout.LOCAL_ONLY}")
+    local_only = os.path.exists(f"{layout.state_folder(checkouts[0])}/{layout.LOCAL_ONLY_MARK}")
     return config._replace(history=LOCAL_ONLY, claims="local") if local_only else config
 
 

@@ -4,8 +4,8 @@ from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from typing import Any, NamedTuple
 
+from foxroom.store.facets import Facets, having_clause
 from foxroom.store.index import Index, load
-from foxroom.store.states import Facets, having_clause
 
 NEEDS, PART_OF = "needs", "part of"  # the kinds of edges
 # What holds a node back: one of the first two, and the last.

@@ -20,7 +20,7 @@ LOOP_LOG = "loop.log"
 LOCAL = "local"
 TOKENS, ANSWERS = PRIVATE_FOLDERS = "tokens", "answers"  # they hold secrets, so only their user may open them
 LOCK, LOOP_LOCK, SYNC_LOCK = "lock", "loop.lock", "sync.lock"
-LOCAL_ONLY = "local-only"  # if it exists, rooms never leave this clone
+LOCAL_ONLY_MARK = "local-only"  # if it exists, rooms never leave this clone
 SYNC_STATE = "sync"  # a key of the local state
 REST_UNREAD = "the rest of the file is not read"
 MARKERS = "conflict markers"  # how the problem of a view that has them ends
@@ -112,3 +112,6 @@ def writable_path(checkout: Checkout, path: str) -> str:
         raise FileNotFoundError(f"the checkout {checkout.root} is gone")
     os.makedirs(os.path.dirname(absolute), exist_ok=True)
     return absolute
+
+
+DRIVER_REGISTERED = "merge driver"  # the key under which the index notes that git knows the driver

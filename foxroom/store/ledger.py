@@ -7,7 +7,7 @@ from foxroom.core.event import Event
 from foxroom.store.folding import PENDING, RESTORED, RETRACTED, Indexed, Positions, Rules, index_events, remove_events
 from foxroom.store.index import Index, StaleIndex
 from foxroom.store.journal import Arrival, Journal, Placement, Record, Request
-from foxroom.store.placements import NOTICED_BY, Placements
+from foxroom.store.segment_map import NOTICED_BY, Placements
 
 _MOST_ARRIVALS = 5000
 

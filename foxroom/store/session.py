@@ -12,11 +12,12 @@ from foxroom.core.event import CLOCK_LIMIT, DamagedLine, Event, parse, spell
 from foxroom.core.names import SYSTEM
 from foxroom.git.checkout import Checkout
 from foxroom.store import layout, scan
-from foxroom.store.config import WITH_CODE, Config
+from foxroom.store.config import Config
+from foxroom.store.config_values import WITH_CODE
 from foxroom.store.ledger import Ledger
 from foxroom.store.local import LocalState
 from foxroom.store.outgoing import Outgoing
-from foxroom.store.placements import NOTICED_BY
+from foxroom.store.segment_map import NOTICED_BY
 from foxroom.store.stand_ins import Source, StandIns
 from foxroom.store.states import States
 from foxroom.store.timeline import Timeline

@@ -1,24 +1,15 @@
 """What the folds have worked out: each entity's state, and what events need of members."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable
 from typing import Any
 
+from foxroom.store.facets import Facets, having_clause
 from foxroom.store.index import Index, load
 from foxroom.store.timeline import END, PAST_EVERY_PREFIX
 
 PRIORITIES = (1, 2, 3, 4, 5)
 _ANY_PRIORITY = f"priority IN {PRIORITIES}"  # spelled out, so that SQLite can go on to the position in its index
 _OF_MEMBER = f"room = ? AND member = ? AND reason = ? AND {_ANY_PRIORITY}"
-
-Facets = Sequence[Sequence[str]]  # an entity must have one of each group
-
-
-def having_clause(table: str, having: Facets) -> tuple[str, list[str]]:
-    """A condition on the entities of a table, and its values."""
-    has = (
-        f" AND EXISTS (SELECT 1 FROM facets WHERE room = {table}.room AND entity = {table}.entity AND facet IN ({{}}))"
-    )
-    return "".join(has.format(",".join("?" * len(group))) for group in having), [f for group in having for f in group]
 
 
 def facet(name: str, value: object) -> str:

@@ -21,7 +21,7 @@ from foxroom.store.refresh import refresh
 from foxroom.store.session import Observer, Session
 
 if TYPE_CHECKING:
-    from foxroom.store.resident import Resident
+    from foxroom.store.open_index import Resident
 
 T = TypeVar("T")
 
@@ -64,7 +64,7 @@ class Store:
 
     @contextmanager
     def staying(self) -> Iterator[None]:
-        from foxroom.store.resident import Resident
+        from foxroom.store.open_index import Resident
 
         resident = Resident(self.folder, self.warn)
         try:
@@ -145,7 +145,7 @@ class Store:
         local = LocalState(self.folder, read_only=read_only)
         opening: AbstractContextManager[Index] = self._open_index(read_only, rebuild)
         if unsaved:
-            from foxroom.store.unsaved import UnsavedState, refuse, unsaved_index
+            from foxroom.store.full_disk import UnsavedState, refuse, unsaved_index
 
             local, opening = UnsavedState(self.folder), unsaved_index(self._index_path)
         with opening as index:
@@ -187,7 +187,7 @@ class Store:
         """What the operation has not committed is dropped."""
         path, resident = self._index_path, None if read_only else _residents.get(self.folder)
         if os.path.exists(path + UNFLUSHED):
-            from foxroom.store.resident import may_be_torn
+            from foxroom.store.open_index import may_be_torn
 
             rebuild = rebuild or may_be_torn(path)
         if read_only:

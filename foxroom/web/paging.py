@@ -3,9 +3,9 @@
 from collections.abc import Callable, Mapping, Sequence
 from typing import Generic, NamedTuple, Protocol, TypeVar
 
-from foxroom.api.talk import DEFAULT_LIMIT
 from foxroom.core.errors import BadInput
 from foxroom.core.names import same_name
+from foxroom.features.messages.api import DEFAULT_LIMIT
 
 
 class _Named(Protocol):

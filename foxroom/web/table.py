@@ -5,10 +5,11 @@ from functools import cached_property
 from typing import Any, NamedTuple, TypeVar
 
 from foxroom import Entry, Project, Room, Token
-from foxroom.api.browsing import Browser
+from foxroom.api import exports
 from foxroom.api.operations import Function, Operation, Parameter, operation_of
 from foxroom.api.serving import Serving
 from foxroom.api.validation import Arguments
+from foxroom.features.messages.browsing_api import Browser
 
 Handler = TypeVar("Handler", bound=Function | Operation)
 ROOM = "/api/rooms/{room}"
@@ -68,7 +69,7 @@ class Route:
 
     @cached_property
     def returns(self) -> Any:
-        return self.operation.returns
+        return self.operation.returns(vars(exports))
 
     @cached_property
     def fields(self) -> Arguments:

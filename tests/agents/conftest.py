@@ -6,7 +6,7 @@ import pytest
 pytest.register_assert_rewrite("rig")
 
 from rig import Rig  # noqa: E402
-from support import SOURCE  # noqa: E402
+from sandboxes import SOURCE  # noqa: E402
 
 _ENVIRONMENT = dict(os.environ)  # a sandbox replaces it
 

@@ -11,8 +11,8 @@ from pathlib import Path
 
 from mock_model import MockModel
 
-from foxroom.agents.adapter import adapter_for
-from foxroom.agents.looking import DRAFT, READY, look
+from foxroom.agent_clis.adapter import adapter_for
+from foxroom.agent_clis.looking import DRAFT, READY, look
 from foxroom.core.screen import from_ansi
 from foxroom.terminals.tmux import Tmux
 from foxroom.terminals.wrapped import WrappedTerminal

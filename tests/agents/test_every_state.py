@@ -6,7 +6,7 @@ import pytest
 from mock_model import Step
 from rig import CLIS
 
-from foxroom.agents.looking import BUSY, DIALOG, DRAFT, READY
+from foxroom.agent_clis.looking import BUSY, DIALOG, DRAFT, READY
 
 
 @pytest.mark.parametrize("cli", CLIS)

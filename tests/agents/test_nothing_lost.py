@@ -4,7 +4,7 @@ import pytest
 from mock_model import Step
 from rig import CLIS
 
-from foxroom.agents.looking import DIALOG, DRAFT, READY
+from foxroom.agent_clis.looking import DIALOG, DRAFT, READY
 
 
 def times_remembered(agent, text):

@@ -7,7 +7,7 @@ import pytest
 import stand_in_agent
 import wrapping
 from panes import delivering, press, texts_until
-from support import wait_for
+from sandboxes import wait_for
 from wrapping import Recording
 
 from foxroom.terminals import zellij

@@ -1,6 +1,6 @@
 """Stores one more repository, as today's Foxroom writes it: `make stored-repository NAME=format-1-polls`.
 
-The room dev has every type of event, from tests/every_event.py. The rooms team/api and mail come from real use.
+The room dev has every type of event, from tests/helpers/every_event.py. The rooms team/api and mail come from real use.
 """
 
 import itertools
@@ -11,9 +11,9 @@ import sys
 from unittest import mock
 
 from every_event import history
-from hooking import Agent
+from hook_runner import Agent
+from sandboxes import scratch_sandbox
 from stored import DIGESTS, RETRIED, SYNC_BRANCH, Stored, date_local_state, own_state_of, rooms_of
-from support import scratch_sandbox
 
 from foxroom.api.serving import Serving
 from foxroom.core import clock

@@ -3,7 +3,7 @@
 import sys
 from pathlib import Path
 
-from support import scratch_sandbox
+from sandboxes import scratch_sandbox
 from surface import AREAS, REQUIRED, look_at
 
 FOLDER = Path(__file__).parent / "surface"

@@ -4,7 +4,7 @@ import ast
 import re
 from functools import cache
 
-from support import SOURCE
+from sandboxes import SOURCE
 
 import foxroom
 

@@ -11,17 +11,18 @@ from typing import get_args, get_type_hints
 
 import click
 import source
+from sandboxes import SOURCE
 from stored import Stored
-from support import SOURCE
 from usage import COMMANDS, TOOL_CALLS
 
 import foxroom
-from foxroom.api import choices, mail_requests
+from foxroom.api import choices
 from foxroom.cli import aliases
 from foxroom.cli.call import common_options
 from foxroom.cli.commands import foxroom as root_command
 from foxroom.cli.mail import foxroom_mail
 from foxroom.cli.main import run
+from foxroom.features.mail import requests_api
 from foxroom.mcp.connection import Connection
 from foxroom.mcp.results import as_object
 from foxroom.mcp.tool import in_brief
@@ -160,8 +161,8 @@ def _parameters(function):
 
 def typed_json():
     """The fields of each result, as `to_data` spells them, and the results that they hold."""
-    for operation in mail_requests._OPERATIONS:
-        fields = mail_requests.arguments_of(operation)
+    for operation in requests_api._OPERATIONS:
+        fields = requests_api.arguments_of(operation)
         yield (
             f"a request to the mailbox: {operation}",
             [*fields.schemas, *["type"] * (fields.own_name("type") == "kind")],

@@ -5,12 +5,12 @@ import shutil
 
 import pytest
 import source
-from hooking import Agent
+from hook_runner import Agent
+from sandboxes import SOURCE
 from stored import DIGESTS, RETRIED, Stored, differences, own_state_of, rooms_of
-from support import SOURCE
 
 from foxroom.api.serving import Serving
-from foxroom.features.forms import STAND_IN
+from foxroom.features.fields.forms import STAND_IN
 
 every_stored = pytest.mark.parametrize("stored", Stored.all(), ids=lambda stored: stored.name)
 
@@ -47,7 +47,7 @@ def test_each_type_of_event_that_the_code_or_the_manual_knows_is_stored():
     actions = {type.partition(".")[2] for type in documented} - {"pulse"}  # other constants of the same names
     known = {type for type in documented | (written - actions) | named if not type.endswith(STAND_IN)}
     assert {"pulse", "task.claimed", "shift.lost"} <= written | named, "the source is no longer understood"
-    assert unstored(known) == [], "Add each to tests/every_event.py, then run: make stored-repository NAME=…"
+    assert unstored(known) == [], "Add each to tests/helpers/every_event.py, then run: make stored-repository NAME=…"
 
 
 @every_stored

@@ -6,7 +6,7 @@ import shutil
 from contextlib import contextmanager
 
 from playwright.sync_api import expect, sync_playwright
-from support import PATIENCE
+from sandboxes import PATIENCE
 
 _NAMES = ("chromium", "chromium-browser", "google-chrome")
 _OFF_THE_NETWORK = ["--disable-gpu", "--disable-quic", "--disable-background-networking", "--disable-component-update"]

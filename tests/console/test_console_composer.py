@@ -2,8 +2,8 @@
 
 from browsing import box, button, entry
 from playwright.sync_api import expect
+from sandboxes import wait_for
 from serving import serve
-from support import wait_for
 
 KEY = "ghp_" + "a1B2c3D4e5F6" * 3
 

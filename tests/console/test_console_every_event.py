@@ -1,7 +1,7 @@
 """The console on a history with every type of event, whose texts and names are all poisoned."""
 
 from every_event import history
-from harm import TEXTS, acting_characters, poisoned, renamed
+from hostile_text import TEXTS, acting_characters, poisoned, renamed
 from playwright.sync_api import expect
 
 VIEWS = ("timeline?thread=m1", "needs?task=t1", "board?task=t6", "epics?epic=p1", "reminders", "search?q=FORGED")

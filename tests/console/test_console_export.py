@@ -4,7 +4,7 @@ import pytest
 from browsing import entry, open_view
 from hostile import check_page, hostile_room
 from playwright.sync_api import expect
-from support import message
+from sandboxes import message
 from workday import workday
 
 

@@ -2,9 +2,9 @@
 
 from browsing import box, button, entry, open_view
 from playwright.sync_api import expect
+from sandboxes import message, wait_for
 from scenes import exchange
 from serving import serve
-from support import message, wait_for
 
 from foxroom.core import clock
 

@@ -3,9 +3,9 @@
 import pytest
 from browsing import button, open_view
 from playwright.sync_api import expect
+from sandboxes import wait_for
 from scenes import HOUR, exchange, shift_time
 from serving import serve
-from support import wait_for
 from workday import workday
 
 

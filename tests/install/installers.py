@@ -5,7 +5,7 @@ import subprocess
 import sys
 from pathlib import Path
 
-from support import SOURCE
+from sandboxes import SOURCE
 
 REAL_ENVIRONMENT = dict(os.environ)  # a sandbox replaces it
 TOOLS = Path(sys.executable).parent

@@ -3,4 +3,4 @@
 set -euo pipefail
 cd "$(dirname "$0")/../.."
 make --no-print-directory install tmux
-exec .venv/bin/python -m pytest -n auto tests/regression tests/test_loop.py tests/test_delivery.py "$@"
+exec .venv/bin/python -m pytest -n auto tests/features/{loop,delivery,follow_ups,reminders} "$@"

@@ -2,7 +2,7 @@
 
 import pytest
 from planning import planned
-from support import SOURCE
+from sandboxes import SOURCE
 
 MODULES = SOURCE / ".venv/tools/node_modules"
 TEXTS = ["Plain", 'Say "hi"', "It's: #1", "Both ' and \"", 'C:\\dir "x"', "null", "long words " * 30 + "end", "重试 ✓"]

@@ -7,7 +7,7 @@ from typing import Any
 
 from foxroom.core.clock import from_iso, to_iso
 from foxroom.core.text import first_line, is_utf8
-from foxroom.features.forms import status_named
+from foxroom.features.fields.forms import status_named
 from foxroom.features.imports.records import BadRecord, Problem
 from foxroom.features.tasks.model import PENDING
 from foxroom.features.tasks.task_workflow import TASKS

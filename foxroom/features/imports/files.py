@@ -5,15 +5,15 @@ import time
 from collections import deque
 from collections.abc import Collection
 
-from foxroom.exchange.elsewhere import existing_elsewhere
-from foxroom.exchange.history import with_history
-from foxroom.exchange.upkeep import after_storing
-from foxroom.exchange.views import View, write_views
 from foxroom.features.entities import task_entity
-from foxroom.features.filing.files import VIEW_RULES, left_to_the_hook
+from foxroom.features.task_files.writing import VIEW_RULES, left_to_the_hook
 from foxroom.features.tasks.queries import find_task
 from foxroom.store.session import Session
 from foxroom.store.store import Store
+from foxroom.sync.history import with_history
+from foxroom.sync.incoming_files import existing_elsewhere
+from foxroom.sync.upkeep import after_storing
+from foxroom.sync.views import View, write_views
 
 _LONGEST_HOLD = 0.2  # seconds of rewriting files, after which others get the lock
 

@@ -4,7 +4,7 @@ from collections.abc import Mapping, Sequence
 
 from foxroom.core import secrets
 from foxroom.core.text import to_json
-from foxroom.features.forms import LONGEST_TITLE
+from foxroom.features.fields.forms import LONGEST_TITLE
 from foxroom.features.imports.records import Comment, Problem, Record
 from foxroom.features.imports.versions import DEFAULTS, Values
 from foxroom.store.redactions import REDACTED

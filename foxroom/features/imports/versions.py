@@ -15,7 +15,7 @@ from foxroom.core.ids import derived_id
 from foxroom.core.names import SYSTEM
 from foxroom.core.text import to_json
 from foxroom.features.entities import IMPORTED, IMPORTED_COMMENT
-from foxroom.features.forms import LISTS, list_change
+from foxroom.features.fields.forms import LISTS, list_change
 from foxroom.features.imports.records import Record
 from foxroom.features.tasks.imported import in_order_of_versions, place_of
 from foxroom.features.tasks.model import PENDING

@@ -6,7 +6,7 @@ from foxroom.core.errors import BadInput, Refused, use_one_of
 from foxroom.core.event import Event
 from foxroom.core.hints import suggest
 from foxroom.core.names import same_name
-from foxroom.features.checks import checked_texts
+from foxroom.features.fields.checks import checked_texts
 from foxroom.features.interviews.model import DUE, STARTED, STEPS, VERDICTS, Interview, fits
 from foxroom.features.interviews.queries import get_interview, is_dropped, obligation
 from foxroom.features.rooms.model import Member, Room

@@ -1,1 +1,1 @@
-"""Messages, threads, debts and read marks."""
+"""Sending, reading and acknowledging messages."""

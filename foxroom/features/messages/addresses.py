@@ -4,10 +4,10 @@ from collections.abc import Sequence
 
 from foxroom.core.errors import did_you_mean
 from foxroom.core.names import checked_member_name, same_name
-from foxroom.features.rooms.directory import directory, find_among
-from foxroom.features.rooms.identity import seats
+from foxroom.features.members.directory import directory, find_among
+from foxroom.features.members.identity import seats
+from foxroom.features.members.presence import is_here
 from foxroom.features.rooms.model import AGENT, EVERYONE, MAIL, Member, Room
-from foxroom.features.rooms.presence import is_here
 from foxroom.features.rooms.queries import get_member
 from foxroom.store.session import Session
 

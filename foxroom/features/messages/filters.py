@@ -9,7 +9,6 @@ from foxroom.core.errors import BadInput, check_limit, use_one_of
 from foxroom.core.event import Event
 from foxroom.core.names import same_name
 from foxroom.core.text import is_utf8
-from foxroom.features.messages.marks import Span, is_unread, unread_spans
 from foxroom.features.messages.model import (
     MARKERS,
     NOBODY,
@@ -23,6 +22,7 @@ from foxroom.features.messages.model import (
 )
 from foxroom.features.messages.operations import headers, read
 from foxroom.features.messages.priorities import checked_priority
+from foxroom.features.messages.read_marks import Span, is_unread, unread_spans
 from foxroom.features.rooms.model import EVERYONE, UNREAD, Room
 from foxroom.features.rooms.queries import find_member, get_event, get_member, membership
 from foxroom.store.session import Session

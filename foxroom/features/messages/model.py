@@ -6,6 +6,7 @@ from collections import defaultdict
 from foxroom.core.event import Event
 from foxroom.core.names import same_name
 from foxroom.features.entities import IMPORTED, IMPORTED_COMMENT, READY_TYPES
+from foxroom.features.messages.prose import prose_of
 from foxroom.features.rooms.model import EVERYONE, SEEN, UNREAD
 from foxroom.store.folding import Folded, Notice
 from foxroom.store.states import PRIORITIES
@@ -29,8 +30,6 @@ _OF_WORK = ("task.", "story.", "milestone.reviewed", "epic.finalized", "epic.clo
 _QUIET = ("task.touched", "story.touched", *READY_TYPES, IMPORTED, IMPORTED_COMMENT)
 TO_ALL = (EVERYONE, "*")  # as a recipient
 
-WIDE_AT_SIGN = "\uff20"
-_FENCE = r"\s*+(`{3,}+(?!.*`)|~{3,})"
 _BRACKETED = r"(?<![A-Z0-9_)])\[([A-Z]+)\](?!\([^ )]{0,200}[./#])"  # neither rows[status] nor the link [result](url)
 
 
@@ -53,35 +52,6 @@ def markers_of(event: Event) -> tuple[str, ...]:
         return ()
     words = re.findall(_BRACKETED, prose_of(text).upper())
     return tuple(marker for marker in MARKERS if marker in words)
-
-
-def prose_of(text: str) -> str:
-    """Without fenced blocks and `code`."""
-    if "`" not in text and "~~~" not in text:
-        return text
-    lines, fence = [], None
-    for line in text.split("\n"):
-        opening = re.match(_FENCE, line)
-        if fence is None and opening is None:
-            lines.append(line)
-        elif opening and (fence is None or opening[1].startswith(fence)):
-            fence = opening[1] if fence is None else None
-    return "\n".join(_without_spans(paragraph) for paragraph in re.split(r"\n\s*\n", "\n".join(lines)))
-
-
-def _without_spans(paragraph: str) -> str:
-    """A run of backticks opens a span only if one as long follows."""
-    pieces = re.split("(`+)", paragraph)
-    last = {piece: place for place, piece in enumerate(pieces) if place % 2}
-    kept, opened = [], None
-    for place, piece in enumerate(pieces):
-        if opened is None and place % 2 and last[piece] > place:
-            opened = piece
-        elif opened is None:
-            kept.append(piece)
-        elif place % 2 and piece == opened:
-            opened = None
-    return " ".join(kept)
 
 
 def label(name: str, value: object) -> str:

@@ -5,8 +5,8 @@ from collections.abc import Iterable
 
 from foxroom.core import clock
 from foxroom.core.event import Event
-from foxroom.features.messages.marks import addressed_in, is_addressed, unread_spans
 from foxroom.features.messages.model import CLAIMED, OWED
+from foxroom.features.messages.read_marks import addressed_in, is_addressed, unread_spans
 from foxroom.features.rooms.model import UNREAD, Room
 from foxroom.features.rooms.queries import get_room, membership
 from foxroom.store.session import Session
@@ -62,6 +62,6 @@ def needs_of(session: Session, event: Event, member: str) -> tuple[str, ...]:
 def is_missed_turn(session: Session, event: Event) -> bool:
     if event.type != "turn.started":
         return False
-    from foxroom.features.messages.floor import is_over
+    from foxroom.features.turns.operations import is_over
 
     return is_over(session, get_room(session, event.room), event, clock.now_ms())

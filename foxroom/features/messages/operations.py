@@ -7,19 +7,11 @@ from foxroom.core.errors import BadInput, NotFound, Refused, check_limit, use_on
 from foxroom.core.event import Event
 from foxroom.core.names import SYSTEM, same_name
 from foxroom.core.text import checked_text
-from foxroom.features.messages.marks import mark_read
-from foxroom.features.messages.model import (
-    KINDS,
-    NORMAL,
-    REPLY,
-    TO_ALL,
-    WIDE_AT_SIGN,
-    asked_by,
-    thread_entity,
-    thread_of,
-)
+from foxroom.features.members.identity import Actor
+from foxroom.features.messages.model import KINDS, NORMAL, REPLY, TO_ALL, asked_by, thread_entity, thread_of
 from foxroom.features.messages.priorities import checked_priority
-from foxroom.features.rooms.identity import Actor
+from foxroom.features.messages.prose import WIDE_AT_SIGN
+from foxroom.features.messages.read_marks import mark_read
 from foxroom.features.rooms.model import EVERYONE, OPEN_MODE, PERSON, Member, Room
 from foxroom.features.rooms.queries import find_member, get_event, get_member, has_left, members
 from foxroom.store.session import Session
@@ -63,7 +55,7 @@ def send(
     recipient, mentions = _addressees(session, room, sender, to, parent)
     fields: dict[str, object] = {"to": recipient, "body": text, **{name: more[name] for name in more if more[name]}}
     if takes_turns:
-        from foxroom.features.messages.floor import announce_turn, take_floor, warn_of_the_silent
+        from foxroom.features.turns.operations import announce_turn, take_floor, warn_of_the_silent
 
         fields["role_at_send"] = take_floor(session, room, sender, now)
     if ("@" in text or WIDE_AT_SIGN in text) and not is_quoted:
@@ -78,7 +70,7 @@ def send(
         asked = _asked(session, room, sender, recipient, mentions, parent)
         fields.update(flags, **({} if asked == [recipient] else {"asked": asked}))
     if sender.kind != PERSON:
-        from foxroom.features.messages.guards import guard, in_a_shift, is_paused
+        from foxroom.features.messages.flood_guards import guard, in_a_shift, is_paused
 
         guard(session, room, sender, fields, now)
         if is_paused(session, room):
@@ -147,7 +139,7 @@ def _addressees(
     try:
         return get_member(session, room, to).id, []
     except NotFound:  # a person's short name serves here as it does in a mention
-        from foxroom.features.rooms.directory import find_among
+        from foxroom.features.members.directory import find_among
 
         if named := find_among(session, members(session, room), to.removeprefix("@")):
             return named.id, []

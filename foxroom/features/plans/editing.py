@@ -2,11 +2,11 @@
 
 from collections.abc import Mapping, Sequence
 
-from foxroom.features.checks import as_items, changed_list, checked_items, checked_texts
-from foxroom.features.forms import LINES, WORDS
+from foxroom.features.fields.checks import as_items, changed_list, checked_items, checked_texts
+from foxroom.features.fields.forms import LINES, WORDS
 from foxroom.features.plans.milestones import get_open_milestone
 from foxroom.features.plans.model import Plan
-from foxroom.features.plans.recording import edit, require_lead
+from foxroom.features.plans.rules import edit, require_lead
 from foxroom.features.rooms.model import Member, Room
 from foxroom.features.rooms.queries import get_writer
 from foxroom.store.session import Session

@@ -8,14 +8,14 @@ from foxroom.core.hints import suggest
 from foxroom.core.ids import derived_id
 from foxroom.core.names import as_member_name, same_name
 from foxroom.core.text import first_line, in_brief
-from foxroom.features.checks import checked_items, checked_texts
 from foxroom.features.entities import CHORES
-from foxroom.features.forms import LINES, LONGEST_LINE, WORDS
+from foxroom.features.fields.checks import checked_items, checked_texts
+from foxroom.features.fields.forms import LINES, LONGEST_LINE, WORDS
 from foxroom.features.plans import model
 from foxroom.features.plans.log import APPENDED, LogEntry, log_entry_of
 from foxroom.features.plans.model import EPIC, MILESTONE, Plan, Proposal, Question
 from foxroom.features.plans.queries import find_plan, get_epic
-from foxroom.features.plans.recording import create, leads, out_of_order, record, require_lead, require_open_epic
+from foxroom.features.plans.rules import create, leads, out_of_order, record, require_lead, require_open_epic
 from foxroom.features.rooms.model import Member, Room
 from foxroom.features.rooms.queries import get_event, get_writer
 from foxroom.store.session import Session

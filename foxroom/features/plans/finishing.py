@@ -3,17 +3,16 @@
 from foxroom.core.errors import BadInput, Refused
 from foxroom.core.hints import suggest
 from foxroom.core.text import in_brief
-from foxroom.features.checks import checked_texts
-from foxroom.features.forms import status_named
+from foxroom.features.fields.checks import checked_texts
+from foxroom.features.fields.forms import status_named
 from foxroom.features.plans import model
 from foxroom.features.plans.epics import require_finalized
 from foxroom.features.plans.model import MILESTONE, Plan
 from foxroom.features.plans.queries import milestones_of
-from foxroom.features.plans.recording import out_of_order, record, require_lead, require_open_epic
+from foxroom.features.plans.rules import out_of_order, record, require_lead, require_open_epic
 from foxroom.features.rooms.model import Member, Room
 from foxroom.features.tasks.model import Task
-from foxroom.features.tasks.progress import counts_in, progress_in
-from foxroom.features.tasks.stories import defer_unstarted
+from foxroom.features.tasks.stories import counts_in, defer_unstarted, progress_in
 from foxroom.store.session import Session
 
 

@@ -3,12 +3,12 @@
 from foxroom.core.errors import BadInput, Refused
 from foxroom.core.hints import suggest
 from foxroom.core.ids import derived_id
-from foxroom.features.checks import checked_texts
+from foxroom.features.fields.checks import checked_texts
 from foxroom.features.plans import model
 from foxroom.features.plans.epics import require_finalized
 from foxroom.features.plans.model import EPIC, MILESTONE, Plan, Proposal
 from foxroom.features.plans.queries import get_current_plan, milestones_of
-from foxroom.features.plans.recording import create, edit, out_of_order, require_lead, require_open_epic
+from foxroom.features.plans.rules import create, edit, out_of_order, require_lead, require_open_epic
 from foxroom.features.rooms.model import Member, Room
 from foxroom.features.rooms.queries import among, the_one
 from foxroom.store.session import Session

@@ -3,9 +3,9 @@
 from typing import NamedTuple
 
 from foxroom.core.event import Event
-from foxroom.features import forms
 from foxroom.features.entities import CHORES
-from foxroom.features.forms import Sets, Slot, plan_effects
+from foxroom.features.fields import forms
+from foxroom.features.fields.forms import Sets, Slot, plan_effects
 
 EPIC, MILESTONE = "epic", forms.MILESTONE
 DISCOVERY, INTAKE, READY_TO_FINALIZE = "discovery", "intake_in_progress", "ready_to_finalize"

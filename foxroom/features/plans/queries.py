@@ -6,13 +6,14 @@ from typing import Any
 from foxroom.core.errors import BadInput, NotFound
 from foxroom.core.hints import suggest
 from foxroom.core.ids import is_id
-from foxroom.features.drafted import take_up_draft, take_up_new_file
 from foxroom.features.entities import plan_entity
+from foxroom.features.fields.checks import take_up_draft, take_up_new_file
 from foxroom.features.plans.model import EPIC, MILESTONE, Plan, Proposal, Question
 from foxroom.features.rooms.model import Room
 from foxroom.features.rooms.queries import MOST_CANDIDATES, no_such_id, unambiguous
+from foxroom.store.facets import Facets
 from foxroom.store.session import Session
-from foxroom.store.states import Facets, facet
+from foxroom.store.states import facet
 
 
 def find_plan(session: Session, room: str, id: str) -> Plan | None:

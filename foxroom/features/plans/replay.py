@@ -5,7 +5,7 @@ from typing import Any
 
 from foxroom.core.event import Event
 from foxroom.core.names import same_name
-from foxroom.features.forms import Edit, Form, Values, file_of, in_force, is_outrun, is_stand_in, with_stand_ins
+from foxroom.features.fields.forms import Edit, Form, Values, file_of, in_force, is_outrun, is_stand_in, with_stand_ins
 from foxroom.features.messages.model import REPLY
 from foxroom.features.plans import model
 from foxroom.features.plans.model import EPIC, Plan, Proposal, Question, effects, kind_of

@@ -1,7 +1,7 @@
 """How a plan's events read."""
 
 from foxroom.core.event import Event
-from foxroom.features.forms import changes_in
+from foxroom.features.fields.forms import changes_in
 from foxroom.features.plans import model
 from foxroom.features.plans.log import APPENDED, LISTS
 

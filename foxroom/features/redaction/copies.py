@@ -8,13 +8,12 @@ from collections.abc import Iterable, Iterator
 
 from foxroom.core.event import Event
 from foxroom.features.entities import plan_entity
-from foxroom.features.filing.kinds import effects_of, form_of
-from foxroom.features.forms import TEXTS, fingerprint, is_stand_in
+from foxroom.features.fields.forms import TEXTS, fingerprint, is_stand_in
 from foxroom.features.plans import model as plans
 from foxroom.features.plans.epics import proposable_texts
-from foxroom.features.redaction.following import COPYING
 from foxroom.features.reservations.model import MADE
-from foxroom.features.text_fields import EDITED_LISTS, has_text
+from foxroom.features.task_files.kinds import effects_of, form_of
+from foxroom.features.timeline.text_fields import COPYING, EDITED_LISTS, has_text
 from foxroom.store.redactions import REDACTED, REDACTION, scrubbed
 from foxroom.store.session import Session
 

@@ -8,16 +8,17 @@ from foxroom.core import files
 from foxroom.core.document import BrokenDocument, Document
 from foxroom.core.errors import FoxroomError
 from foxroom.core.event import Event
-from foxroom.exchange.erase import Hidden, rewrite_uncommitted, scrubbed_segment
-from foxroom.exchange.views import updated
-from foxroom.features.filing.files import VIEW_RULES
-from foxroom.features.filing.kinds import entity_at
-from foxroom.features.rooms.agent_records import LAST_SCREEN
-from foxroom.features.work_queue import forget_errors
+from foxroom.features.members.agent_records import LAST_SCREEN
+from foxroom.features.search import index
+from foxroom.features.task_files.kinds import entity_at
+from foxroom.features.task_files.writing import VIEW_RULES
+from foxroom.features.workers.leases import forget_errors
 from foxroom.git.checkout import Checkout
-from foxroom.store import erasure, layout, redactions, responses, scan, search_index
+from foxroom.store import erasure, layout, redactions, saved_responses, scan
 from foxroom.store.refresh import refresh
 from foxroom.store.session import Session
+from foxroom.sync.erase import Hidden, rewrite_uncommitted, scrubbed_segment
+from foxroom.sync.views import updated
 
 
 def erase(session: Session, checkouts: Sequence[Checkout], *, everything: bool) -> None:
@@ -95,8 +96,8 @@ def _blanked(hidden: Hidden, event: Event) -> bytes | None:
 
 def _forget_local_copies(session: Session, events: Collection[Event]) -> None:
     folder = layout.state_folder(session.checkout)
-    search_index.delete(folder)
-    responses.forget_all(folder)
+    index.delete(folder)
+    saved_responses.forget_all(folder)
     for member in session.local.keys_under(LAST_SCREEN):
         session.local.put(LAST_SCREEN, member, value={**session.local.get(LAST_SCREEN, member), "text": ""})
     # A worker's output is kept under the id of the request, and may hold the words of the request or of the answer.

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from foxroom.core.errors import Refused
 from foxroom.core.event import Event
 from foxroom.features.messages.model import forward_link
+from foxroom.features.timeline.text_fields import COPYING
 from foxroom.store import erasure, layout
 from foxroom.store.folding import hide
 from foxroom.store.redactions import has_redactions
@@ -12,7 +13,6 @@ from foxroom.store.scan import Changes
 from foxroom.store.session import Session
 from foxroom.store.store import Store
 
-COPYING = ("task:", "plan:", "reservation:")  # the entities whose events repeat texts
 _COPIES_FROM_ANOTHER_ENTITY = ("proposal", "held_since")  # fields of a milestone's start, and of a renewal
 
 
@@ -79,7 +79,7 @@ def _may_hold_hidden(session: Session, changes: Changes) -> bool:
         return True
     if not changes.views:
         return False
-    from foxroom.features.filing.kinds import entity_at
+    from foxroom.features.task_files.kinds import entity_at
 
     shown = {(layout.locate(path)[0], entity_at(path)) for path in changes.views}
     return not shown.isdisjoint(erasure.hidden_entities(session.ledger.index))

@@ -9,22 +9,22 @@ from foxroom.core.event import Event
 from foxroom.core.hints import suggest
 from foxroom.core.names import same_name
 from foxroom.core.text import in_brief, to_json
-from foxroom.exchange.erase import git_has
 from foxroom.features.entities import plan_entity, task_entity
-from foxroom.features.filing.files import Filed, record_of, update_files
-from foxroom.features.filing.kinds import effects_of, form_of
-from foxroom.features.forms import CREATING, TEXTS
+from foxroom.features.fields.forms import CREATING, TEXTS
 from foxroom.features.messages.model import forward_link
 from foxroom.features.redaction.copies import Copies, items_among, renewed_by
 from foxroom.features.redaction.erasing import erase_uncommitted
 from foxroom.features.rooms.model import PERSON, Member, Room
 from foxroom.features.rooms.queries import get_event, require_coordinator
+from foxroom.features.task_files.kinds import effects_of, form_of
+from foxroom.features.task_files.writing import Filed, record_of, update_files
 from foxroom.features.tasks.task_workflow import is_creation
-from foxroom.features.text_fields import EDITED_LISTS, LISTS, PROSE, PROSE_LISTS, text_fields
+from foxroom.features.timeline.text_fields import EDITED_LISTS, LISTS, PROSE, PROSE_LISTS, text_fields
 from foxroom.store.redactions import REDACTED, REDACTION, hidden_fields
 from foxroom.store.session import Session
 from foxroom.store.store import Store
 from foxroom.store.timeline import END
+from foxroom.sync.erase import git_has
 
 # Fields whose value an entity keeps, so that its later events may carry the value on.
 _KEPT = ("title", "description", "goal", "brief", "review", "topic", "role", "name", "branch")

@@ -5,7 +5,7 @@ from foxroom.core.errors import BadInput, Refused
 from foxroom.core.hints import suggest
 from foxroom.core.ids import derived_id, is_id
 from foxroom.core.names import SYSTEM, same_name
-from foxroom.features.messages.guards import is_paused
+from foxroom.features.messages.flood_guards import is_paused
 from foxroom.features.messages.model import ACK, thread_entity
 from foxroom.features.plans.model import ENDED
 from foxroom.features.plans.queries import find_plan

@@ -1,1 +1,1 @@
-"""Rooms, their members, and who is acting."""
+"""Rooms and their settings."""

@@ -6,8 +6,8 @@ from foxroom.core.errors import Refused
 from foxroom.core.hints import suggest
 from foxroom.core.names import checked_member_name, checked_room_name
 from foxroom.core.text import checked_text
-from foxroom.features.rooms.enlisting import enlist, note_alive
-from foxroom.features.rooms.identity import Actor, take_seat
+from foxroom.features.members.admission import enlist, note_alive
+from foxroom.features.members.identity import Actor, take_seat
 from foxroom.features.rooms.model import PERSON, Member, Room
 from foxroom.features.rooms.queries import coordinates, find_member, get_member, get_room, require_coordinator
 from foxroom.features.rooms.settings import checked_settings, settings_of

@@ -11,7 +11,7 @@ from foxroom.core.hints import suggest
 from foxroom.core.ids import is_id, meant_by
 from foxroom.core.names import is_room_name, same_name
 from foxroom.core.text import is_utf8
-from foxroom.features.rooms.identity import in_this_clone, seats
+from foxroom.features.members.identity import in_this_clone, seats
 from foxroom.features.rooms.model import PERSON, PRESENT, ROOM, Member, Membership, Room, member_entity
 from foxroom.store.session import Session
 

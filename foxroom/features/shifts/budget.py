@@ -6,7 +6,7 @@ from foxroom.core import clock
 from foxroom.core.errors import Refused
 from foxroom.core.hints import suggest
 from foxroom.core.names import SYSTEM
-from foxroom.features.rooms.liveness import in_a_sandbox
+from foxroom.features.members.liveness import in_a_sandbox
 from foxroom.features.shifts.model import TURN, Shift, shift_entity, shift_from
 from foxroom.features.shifts.queries import governing_shift
 from foxroom.store.local import LocalState

@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 
 from foxroom.core import clock
 from foxroom.core.event import Event
-from foxroom.features.messages.guards import SHIFT_UNDER_WAY
+from foxroom.features.messages.flood_guards import SHIFT_UNDER_WAY
 from foxroom.features.rooms.model import UNREAD
 from foxroom.store.folding import Folded, Notice
 from foxroom.store.timeline import END
@@ -149,3 +149,19 @@ def _notices(events: list[Event]) -> list[Notice]:
 
 def _member_in(event: Event) -> str:
     return (event.text("member") or event.text("to") or "").casefold()
+
+
+class Hand(NamedTuple):
+    id: str
+    can_work: bool  # it is there, can be woken and may write
+    is_out: bool  # it has exited, or is at its usage limit
+    in_a_turn: bool
+    rests: bool  # it is known to be idle; of one that reports no turns, that cannot be known
+    has_letters: bool  # something is on its way to it
+    woken_at: int  # by this shift; 0 if never
+    finished_its_turn: bool  # since then
+    quiet_since: int
+
+    @property
+    def is_free(self) -> bool:
+        return self.can_work and not (self.in_a_turn or self.has_letters)

@@ -7,11 +7,10 @@ from foxroom.core.event import Event
 from foxroom.core.ids import derived_id
 from foxroom.core.names import same_name
 from foxroom.features.entities import task_id_of
-from foxroom.features.messages.marks import mark_read
+from foxroom.features.messages.read_marks import mark_read
 from foxroom.features.rooms.model import Room
 from foxroom.features.shifts import wording, work
-from foxroom.features.shifts.hands import Hand
-from foxroom.features.shifts.model import OFFERED, PASSED, Offer, Shift
+from foxroom.features.shifts.model import OFFERED, PASSED, Hand, Offer, Shift
 from foxroom.features.shifts.operations import say
 from foxroom.features.shifts.queries import series
 from foxroom.features.tasks.model import CLAIMABLE, Task

@@ -5,7 +5,7 @@ from foxroom.core.clock import is_far_ahead
 from foxroom.core.event import Event
 from foxroom.core.ids import derived_id
 from foxroom.core.names import SYSTEM
-from foxroom.features.messages.guards import SHIFT_UNDER_WAY
+from foxroom.features.messages.flood_guards import SHIFT_UNDER_WAY
 from foxroom.features.rooms.model import PERSON, Member
 from foxroom.features.rooms.queries import get_room, is_person, members, membership
 from foxroom.features.shifts.model import STARTED, UNCLOSED, Shift, shift_entity, shift_from

@@ -11,7 +11,7 @@ from foxroom.features.messages.model import ASSIGNED
 from foxroom.features.messages.needs import heartbeats
 from foxroom.features.plans import model as plans
 from foxroom.features.plans.queries import find_plan, get_epic, milestones_of, within
-from foxroom.features.plans.recording import require_open_epic
+from foxroom.features.plans.rules import require_open_epic
 from foxroom.features.rooms.model import Room
 from foxroom.features.shifts.model import Shift
 from foxroom.features.tasks.model import (
@@ -29,8 +29,8 @@ from foxroom.features.tasks.ready import ready_work
 from foxroom.features.tasks.selection import Selection
 from foxroom.features.tasks.story_workflow import EDITED, MOVED
 from foxroom.features.tasks.task_workflow import ACTIONS
+from foxroom.store.facets import Facets
 from foxroom.store.session import Session
-from foxroom.store.states import Facets
 
 _OPEN_SHELVES = [shelf for shelf in shelves_for(OPEN) if shelf != shelf_of(STORY, PROPOSED)]
 _FINISHING = (ACTIONS["complete"].type, ACTIONS["edit"].type, MOVED, EDITED)

@@ -6,8 +6,8 @@ from typing import NamedTuple
 from foxroom.core import clock, ids
 from foxroom.core.event import Event
 from foxroom.core.names import as_member_name
-from foxroom.features.rooms.enlisting import enlist
-from foxroom.features.rooms.identity import Actor
+from foxroom.features.members.admission import enlist
+from foxroom.features.members.identity import Actor
 from foxroom.features.rooms.queries import get_room
 from foxroom.features.tasks.imported import old_ids_in
 from foxroom.features.tasks.model import STORY, VALIDATED, Task

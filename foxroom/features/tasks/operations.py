@@ -8,8 +8,8 @@ from foxroom.core.event import Event
 from foxroom.core.hints import suggest
 from foxroom.core.names import SYSTEM, same_name
 from foxroom.core.text import checked_text, in_brief
-from foxroom.features.checks import checked_texts
-from foxroom.features.forms import builds_on, text_bases
+from foxroom.features.fields.checks import checked_texts
+from foxroom.features.fields.forms import builds_on, text_bases
 from foxroom.features.rooms.model import PERSON, Member, Room
 from foxroom.features.rooms.queries import ask_the_coordinator, coordinates, get_writer
 from foxroom.features.tasks.model import ACCEPTED, COMPLETED, PROPOSED, UNDER_WAY, Task
@@ -108,7 +108,7 @@ def record_action(
 
 def require_allowed(session: Session, room: Room, member: Member, action: str, task: Task) -> None:
     if task.epic and task.status not in UNDER_WAY and action not in _POSSIBLE_IN_A_CLOSED_EPIC:
-        from foxroom.features.plans.recording import require_open_epic
+        from foxroom.features.plans.rules import require_open_epic
 
         require_open_epic(session, room.id, task.epic)
     if obstacle := obstacle_to(session, room, member, action, task):
@@ -140,7 +140,7 @@ def obstacle_to(session: Session, room: Room, member: Member, action: str, task:
 
 
 def _leads(session: Session, room: Room, member: Member, epic: str | None) -> bool:
-    from foxroom.features.plans.recording import leads  # only a story needs the code for plans
+    from foxroom.features.plans.rules import leads
 
     return leads(session, room, member, epic)
 

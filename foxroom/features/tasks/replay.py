@@ -6,7 +6,17 @@ from typing import Any
 from foxroom.core.event import Event
 from foxroom.core.names import same_name
 from foxroom.features.entities import IMPORTED, task_id_of
-from foxroom.features.forms import Edit, Form, Sets, Values, file_of, in_force, is_outrun, is_stand_in, with_stand_ins
+from foxroom.features.fields.forms import (
+    Edit,
+    Form,
+    Sets,
+    Values,
+    file_of,
+    in_force,
+    is_outrun,
+    is_stand_in,
+    with_stand_ins,
+)
 from foxroom.features.messages.model import ASSIGNED, CHASED, CLAIMED
 from foxroom.features.rooms.model import UNREAD
 from foxroom.features.tasks.imported import Source, in_order_of_versions

@@ -1,18 +1,18 @@
 """What only stories have: a place in an epic from the start, and moves by the name of a state."""
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from typing import NamedTuple
 
 from foxroom.core.errors import BadInput, Refused, use_one_of
 from foxroom.core.hints import suggest
 from foxroom.core.names import same_name
-from foxroom.features.checks import NONE, checked_texts
-from foxroom.features.forms import status_named
+from foxroom.features.fields.checks import NONE, checked_texts
+from foxroom.features.fields.forms import status_named
 from foxroom.features.plans.epics import require_finalized
 from foxroom.features.plans.milestones import get_open_milestone
 from foxroom.features.plans.model import EPIC, Plan
-from foxroom.features.plans.queries import find_plan, within
-from foxroom.features.plans.recording import leads, require_lead, require_open_epic
+from foxroom.features.plans.queries import find_plan, milestones_of, within
+from foxroom.features.plans.rules import leads, require_lead, require_open_epic
 from foxroom.features.rooms.model import Member, Room
 from foxroom.features.rooms.queries import ask_the_coordinator, get_writer
 from foxroom.features.tasks import operations
@@ -20,15 +20,20 @@ from foxroom.features.tasks.details import Details, fields_of_edit, fields_of_ne
 from foxroom.features.tasks.model import (
     ACCEPTED,
     BLOCKED,
+    COMPLETED,
+    DELIVERED,
     DONE,
     IN_PROGRESS,
     IN_REVIEW,
+    OPEN,
     PROPOSED,
     STORY,
     UNDER_WAY,
+    UNFINISHED,
     UNSTARTED,
     VALIDATED,
     Task,
+    shelf_of,
 )
 from foxroom.features.tasks.queries import list_stories
 from foxroom.features.tasks.story_workflow import STORIES
@@ -135,3 +140,29 @@ def _missing_step(story: Task, status: str) -> str:
     if ahead and status in (*ahead, BLOCKED):
         step = ahead[0]
     return "First: " + suggest("story state", story.room, story.id, step)
+
+
+_TO_DO = (*OPEN, *(shelf_of(STORY, status) for status in UNFINISHED if status != PROPOSED))
+_DONE = (COMPLETED, *(shelf_of(STORY, status) for status in DELIVERED))
+
+
+class Progress(NamedTuple):
+    """Of stories and tasks. What is proposed, deferred or canceled does not count, and nor do chores."""
+
+    done: int
+    total: int
+
+
+def counts_in(session: Session, milestone: Plan) -> dict[str, int]:
+    """Of its tasks and stories, by shelf."""
+    return session.states.count_by_shelf(milestone.room, within([milestone]))
+
+
+def progress_in(counts: Iterable[Mapping[str, int]]) -> Progress:
+    every = list(counts)
+    done, to_do = (sum(one.get(shelf, 0) for one in every for shelf in shelves) for shelves in (_DONE, _TO_DO))
+    return Progress(done, done + to_do)
+
+
+def progress_of(session: Session, epic: Plan) -> Progress:
+    return progress_in(counts_in(session, one) for one in milestones_of(session, epic) if not one.is_chores)

@@ -9,8 +9,8 @@ from typing import Any
 
 from foxroom.core.event import Event
 from foxroom.core.names import same_name
-from foxroom.features import forms
-from foxroom.features.forms import Edit, Sets, Slot, plan_effects
+from foxroom.features.fields import forms
+from foxroom.features.fields.forms import Edit, Sets, Slot, plan_effects
 from foxroom.features.rooms.model import Room
 from foxroom.features.tasks.model import (
     ACCEPTED,

@@ -5,9 +5,9 @@ from typing import Any
 
 from foxroom.core.event import Event
 from foxroom.core.names import same_name
-from foxroom.features import forms
 from foxroom.features.entities import ADDED, IMPORTED
-from foxroom.features.forms import Edit, Sets, Slot, is_stand_in, values_in
+from foxroom.features.fields import forms
+from foxroom.features.fields.forms import Edit, Sets, Slot, is_stand_in, values_in
 from foxroom.features.rooms.model import Room
 from foxroom.features.tasks.model import BLOCKED, CANCELED, COMPLETED, IN_PROGRESS, OPEN, PENDING, STATUSES, TASK, Task
 from foxroom.features.tasks.workflow import (

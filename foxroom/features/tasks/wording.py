@@ -2,7 +2,7 @@
 
 from foxroom.core.event import Event
 from foxroom.features.entities import IMPORTED, IMPORTED_COMMENT, task_id_of
-from foxroom.features.forms import changes_in
+from foxroom.features.fields.forms import changes_in
 from foxroom.features.tasks.story_workflow import MOVED, STORIES
 from foxroom.features.tasks.task_workflow import TASKS, is_creation
 

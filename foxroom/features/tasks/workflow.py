@@ -6,8 +6,8 @@ from typing import Any, NamedTuple
 
 from foxroom.core.event import Event
 from foxroom.core.names import same_name
-from foxroom.features import forms
-from foxroom.features.forms import Edit, Sets, Slot
+from foxroom.features.fields import forms
+from foxroom.features.fields.forms import Edit, Sets, Slot
 from foxroom.features.rooms.model import Room
 from foxroom.features.tasks.model import Task
 

@@ -2,7 +2,7 @@
 
 from foxroom import Interview, Interviews
 from foxroom.api.operations import calling
-from foxroom.api.talk import DEFAULT_LIMIT
+from foxroom.features.messages.api import DEFAULT_LIMIT
 from foxroom.mcp.connection import Call
 from foxroom.mcp.results import Data, page, paged
 from foxroom.mcp.tool import IDS, Tool

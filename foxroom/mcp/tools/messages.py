@@ -4,8 +4,8 @@ from typing import Annotated, Any
 
 from foxroom import Filter, Room
 from foxroom.api.operations import Limit, calling, extending
-from foxroom.api.talk import DEFAULT_LIMIT
 from foxroom.core.arguments import about
+from foxroom.features.messages.api import DEFAULT_LIMIT
 from foxroom.mcp.connection import Call
 from foxroom.mcp.results import Data, entry_data, page, turn_data_in
 from foxroom.mcp.tool import Tool

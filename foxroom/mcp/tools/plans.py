@@ -3,11 +3,11 @@
 from typing import Annotated, Any
 
 from foxroom import LogEntry, Milestone, Stories, Story
-from foxroom.api.epics import DeliveryLog, Epics
-from foxroom.api.milestones import Milestones
 from foxroom.api.operations import Limit, calling, extending
-from foxroom.api.talk import DEFAULT_LIMIT
 from foxroom.core.arguments import one_of
+from foxroom.features.messages.api import DEFAULT_LIMIT
+from foxroom.features.plans.api import DeliveryLog, Epics
+from foxroom.features.plans.milestones_api import Milestones
 from foxroom.mcp.connection import Call
 from foxroom.mcp.results import Data, page, paged
 from foxroom.mcp.tool import IDS, Handler, Tool

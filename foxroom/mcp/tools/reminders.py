@@ -4,7 +4,7 @@ from typing import Any
 
 from foxroom import Reminder
 from foxroom.api.operations import calling, extending
-from foxroom.api.reminders import Reminders
+from foxroom.features.reminders.api import Reminders
 from foxroom.mcp.connection import Call
 from foxroom.mcp.results import paged
 from foxroom.mcp.tool import Tool

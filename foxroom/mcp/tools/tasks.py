@@ -4,9 +4,9 @@ from typing import Any
 
 from foxroom import Tasks
 from foxroom.api.operations import Limit, calling, extending
-from foxroom.api.talk import DEFAULT_LIMIT
-from foxroom.api.task_operations import TASK_OPERATIONS
-from foxroom.api.tasks import Statuses
+from foxroom.features.messages.api import DEFAULT_LIMIT
+from foxroom.features.tasks.actions_api import TASK_OPERATIONS
+from foxroom.features.tasks.api import Statuses
 from foxroom.mcp.connection import Call
 from foxroom.mcp.results import Data, page, paged
 from foxroom.mcp.tool import Tool

@@ -5,8 +5,8 @@ from typing import Annotated, Any
 from foxroom import BadInput
 from foxroom.api.choices import MODES
 from foxroom.api.operations import calling, extending
-from foxroom.api.turns import Turns
 from foxroom.core.arguments import about, one_of
+from foxroom.features.turns.api import Turns
 from foxroom.mcp.connection import Call
 from foxroom.mcp.results import Data, as_object, entry_data, turn_data
 from foxroom.mcp.tool import Tool

@@ -1,8 +1,8 @@
 """Epics."""
 
-from foxroom.api.epics import Epics
 from foxroom.api.exports import Entry, Epic, Question
 from foxroom.api.operations import Limit, calling
+from foxroom.features.plans.api import Epics
 from foxroom.web.paging import LIMIT, Page, page_among
 from foxroom.web.routes.common import of_type
 from foxroom.web.table import ROOM, Call, expose, route

@@ -3,11 +3,11 @@
 from typing import Any
 
 from foxroom import Room
-from foxroom.api.browsing import Browser, Unread
 from foxroom.api.exports import Entry, Filter
 from foxroom.api.operations import LONGEST_PAGE, Limit, calling, extending
 from foxroom.core.arguments import Words
 from foxroom.core.errors import BadInput
+from foxroom.features.messages.browsing_api import Browser, Unread
 from foxroom.web.paging import LIMIT, Page
 from foxroom.web.routes.common import of_type
 from foxroom.web.streams import Stream

@@ -4,9 +4,9 @@ import os
 from functools import cache
 from typing import Any, NamedTuple
 
-from foxroom.api.browsing import Unread
 from foxroom.api.exports import Entry, Peer
 from foxroom.api.operations import Limit
+from foxroom.features.messages.browsing_api import Unread
 from foxroom.web.console.markdown import tree_of
 from foxroom.web.openapi import document
 from foxroom.web.paging import LIMIT, Page, page_from, page_of

@@ -2,7 +2,7 @@
 
 from foxroom.api.exports import Entry, Reminder
 from foxroom.api.operations import Limit, calling
-from foxroom.api.reminders import Reminders
+from foxroom.features.reminders.api import Reminders
 from foxroom.web.paging import LIMIT, Page, page_among
 from foxroom.web.routes.common import of_type
 from foxroom.web.table import ROOM, Call, expose, route

@@ -5,10 +5,10 @@ from typing import Any, NamedTuple
 
 from foxroom import Room
 from foxroom.api.exports import SETTINGS, Entry, RoomInfo
-from foxroom.api.loops import loop_of
 from foxroom.api.operations import Function, Limit, Operation, Parameter, calling, extending, operation_of
 from foxroom.api.project import Project
 from foxroom.core.errors import BadInput
+from foxroom.features.loop.api import loop_of
 from foxroom.web.paging import LIMIT, Page, page_of
 from foxroom.web.table import ROOM, Call, expose, route
 

@@ -4,10 +4,10 @@ from typing import Any
 
 from foxroom.api.exports import Column, Entry, Task, Tasks
 from foxroom.api.operations import Function, Limit, Operation, calling, extending, operation_of
-from foxroom.api.task_operations import TASK_OPERATIONS
-from foxroom.api.tasks import Statuses
 from foxroom.api.validation import Arguments
 from foxroom.core.errors import NotFound, use_one_of
+from foxroom.features.tasks.actions_api import TASK_OPERATIONS
+from foxroom.features.tasks.api import Statuses
 from foxroom.web.paging import LIMIT, Page, first_of
 from foxroom.web.routes.common import of_type
 from foxroom.web.table import ROOM, Call, expose, route

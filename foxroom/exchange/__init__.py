@@ -1,1 +1,0 @@
-"""How a room meets git: set-up, commits, YAML views and merges."""

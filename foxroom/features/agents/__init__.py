@@ -1,0 +1,1 @@
+"""Starting, watching, restoring and stopping agents."""

@@ -1,0 +1,1 @@
+"""Bringing entries to members' panes, and deciding who is woken."""

@@ -1,0 +1,1 @@
+"""The fields that tasks, stories, epics and milestones share with their files."""

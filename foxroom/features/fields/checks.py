@@ -1,0 +1,72 @@
+"""Checking what is given for a task or a part of a plan, and taking up the hand edits of its file."""
+
+from collections.abc import Iterable, Mapping, Sequence
+
+from foxroom.core.errors import NotFound, Refused
+from foxroom.core.text import checked_text
+from foxroom.features.fields.forms import LONGEST_LINE, LONGEST_TITLE, LONGEST_WORD, WORDS, list_change
+from foxroom.features.rooms.model import Room
+from foxroom.git.checkout import MAIN
+from foxroom.store.session import Session
+
+NONE = ("", "none")  # in place of a parent, a milestone or an owner
+_LOWEST_TEXT_LIMIT = 500  # however short a room's messages are, a branch's name and a short reason must fit
+_OPTIONAL = ("description", "notes", "goal")
+
+
+def checked_texts(room: Room, given: Mapping[str, str | None]) -> dict[str, str]:
+    """Those that are given."""
+    longest = max(room.max_message_chars, _LOWEST_TEXT_LIMIT)
+    return {
+        name: checked_text(text, name, LONGEST_TITLE if name == "title" else longest, may_be_empty=name in _OPTIONAL)
+        for name, text in given.items()
+        if text is not None
+    }
+
+
+def as_items(given: Iterable[str]) -> list[str]:
+    """One text is one item, and not its letters."""
+    return [given] if isinstance(given, str) else list(given)
+
+
+def checked_items(given: Iterable[str], holds: str, what: str) -> list[str]:
+    longest = LONGEST_WORD if holds == WORDS else LONGEST_LINE
+    return list(dict.fromkeys(checked_text(item.strip(), what, longest) for item in as_items(given)))
+
+
+def changed_list(name: str, old: Sequence[str], added: Sequence[str], removed: Sequence[str]) -> dict[str, object]:
+    """An edit's fields, or none if nothing is given. The case of an item makes no other item."""
+    have, gone = {item.casefold() for item in old}, {item.strip().casefold() for item in removed}
+    if absent := [item for item in removed if item.strip().casefold() not in have]:
+        raise NotFound(
+            "unknown_item",
+            f"Its {name} do not include {absent[0]!r}.",
+            f"It has: {', '.join(map(repr, old)) or 'none'}.",
+        )
+    new = [item for item in old if item.casefold() not in gone]
+    new += [item for item in added if item.casefold() not in have - gone]
+    return list_change(name, old, new) if added or removed else {}
+
+
+def take_up_draft(session: Session, room: str, entity: str) -> bool:
+    """In a user's own command, records the hand edits of the entity's file here. Returns whether there were any."""
+    if session.recorder is None:
+        return False
+    here = (session.checkout.name, entity)
+    if own := [one for one in session.stand_ins.drafted(room, entity) if (one.checkout, one.entity) == here]:
+        session.recorder(session, own)
+    return bool(own)
+
+
+def take_up_new_file(session: Session, room: str, start: str) -> bool:
+    """For a name that no event knows: records the file that was made by hand for the entity which starts so."""
+    sources = session.stand_ins.drafted(room, start)
+    sources = [one for one in sources if one.entity == start] or sources
+    if len({one.entity for one in sources}) != 1:
+        return False
+    if take_up_draft(session, room, sources[0].entity):
+        return True
+    if session.recorder is None:
+        return False
+    where = "the main checkout" if sources[0].checkout == MAIN else f"the worktree {sources[0].checkout}"
+    raise Refused("draft", f"{sources[0].path} is still a draft in {where}.", "To record it, run there: foxroom commit")

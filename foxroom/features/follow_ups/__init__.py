@@ -1,0 +1,1 @@
+"""Following up on members who have gone quiet."""

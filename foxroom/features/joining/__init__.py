@@ -1,0 +1,1 @@
+"""Joining a room, leaving it and being removed."""

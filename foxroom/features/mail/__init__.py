@@ -1,0 +1,1 @@
+"""The mailbox, a room that takes any address."""

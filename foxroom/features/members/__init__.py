@@ -1,0 +1,1 @@
+"""Who is acting, who is in a room, and who is around."""

@@ -1,0 +1,1 @@
+"""Reading and typing into panes by hand."""

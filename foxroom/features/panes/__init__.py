@@ -1,0 +1,1 @@
+"""Which terminal pane stands for which member."""

@@ -1,0 +1,1 @@
+"""Reviewing what commits add to the rooms, and tracing code back to its reasons."""

@@ -1,0 +1,1 @@
+"""Setting up agent CLIs, bringing a set-up up to date, and taking it out."""

@@ -1,0 +1,1 @@
+"""Reports that span features: status, catchup, prime and the like."""

@@ -1,0 +1,1 @@
+"""The YAML files of tasks and plans, and hand edits of them."""

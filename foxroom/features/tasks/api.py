@@ -1,0 +1,305 @@
+"""A room's tasks, as one actor works on them."""
+
+from __future__ import annotations
+
+import builtins
+from collections.abc import Callable, Sequence
+from typing import TYPE_CHECKING, Annotated
+
+from foxroom.api.client import RoomClient, after_recording, record_drafts
+from foxroom.core.arguments import COMMA_SEPARATED, Priority, Words, one_of
+from foxroom.core.errors import check_limit
+from foxroom.features.tasks.model import OPEN, PENDING, STATUSES, TASK, Task
+from foxroom.features.tasks.queries import current, get_current_task, get_task, list_tasks
+from foxroom.git.head import branch_of
+
+if TYPE_CHECKING:
+    from foxroom.features.rooms.model import Member, Room
+    from foxroom.features.tasks.board_report import Column
+    from foxroom.features.tasks.report import TaskHistory
+    from foxroom.features.tasks.tree_report import TreeNode
+    from foxroom.store.session import Session
+
+
+Statuses = Annotated[Sequence[Annotated[str, one_of(STATUSES)]], COMMA_SEPARATED]
+
+
+class Tasks(RoomClient):
+    """Get it from `Room.tasks`. An action that the task's state or your standing forbids raises `Refused`.
+
+    Every method takes a story as well as a task, and lists hold both.
+    """
+
+    OPEN = OPEN
+    STATUSES = STATUSES
+
+    def add(
+        self,
+        title: str,
+        *,
+        description: str | None = None,
+        priority: Priority = None,
+        labels: Words = (),
+        parent: str | None = None,
+        depends_on: Words = (),
+        criteria: Sequence[str] = (),
+        milestone: str | None = None,
+    ) -> Task:
+        """With no `milestone`, it is a chore of the newest open epic, if there is one."""
+        from foxroom.features.task_files.writing import update_files
+        from foxroom.features.tasks.details import Details, fields_of_new
+        from foxroom.features.tasks.operations import add
+
+        def run(session: Session, room: Room, member: Member) -> Task:
+            details = Details(title, description, priority, parent, milestone, labels, depends_on, criteria)
+            return add(session, room, member, TASK, fields_of_new(session, room, member, details))
+
+        update_files(self._store, [task := self._write(run)], create=True)
+        return task
+
+    def list(
+        self,
+        *,
+        statuses: Statuses = OPEN,
+        ready: bool = False,
+        limit: int | None = None,
+        after: str | None = None,
+        labels: Words = (),
+        priority: Priority = None,
+        holder: str | None = None,
+        parent: str | None = None,
+        milestone: str | None = None,
+        epic: str | None = None,
+        at: str | None = None,
+    ) -> builtins.list[Task]:
+        """Oldest first, or from `after` one. `ready` ones are pending, wait for no other and come by priority.
+
+        A `holder` owns them or is assigned them. `at` names a commit.
+        """
+        check_limit(limit)
+        wanted = (labels or (), priority, holder, parent, milestone, epic)
+
+        def find(session: Session, room: Room) -> builtins.list[Task]:
+            having: Sequence[Sequence[str]] = ()
+            if any(one not in (None, ()) for one in wanted):
+                from foxroom.features.tasks.selection import Selection, facets_of
+
+                having = facets_of(session, room, Selection(*wanted))
+            start = None if after is None else get_task(session, room, after)
+            if ready and PENDING in statuses:
+                from foxroom.features.tasks.ready import ready_tasks
+
+                return current(session, room, lambda: ready_tasks(session, room, having, limit, start))
+            most = 0 if ready else limit
+            return current(session, room, lambda: list_tasks(session, room, statuses, most, having, start))
+
+        return self._show(find, at)
+
+    def next(
+        self,
+        *,
+        claim: bool = False,
+        labels: Words = (),
+        milestone: str | None = None,
+        epic: str | None = None,
+        sync: bool | None = None,
+    ) -> Task:
+        """The best ready task or accepted story for you. With `claim`, no two who ask get the same one."""
+        from foxroom.features.members.admission import member_for
+        from foxroom.features.shifts.queries import epic_set_for
+        from foxroom.features.tasks.ready import next_work
+        from foxroom.features.tasks.selection import Selection
+
+        def best(session: Session, room: Room, member: Member | None) -> Task:
+            within = epic_set_for(session, room.id, member) if epic is None and milestone is None else epic
+            wanted = Selection(labels, milestone=milestone, epic=within)
+            with session.stand_ins.showing_drafts(session.checkout.name), session.only_looking():
+                return next_work(session, room, member.id if member else "", wanted)
+
+        if claim:
+            return self._claim(lambda session, room, member: best(session, room, member).id, None, sync)
+        actor = self._actor_if_any()
+        return self._read(
+            lambda session, room: best(session, room, member_for(session, room, actor) if actor else None)
+        )
+
+    def show(self, id: str) -> TaskHistory:
+        from foxroom.features.tasks.commits import commits_naming, old_ids_of
+        from foxroom.features.tasks.report import task_history
+        from foxroom.git.log import CommitLine
+
+        def find(session: Session, room: Room) -> tuple[TaskHistory, set[str]]:
+            shown = task_history(session, room, id)
+            return shown, old_ids_of(session, shown.task)
+
+        shown, old_ids = self._show(find)
+        commits = commits_naming(self._store.checkout, shown.task, old_ids)
+        return shown._replace(commits=[CommitLine(commit.id, commit.subject) for commit in commits])
+
+    def tree(self, id: str | None = None, *, everything: bool = False) -> builtins.list[TreeNode]:
+        """Under each task come its subtasks, and then what it depends on. With no id: the open tasks, or all."""
+        from foxroom.features.tasks.tree_report import tree
+
+        def find(session: Session, room: Room) -> builtins.list[TreeNode]:
+            return tree(
+                session, room, None if id is None else get_current_task(session, room, id), everything=everything
+            )
+
+        return self._show(find)
+
+    def board(
+        self,
+        *,
+        limit: int | None = 20,
+        labels: Words = (),
+        milestone: str | None = None,
+        epic: str | None = None,
+    ) -> builtins.list[Column]:
+        """Tasks and stories by state, with at most `limit` in each column."""
+        from foxroom.features.tasks.board_report import board
+        from foxroom.features.tasks.selection import Selection, facets_of
+
+        def find(session: Session, room: Room) -> builtins.list[Column]:
+            having = facets_of(session, room, Selection(labels, milestone=milestone, epic=epic))
+            current(session, room, builtins.list)
+            return board(session, room, having, limit)
+
+        check_limit(limit)
+        return self._show(find)
+
+    def actions(self, id: str) -> builtins.list[str]:
+        """The names of those that you could take on it now."""
+        from foxroom.features.members.admission import member_for
+        from foxroom.features.rooms.model import AGENT, PERSON, Member
+        from foxroom.features.tasks.operations import allowed_actions
+
+        def find(session: Session, room: Room) -> builtins.list[str]:
+            member = member_for(session, room, actor) or Member(actor.id, PERSON if actor.person else AGENT)
+            work = get_current_task(session, room, id)
+            return [] if room.closed or member.read_only else allowed_actions(session, room, member, work)
+
+        actor = self._actor()
+        return self._show(find)
+
+    def assign(
+        self, id: str, to: str, *, notes: str | None = None, provision_pane: bool = False, pane_agent: str | None = None
+    ) -> Task:
+        """With `provision_pane`, an assignee who has no agent here gets one in a pane, and joins if need be."""
+        if provision_pane or pane_agent:
+            from foxroom.core.secrets import refuse_secrets
+            from foxroom.core.text import checked_text
+            from foxroom.features.agents.spawning import provide
+            from foxroom.features.tasks.operations import require_allowed
+
+            def check(session: Session, room: Room, member: Member) -> None:  # so that no agent starts in vain
+                checked_text(notes or "", "notes", room.max_message_chars, may_be_empty=True)
+                if notes and not session.allows_secrets:
+                    refuse_secrets(notes, "notes")
+                require_allowed(session, room, member, "assign", get_current_task(session, room, id))
+
+            self._write(check)
+            provide(self._store, self._room, to, pane_agent, self._actor())
+        return self._act("assign", id, to=to, notes=notes)
+
+    def claim(self, id: str, *, notes: str | None = None, sync: bool | None = None) -> Task:
+        """With `sync`, the claim counts only once the remote has it, and so cannot be lost later.
+
+        By default, that is up to the room and then to the repository's config.
+        """
+
+        return self._claim(lambda *_: id, notes, sync)
+
+    def touch(self, id: str, *, notes: str | None = None) -> Task:
+        return self._act("touch", id, notes=notes)
+
+    def block(self, id: str, reason: str, *, notes: str | None = None) -> Task:
+        return self._act("block", id, reason=reason, notes=notes)
+
+    def unblock(self, id: str, *, notes: str | None = None) -> Task:
+        return self._act("unblock", id, notes=notes)
+
+    def complete(self, id: str, *, notes: str | None = None) -> Task:
+        return self._act("complete", id, notes=notes)
+
+    def abandon(self, id: str, *, reason: str | None = None, notes: str | None = None) -> Task:
+        return self._act("abandon", id, reason=reason, notes=notes)
+
+    def reassign(self, id: str, to: str, *, reason: str | None = None, notes: str | None = None) -> Task:
+        return self._act("reassign", id, to=to, reason=reason, notes=notes)
+
+    def reclaim(self, id: str, reason: str, *, notes: str | None = None) -> Task:
+        return self._act("reclaim", id, reason=reason, notes=notes)
+
+    def cancel(self, id: str, *, reason: str | None = None, notes: str | None = None) -> Task:
+        return self._act("cancel", id, reason=reason, notes=notes)
+
+    def reopen(self, id: str, *, reason: str | None = None, notes: str | None = None) -> Task:
+        return self._act("reopen", id, reason=reason, notes=notes)
+
+    def edit(
+        self,
+        id: str,
+        *,
+        title: str | None = None,
+        description: str | None = None,
+        priority: Priority = None,
+        parent: str | None = None,
+        milestone: str | None = None,
+        labels: Words = (),
+        depends_on: Words = (),
+        criteria: Sequence[str] = (),
+        remove_labels: Words = (),
+        remove_depends_on: Words = (),
+        remove_criteria: Sequence[str] = (),
+    ) -> Task:
+        """The lists are added to. A `parent` or `milestone` of "none" removes it."""
+        from foxroom.features.task_files.writing import update_files
+        from foxroom.features.tasks.details import Details, fields_of_edit
+        from foxroom.features.tasks.operations import edit
+
+        lists = (labels, depends_on, criteria, remove_labels, remove_depends_on, remove_criteria)
+
+        def run(session: Session, room: Room, member: Member) -> Task:
+            task = get_current_task(session, room, id)
+            details = Details(title, description, priority, parent, milestone, *lists)
+            return edit(session, room, member, task, fields_of_edit(session, room, task, details))
+
+        update_files(self._store, [task := self._write(run)])
+        return task
+
+    def comment(self, id: str, text: str) -> Task:
+        return self._act("comment", id, notes=text)
+
+    def _act(self, action: str, id: str, **given: str | None) -> Task:
+        from foxroom.features.task_files.writing import update_files
+        from foxroom.features.tasks.operations import act
+
+        task = self._write(
+            lambda session, room, member: act(session, room, member, action, get_current_task(session, room, id), given)
+        )
+        if action != "comment":  # a bystander's comment must not make their branch conflict
+            update_files(self._store, [task])
+        return task
+
+    def _claim(self, choose: Callable[[Session, Room, Member], str], notes: str | None, sync: bool | None) -> Task:
+        from foxroom.features.task_files.writing import update_files
+        from foxroom.features.tasks.confirmed_claims import claim_with_remote, needs_remote
+        from foxroom.features.tasks.operations import act
+
+        given = {"notes": notes, "branch": branch_of(self._store.checkout)}
+        confirmed = self._store.run(lambda session: needs_remote(session, self._room)) if sync is None else sync
+
+        def claim(session: Session, room: Room, member: Member) -> Task:
+            # A confirmed claim does not pass through `_write`.
+            session.recorder, session.allows_secrets = record_drafts, self._secrets_allowed
+            task = get_current_task(session, room, choose(session, room, member))
+            return act(session, room, member, "claim", task, given, confirmed=confirmed)
+
+        if confirmed:
+            id, recorded = claim_with_remote(self._store, self._room, self._actor(), claim)
+            after_recording(self._store, recorded)
+            task = self._write(lambda session, room, _: get_current_task(session, room, id), even_if_closed=True)
+        else:
+            task = self._write(claim)
+        update_files(self._store, [task])
+        return task

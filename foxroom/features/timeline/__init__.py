@@ -1,0 +1,1 @@
+"""What holds for the entries of every feature."""

@@ -1,0 +1,1 @@
+"""Who may speak: the modes of a room."""

@@ -1,0 +1,1 @@
+"""Waiting for a message, and following a room."""

@@ -1,0 +1,1 @@
+"""Commands and headless agents that answer mail."""

@@ -1,1 +1,0 @@
-"""Answers that draw on several features."""

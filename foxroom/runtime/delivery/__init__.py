@@ -1,1 +1,0 @@
-"""Getting what waits for a member to their pane or their agent."""

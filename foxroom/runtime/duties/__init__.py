@@ -1,1 +1,0 @@
-"""What the loop does by the clock: reminders, nudges, shifts, and looking after agents."""

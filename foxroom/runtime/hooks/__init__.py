@@ -1,1 +1,0 @@
-"""What runs in an agent CLI's hooks."""

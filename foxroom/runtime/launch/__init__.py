@@ -1,1 +1,0 @@
-"""Starting, restoring and ending agents."""

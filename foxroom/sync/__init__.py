@@ -1,0 +1,1 @@
+"""Keeping the rooms in git: init, commit, merge and sync."""

@@ -1,0 +1,150 @@
+"""What the README, the manual and the examples show really runs."""
+
+import re
+import shlex
+import sys
+
+import click
+import pytest
+import stand_in_agent
+from manual import blocks, page
+from sandboxes import SOURCE, Checkout, wait_for
+from stand_in_teams import confined, folder_of, hears
+
+import foxroom
+from foxroom.cli.commands import foxroom as root_command
+from foxroom.cli.reference import reference
+from foxroom.features.tasks.task_workflow import ACTIONS
+
+PAGES = [SOURCE / "README.md", SOURCE / "CONTRIBUTING.md", *sorted((SOURCE / "docs").glob("*.md"))]
+
+
+def prose(text):
+    return re.sub(r"(?ms)^```.*?^```$", "", text)
+
+
+def anchors(text):
+    headings = re.findall(r"(?m)^#+ (.+)$", prose(text))
+    return {re.sub(r"[^\w -]", "", heading.lower()).replace(" ", "-") for heading in headings}
+
+
+def test_the_command_reference_is_current():
+    assert page("docs/commands.md") == reference(), "Run: make docs"
+
+
+def test_the_quick_start_works_as_pasted(sandbox):
+    (commands,) = [block for block in blocks(page("README.md"), "sh") if "foxroom create plan" in block]
+    checkout = sandbox.repository()
+    done = checkout.run("sh", "-ec", commands)
+    assert done.stderr == ""
+    assert "[reply expected]: Is the retry path safe?" in done.stdout
+    assert checkout.git("status", "--porcelain") == ""
+
+
+def test_the_first_commands_of_the_readme_start_two_agents_and_bring_one_a_message(sandbox):
+    stand_in_agent.install(sandbox, "claude", "codex")
+    (commands,) = [block for block in blocks(page("README.md"), "sh") if "foxroom down" in block]
+    *start, down = commands.splitlines()
+    checkout = sandbox.repository()
+    try:
+        checkout.run("sh", "-ec", "\n".join(start))
+        claude, _ = (agent.id for agent in checkout.project().agents.list())
+        assert "add retries" in wait_for(lambda: stand_in_agent.logged(sandbox, claude, "turn"), "a turn")[0]
+    finally:
+        checkout.run("sh", "-ec", down)
+
+
+def test_the_commands_in_the_pages_on_rooms_and_conversation_run_in_order(sandbox):
+    checkout = sandbox.repository()
+    checkout.fox("init")
+    commands = blocks(page("docs/rooms.md") + page("docs/conversation.md"), "sh")
+    assert checkout.run("sh", "-ec", "\n".join(commands)).stderr == ""
+
+
+@pytest.mark.parametrize("name", ["panes", "delivery", "shifts", "importing", "mcp"])
+def test_the_other_pages_use_commands_and_options_that_exist(name):
+    lines = [line for block in blocks(page(f"docs/{name}.md"), "sh") for line in block.splitlines()]
+    commands = [shlex.split(line, comments=True)[1:] for line in lines if line.startswith("foxroom ")]
+    assert commands
+    for words in commands:
+        context = click.Context(root_command)
+        while isinstance(context.command, click.Group):
+            if context.command.name == "loop" and not context.command.get_command(context, "".join(words[:1])):
+                words.insert(0, "run")
+            called, command, words = context.command.resolve_command(context, words)  # noqa: PLW2901
+            context = (
+                click.Context(command, context)
+                if isinstance(command, click.Group)
+                else command.make_context(called, words, context)
+            )
+
+
+def test_the_python_in_the_api_page_runs_in_order(sandbox):
+    program = "\n".join(blocks(page("docs/api.md"), "python"))
+    assert sandbox.repository().run(sys.executable, "-W", "error", "-c", program).stderr == ""
+
+
+def test_the_api_page_names_every_public_name_and_method():
+    methods = [name for kind in (foxroom.Project, foxroom.Room, foxroom.Tasks) for name in dir(kind) if name[0] != "_"]
+    text = page("docs/api.md")
+    assert [name for name in [*foxroom.__all__, *methods] if not re.search(rf"`{name}\b", text)] == []
+
+
+def test_every_task_action_is_in_the_manual():
+    for name, action in ACTIONS.items():
+        assert re.search(rf"(?m)^\| `{name}\b", page("docs/rooms.md"))
+        assert f"`{action.type}`" in page("docs/format.md")
+
+
+def test_the_event_in_the_format_page_is_read_as_a_message(work):
+    (line,) = blocks(page("docs/format.md"), "json")
+    work.write(".foxroom/rooms/dev/timeline/from-the-manual.jsonl", line)
+    assert work.messages() == ["The nightly build failed."]
+    assert work.warnings == []
+
+
+@pytest.mark.parametrize("source", PAGES, ids=lambda source: source.name)
+def test_links_resolve(source):
+    for path, anchor in re.findall(r"\]\((?!https?:)([^)#]*)#?([^)]*)\)", prose(source.read_text())):
+        target = source.parent / path if path else source
+        assert target.exists(), path
+        assert not anchor or anchor in anchors(target.read_text()), f"{path}#{anchor}"
+
+
+def test_the_readme_lists_every_page():
+    assert [source.name for source in PAGES[2:] if f"(docs/{source.name})" not in page("README.md")] == []
+
+
+def test_the_api_example_runs(sandbox, scratch):
+    done = sandbox.outside.run(sys.executable, SOURCE / "examples/api.py", env={"TMPDIR": str(scratch)})
+    assert "refused (already_claimed)" in done.stdout
+    assert "Cap the retries: completed" in done.stdout
+
+
+def test_the_readme_leads_a_team_and_a_colleague_from_an_epic_to_a_squashed_pull_request(sandbox):
+    starting, ending = blocks(page("README.md").partition("## From an epic")[2], "sh")
+    work = sandbox.repository()
+    work.commit_all("Start")
+    sandbox.publish(work)
+    with confined(sandbox):
+        stand_in_agent.install(sandbox, "claude", "codex", "gemini")
+        work.run("sh", "-ec", starting)
+        hears(work, "lead", "plan the epic")
+        lead, api = work.room("lead"), Checkout(sandbox, folder_of(work, "api"))
+        epic = lead.epics.finalize(lead.epics.show().id, "Cap it")
+        story = lead.stories.add(lead.milestones.start(epic.id, "Client").id, "Cap the backoff").id
+        assert api.json("task", "next", "dev", "--claim", "--as", "api")["id"] == story
+        api.fox("send", "dev", "[DECISION] At most 30 s", "--task", story, "--as", "api")
+        api.write("retry.py", "CAP = 30\n")
+        api.commit_all(f"Cap the backoff\n\nCloses-Task: {story}")
+        colleague = sandbox.clone()
+        assert colleague.json("join", "dev", "cy")["created_room"] is False
+        assert "At most 30 s" in work.run("sh", "-ec", ending).stdout
+        sandbox.merge_on_host("api", squash=True)
+        work.git("pull", "--quiet")
+        work.fox("commit", "--all")
+        work.git("push", "--quiet")
+        for checkout in (api, colleague):
+            checkout.git("pull", "--quiet", "--no-edit", "origin", "main")
+        assert "At most 30 s" in colleague.fox("why", "retry.py:1").stdout
+        assert colleague.room().stories.show(story).status == "done"
