@@ -15,7 +15,7 @@ if TYPE_CHECKING:
 
 
 def __getattr__(name: str) -> object:
-    """The public names load on first use, so that importing one part of the package does not import the rest."""
+    """Load a public name on first use, so that importing one part of the package does not import the rest."""
     if name[:1].isupper() or name in (*_FUNCTIONS, "__all__"):
         from importlib import import_module
 

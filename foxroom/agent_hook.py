@@ -37,7 +37,10 @@ def main(cli: str, *, waits: bool) -> None:
 
 
 def _input() -> bytes:
-    """What is past the limit is read and dropped, since a broken pipe would be an error to the agent."""
+    """Read the hook's input.
+
+    What is past the limit is read and dropped, since a broken pipe would be an error to the agent.
+    """
     data = sys.stdin.buffer.read(_LARGEST_INPUT + 1)
     if len(data) <= _LARGEST_INPUT:
         return data
@@ -47,7 +50,7 @@ def _input() -> bytes:
 
 
 def _git_dir(folder: str) -> str | None:
-    """Only roughly, which is enough to find a note."""
+    """Find the git folder, only roughly, which is enough to find a note."""
     folder = os.path.abspath(folder)
     while not os.path.exists(dot_git := f"{folder}/.git"):
         if folder == (folder := os.path.dirname(folder)):
@@ -76,7 +79,7 @@ def _is_quiet(path: str, payload: dict[str, object]) -> bool:
 
 
 def _stamp(path: str) -> str:
-    """As `core.files.stamp`, which costs too much to import."""
+    """Stamp a file as `core.files.stamp` does, which costs too much to import."""
     try:
         status = os.stat(path)
     except OSError:

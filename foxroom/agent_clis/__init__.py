@@ -42,7 +42,7 @@ class AgentSession(NamedTuple):
 
 
 def parent_agent() -> AgentSession | None:
-    """The agent CLI that started this process, if one did."""
+    """Return the agent CLI that started this process, if one did."""
     for cli in AGENT_CLIS:
         if any(os.environ.get(mark) for mark in cli.marks):
             return AgentSession(cli.name, os.environ.get(cli.session_variable or ""), cli.shares_environment)
@@ -50,7 +50,7 @@ def parent_agent() -> AgentSession | None:
 
 
 def take_for_parent_agent(meta: Mapping[str, object]) -> None:
-    """From now on `parent_agent` gives the MCP client whose call has this `_meta`, and never None."""
+    """Make `parent_agent` give the MCP client whose call has this `_meta`, and from now on never None."""
     os.environ.setdefault(_MCP_MARK, "1")
     for cli in AGENT_CLIS:
         if cli.session_variable and isinstance(session := meta.get(cli.session_in_mcp or ""), str):
@@ -58,7 +58,7 @@ def take_for_parent_agent(meta: Mapping[str, object]) -> None:
 
 
 def agent_running(argv: Sequence[str]) -> AgentCli | None:
-    """The agent CLI that a process is. `node` alone says nothing: it is also a REPL."""
+    """Return the agent CLI that a process is. `node` alone says nothing: it is also a REPL."""
     program = argv[0] if argv else ""
     if os.path.basename(program).rstrip("0123456789.") in _INTERPRETERS:
         program = next((word for word in argv[1:] if not word.startswith("-")), "")

@@ -30,7 +30,7 @@ class Addition(NamedTuple):
 
 
 def additions_for(cli: str) -> dict[str, Addition]:
-    """By kind."""
+    """Return what an agent CLI's files are to get, by kind."""
     adapter, found = adapter_for(cli), {}
     if hooks := adapter.hooks:
         found[HOOKS] = Addition(

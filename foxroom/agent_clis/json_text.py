@@ -23,7 +23,7 @@ def parse(text: str) -> Any:
 
 
 def append(text: str, place: Place, value: object, key: str | None = None) -> str:
-    """To the end of the list or object at `place`, laid out as its neighbours are."""
+    """Add a value to the end of the list or object at `place`, laid out as its neighbours are."""
     bare = _blanked(text)
     outer = _find(bare, place)
     last = max(_items(bare, outer).values(), default=None)
@@ -54,7 +54,7 @@ def remove(text: str, place: Place) -> str:
 
 
 def indented_like(text: str, example: str) -> str:
-    """Lays out a text without comments anew, with the indentation of another JSON text."""
+    """Lay out a text without comments anew, with the indentation of another JSON text."""
     return json.dumps(json.loads(text), indent=_indent_of(example)) + "\n"
 
 
@@ -64,7 +64,7 @@ def _indent_of(text: str) -> str:
 
 
 def _blanked(text: str) -> str:
-    """Spaces stand for its comments, so that positions hold."""
+    """Replace a text's comments with spaces, so that positions stay the same."""
     return _STRING_OR_COMMENT.sub(lambda found: found[0] if found[0][0] == '"' else re.sub(".", " ", found[0]), text)
 
 
@@ -76,7 +76,7 @@ def _find(bare: str, place: Place) -> _Span:
 
 
 def _items(bare: str, outer: _Span) -> dict[str | int, _Span]:
-    """Of a key that comes twice, the last counts."""
+    """Return where each item of an object or a list stands. Of a key that comes twice, the last counts."""
 
     def skip(position: int) -> int:
         return found.end() if (found := _FILLER.match(bare, position)) else position

@@ -43,7 +43,7 @@ def look(adapter: Adapter, screen: Screen) -> Look:
 
 
 def _input_row(adapter: Adapter, screen: Screen) -> int | None:
-    """The last line with a prompt, if the cursor is in its box. Earlier ones are what was said before."""
+    """Return the last line with a prompt, if the cursor is in its box. Earlier ones are what was said before."""
     rows = [
         row
         for row, (above, line) in enumerate(pairwise(["", *screen.lines]))
@@ -58,18 +58,18 @@ def _input_row(adapter: Adapter, screen: Screen) -> int | None:
 
 
 def _box(screen: Screen, row: int) -> range:
-    """The lines that an input could have: its later ones are indented."""
+    """Return the lines that an input could have: its later ones are indented."""
     later = range(row + 1, len(screen.lines))
     return range(row, next((one for one in later if screen.lines[one][:2].strip("│ ")), _last_line(screen) + 1))
 
 
 def _last_line(screen: Screen) -> int:
-    """A dump may leave out the empty lines at its end."""
+    """Return the number of the screen's last line. A dump may leave out the empty lines at its end."""
     return max(len(screen.lines) - 1, screen.cursor[1] if screen.cursor else 0)
 
 
 def _draft(adapter: Adapter, screen: Screen, row: int) -> str | None:
-    """None if the input holds nothing but a placeholder."""
+    """Return the text in the agent's input, or None if it holds nothing but a placeholder."""
     prompt, box = re.match(adapter.prompt, screen.lines[row]), _box(screen, row)
     start = prompt.end() if prompt else 0
     lines = [line[start:].strip(_BORDER) for line in screen.lines[box.start : box.stop]]
@@ -86,7 +86,10 @@ def _draft(adapter: Adapter, screen: Screen, row: int) -> str | None:
 
 
 def _is_busy(adapter: Adapter, screen: Screen, row: int) -> bool:
-    """Any sign will do: titles can be turned off, and hints give way to others."""
+    """Say whether the screen shows that the agent is working.
+
+    Any sign will do: titles can be turned off, and hints give way to others.
+    """
     places = (
         (adapter.busy_title, [screen.title]),
         (adapter.busy_above, screen.lines[max(0, row - _OVER_THE_INPUT) : row]),

@@ -34,7 +34,7 @@ def json_with_server(text: str) -> str:
 
 
 def json_without_server(text: str) -> str:
-    """Empty if nothing else is left."""
+    """Return a JSON file without our server. It is empty if nothing else is left."""
     servers = section(text, _JSON_KEY) if has_server(text) else {}
     if not has_server(str(servers.get(_NAME))):
         return text

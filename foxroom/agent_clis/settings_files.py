@@ -13,7 +13,7 @@ _BLOCK = re.compile(r"(?sm)^<!-- foxroom: [^\n]*?(\r?\n)(?:(?!<!-- foxroom: ).)*
 
 
 class Unreadable(ValueError):
-    """Its text says why."""
+    """A settings file that cannot be read. The error's text says why."""
 
 
 def has_hooks(text: str) -> bool:
@@ -21,7 +21,10 @@ def has_hooks(text: str) -> bool:
 
 
 def with_hooks(text: str, cli: str) -> str:
-    """Those that are right already stay where they are: Codex trusts a hook by its place."""
+    """Return a settings file with our hooks.
+
+    Those that are right already stay put, since Codex trusts a hook by its place.
+    """
     wanted = json.loads((asset_folder("hooks") / "agents" / f"{cli}.json").read_bytes())["hooks"]
     text = or_an_empty_object(text)
     right = [event for event, groups in _events(text).items() if list(filter(_ours_in, groups)) == wanted.get(event)]
@@ -38,14 +41,14 @@ def with_hooks(text: str, cli: str) -> str:
 
 
 def without_hooks(text: str) -> str:
-    """Empty if nothing else is left."""
+    """Return a settings file without our hooks. It is empty if nothing else is left."""
     if not has_hooks(text) or (rest := _without_ours(text, but=[])) == text:
         return text
     return unless_an_empty_object(rest)
 
 
 def hooks_in_brief(text: str) -> list[str]:
-    """Each of our commands, and the events that run it."""
+    """Return each of our commands, and the events that run it."""
     events: dict[str, list[str]] = {}
     for event, groups in _events(text).items() if has_hooks(text) else ():
         for command in (group["hooks"][index]["command"] for group in groups for index in _ours_in(group)):
@@ -54,7 +57,7 @@ def hooks_in_brief(text: str) -> list[str]:
 
 
 def with_rules(text: str, displaced: str | None = None) -> str:
-    """Adds our block, or renews it. `displaced` is a file that the agent read as long as this one did not exist."""
+    """Add our block, or renews it. `displaced` is a file that the agent read as long as this one did not exist."""
     if "\0" in text:
         raise Unreadable("it is not UTF-8 text")
     rules = (asset_folder(".foxroom-template") / "agents" / "rules.md").read_text("utf-8")
@@ -69,7 +72,7 @@ def with_rules(text: str, displaced: str | None = None) -> str:
 
 
 def with_import(text: str, displaced: str) -> str:
-    """Has a file that holds only our block import the file that it displaces."""
+    """Make a file that holds only our block import the file that it displaces."""
     found = _BLOCK.search(text)
     is_only_ours = found and not without_rules(text).strip()
     return _importing(text, displaced, found[1]) if found and is_only_ours and f"@{displaced}" not in text else text
@@ -80,7 +83,7 @@ def _importing(block: str, name: str, newline: str) -> str:
 
 
 def with_rules_set_apart(text: str) -> str:
-    """Puts a blank line inside each marker of our block, as prettier does, and changes nothing else."""
+    """Put a blank line inside each marker of our block, as prettier does, and change nothing else."""
 
     def set_apart(found: re.Match[str]) -> str:
         newline = found[1]
@@ -100,7 +103,7 @@ def without_rules(text: str) -> str:
 
 
 def section(text: str, name: str) -> dict[str, Any]:
-    """The object under a key of a JSON file; empty if there is no such key."""
+    """Return the object under a key of a JSON file; empty if there is no such key."""
     try:
         settings = json_text.parse(text)
     except (ValueError, RecursionError) as why:
@@ -138,7 +141,7 @@ def _without_ours(text: str, but: list[str]) -> str:
 
 
 def _first_of_ours(settings: dict[str, Any], but: list[str]) -> json_text.Place | None:
-    """A hook, or the outermost thing that holds nothing else."""
+    """Find the first hook of ours, or the outermost thing that holds nothing else."""
     for event, groups in settings.get("hooks", {}).items():
         for number, group in enumerate(groups if isinstance(groups, list) and event not in but else ()):
             if ours := _ours_in(group):

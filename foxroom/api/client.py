@@ -17,7 +17,7 @@ Client = TypeVar("Client", bound="RoomClient")
 
 
 def act(store: Store, operation: Callable[[Session], T]) -> T:
-    """Runs a user's own write, which records the checkout's drafts of whatever it acts on."""
+    """Run a user's own write, which records the checkout's drafts of whatever it acts on."""
 
     def run(session: Session) -> tuple[T, list[Source]]:
         session.recorder = record_drafts
@@ -58,7 +58,7 @@ class RoomClient:
         return client
 
     def _allowing(self, allow_secret: bool) -> Self:
-        """This client, or with `allow_secret` a copy whose writes skip the secret screen."""
+        """Return this client, or with `allow_secret` a copy whose writes skip the secret screen."""
         if not allow_secret:
             return self
         client = self._as(type(self))
@@ -76,7 +76,7 @@ class RoomClient:
         return self._read(lambda session, room: query(session, room, reader(session, room, actor)))
 
     def _read(self, query: Callable[[Session, Room], T], at: str | None = None) -> T:
-        """For what shows a room's content, and so must say if some of it could not be read."""
+        """Run a query that shows a room's content, and warn if some of that could not be read."""
 
         def run(session: Session) -> T:
             try:
@@ -95,7 +95,7 @@ class RoomClient:
             return run(session)
 
     def _show(self, query: Callable[[Session, Room], T], at: str | None = None) -> T:
-        """Reads tasks and plans as people see them: with the drafts of every worktree."""
+        """Read tasks and plans as people see them: with the drafts of every worktree."""
 
         def run(session: Session, room: Room) -> T:
             with session.stand_ins.showing_drafts():

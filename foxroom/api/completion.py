@@ -19,7 +19,7 @@ _MOST, _MOST_PLANS, _MOST_ENTRIES = 200, 2000, 20
 
 
 def names_of(project: Project, kind: str, room: str | None, start: str) -> list[Named]:
-    """Of one room, or of all. Looking marks nothing read, and is no sign of life."""
+    """List the names of one kind, in one room or in all. Looking marks nothing read, and is no sign of life."""
     if kind == "token":
         return [(token.id, token.member) for token in project.tokens.list()]
     if kind == "agent":

@@ -13,7 +13,7 @@ from foxroom.store.store import Store
 
 
 def checkouts_for(folder: str, project: str) -> tuple[Checkout, Checkout | None]:
-    """That of the project, and the one that holds `folder` if it is of another clone.
+    """Return the project's checkout, and the one that holds `folder` if that is of another clone.
 
     A project is a path, or the name of a folder beside this repository.
     """
@@ -38,7 +38,7 @@ def note_visit(home: Store, store: Store, room: str) -> None:
 
 
 def store_with(home: Store, room: str, given_actor: str | None) -> Store | None:
-    """For a room that this repository lacks, and of which the actor is a member in one that they have visited."""
+    """Find a room that this repository lacks among those that the actor has visited and joined, and return its store."""
     if Room(room).admits_anyone or room in home.run(lambda session: session.timeline.rooms()):
         return None
     try:

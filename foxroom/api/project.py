@@ -80,7 +80,10 @@ class Project(Repository):
         return project
 
     def staying(self) -> AbstractContextManager[None]:
-        """For a program that runs long: within it, all of its operations on the clone are quicker, and as safe."""
+        """Keep the index open, for a program that runs long.
+
+        Its operations on the clone are then quicker, and as safe.
+        """
         return self._store.staying()
 
     @property
@@ -114,7 +117,7 @@ class Project(Repository):
         return Tokens(self._store, self._actor)
 
     def setup(self, agent: str, *, mcp: bool = False, remove: bool = False, dry_run: bool = False) -> list[FileChange]:
-        """Adds Foxroom's hooks and rules to the project's files for claude, codex or gemini; with `mcp`, its server.
+        """Add Foxroom's hooks and rules to the project's files for claude, codex or gemini; with `mcp`, its server.
 
         `remove` takes out all three; with `mcp`, only the server.
         """
@@ -123,14 +126,14 @@ class Project(Repository):
         return set_up(self._store, agent, mcp=mcp, remove=remove, dry_run=dry_run)
 
     def prime(self) -> Prime:
-        """Who you are, your rooms and tasks, what you owe and the commands that you need, in under 2 KB."""
+        """Say who you are, your rooms and tasks, what you owe and the commands that you need, in under 2 KB."""
         from foxroom.features.status.prime_report import prime
 
         actor = try_to_identify(self._store, self._actor, None, self._home)
         return self._store.run(lambda session: prime(session, actor.id if actor else None))
 
     def room(self, name: str | None = None, *, holding: str | None = None) -> Room:
-        """With no name: the room `holding` an id, else FOXROOM_ROOM, else the only room."""
+        """Return a room. With no name, it is the room `holding` an id, else FOXROOM_ROOM, else the only room."""
         if name is None:
             name = self._store.run(lambda session: implied_room(session, holding))
         elif self._home is None and name in self._store.local.get(VISITED):
@@ -146,7 +149,7 @@ class Project(Repository):
     def create_room(
         self, name: str, *, title: str | None = None, topic: str | None = None, allow_secret: bool = False
     ) -> Room:
-        """Whoever creates a room coordinates it."""
+        """Create a room, which you then coordinate."""
         from foxroom.features.rooms.operations import create
 
         actor = identify(self._store, self._actor, name, self._home)
@@ -162,7 +165,7 @@ class Project(Repository):
         return room
 
     def rooms(self, *, mine: bool = False) -> list[RoomInfo]:
-        """All of them, or those of which you are a member."""
+        """List all rooms, or those of which you are a member."""
         from foxroom.features.rooms.report import room_info
 
         names = self.whoami().rooms if mine else None
@@ -173,20 +176,20 @@ class Project(Repository):
         )
 
     def peers(self) -> list[Peer]:
-        """Everyone whom a mention can reach, with what they are doing."""
+        """Return everyone whom a mention can reach, with what they are doing."""
         from foxroom.features.members.peers_report import peers
 
         user = git_user_of(self._store)
         return self._store.run(lambda session: peers(session, user, clock.now_ms()))
 
     def people(self, query: str = "") -> list[Peer]:
-        """The peers who are people, and whose id or name holds the query."""
+        """Return the peers who are people, and whose id or name holds the query."""
         from foxroom.features.members.peers_report import people
 
         return people(self.peers(), query)
 
     def set_activity(self, state: str) -> Peer:
-        """Says that you are busy, idle or waiting for approval. Becoming idle ends your turn."""
+        """Say that you are busy, idle or waiting for approval. Becoming idle ends your turn."""
         from foxroom.features.waiting.idle_watches import report_activity
 
         actor = identify(self._store, self._actor, None, self._home)
@@ -194,14 +197,14 @@ class Project(Repository):
         return next(peer for peer in self.peers() if peer.id == name)
 
     def overview(self) -> Overview:
-        """Where you are, the rooms, what needs you, and what runs. It marks nothing read."""
+        """Say where you are, the rooms, what needs you, and what runs. It marks nothing read."""
         from foxroom.features.status.overview_report import overview
 
         self._store.require_init()
         return overview(self._store, try_to_identify(self._store, self._actor, None, self._home))
 
     def catchup(self, *, since: Duration | None = None, room: str | None = None) -> Catchup:
-        """What needs you, what was decided and completed, and what has stalled, across rooms.
+        """Return what needs you, what was decided and completed, and what has stalled, across rooms.
 
         It looks back twelve hours, or to the start of a shift that it tells of.
         """
@@ -212,7 +215,7 @@ class Project(Repository):
         return catchup(self._store, actor, None if since is None else clock.now_ms() - to_ms(since, "--since"), room)
 
     def search(self, query: str, *, limit: int | None = DEFAULT_LIMIT) -> list[Entry]:
-        """The entries of any room that have all the words, newest first."""
+        """Return the entries of any room that have all the words, newest first."""
         from foxroom.features.search.report import search
 
         return search(self._store, query, None, limit)
@@ -224,7 +227,7 @@ class Project(Repository):
         return self._store.run(lambda session: identity_of(session, actor, room))
 
     def doctor(self) -> list[Finding]:
-        """What is amiss with the store, hooks, merge driver, bindings and loop, each with its fix."""
+        """Return what is amiss with the store, hooks, merge driver, bindings and loop, each with its fix."""
         from foxroom.features.doctor.diagnosis import examine
 
         return examine(self._store)
@@ -237,7 +240,7 @@ class Project(Repository):
         sync_interval: float | None = None,
         duties: bool = True,
     ) -> Loop:
-        """The clone's loop, for one room or all. It starts when you `run` it.
+        """Return the clone's loop, for one room or all. It starts when you `run` it.
 
         `sync` defaults to the config's. Without `duties` it is a relay, which only delivers.
         """
@@ -248,14 +251,14 @@ class Project(Repository):
     def start_loop(
         self, room: str | None = None, *, sync: bool | None = None, sync_interval: float | None = None
     ) -> LoopStatus:
-        """Runs the loop in the background, with a log, unless it runs already."""
+        """Run the loop in the background, with a log, unless it runs already."""
         from foxroom.features.loop import background
 
         self._store.run(lambda session: room and get_room(session, room))
         return background.start(self._store, room, sync, sync_interval)
 
     def stop_loop(self) -> LoopStatus:
-        """Ends the clone's loop, however it was started, and returns how it stood."""
+        """End the clone's loop, however it was started, and return how it stood."""
         from foxroom.features.loop import background
 
         return background.stop(self._store)

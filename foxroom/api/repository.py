@@ -30,7 +30,7 @@ class Repository:
     _folder: str
 
     def init(self, *, history: str | None = None, team: bool = False) -> Initialized:
-        """Creates `.foxroom/` and registers the merge driver. Repeated, it brings the set-up up to date.
+        """Create `.foxroom/` and register the merge driver. Repeated, it brings the set-up up to date.
 
         `history` is code, sync-branch or local. `team` turns on live sync, confirmed claims and task files on commit.
         """
@@ -41,7 +41,7 @@ class Repository:
         return made._replace(updated=tuple(update(self._store)))
 
     def uninstall(self, *, dry_run: bool = False) -> list[Removal]:
-        """Ends this clone's agents and loop, and removes all that Foxroom added outside `.foxroom/`.
+        """End this clone's agents and loop, and remove all that Foxroom added outside `.foxroom/`.
 
         Events that only the clone's journal holds are first written there.
         """
@@ -50,7 +50,7 @@ class Repository:
         return uninstall(self._store, dry_run=dry_run)
 
     def commit(self, message: str | None = None, *, everything: bool = False) -> Committed:
-        """Commits `.foxroom/` alone. With `everything`, also all that this clone knows and this branch lacks."""
+        """Commit `.foxroom/` alone. With `everything`, also all that this clone knows and this branch lacks."""
         from foxroom.features.redaction.following import erase_before_commit
         from foxroom.features.task_files.recording import record_files
         from foxroom.features.task_files.writing import VIEW_RULES
@@ -63,19 +63,19 @@ class Repository:
         return commit_rooms(self._store, VIEW_RULES, message, everything, make_ready)
 
     def sync(self) -> Synced:
-        """Exchanges all rooms with the remote's sync branch. It touches no file, index or branch of yours."""
+        """Exchange all rooms with the remote's sync branch. It touches no file, index or branch of yours."""
         from foxroom.sync.exchange import sync
 
         return sync(self._store, by_hand=True)
 
     def trust(self, revision: str | None = None) -> Trusted:
-        """Accepts the events, task edits and trailers of a commit that no trusted branch holds; by default, HEAD."""
+        """Accept the events, task edits and trailers of a commit that no trusted branch holds; by default, HEAD."""
         from foxroom.features.trust import trust
 
         return trust(self._store, revision)
 
     def reconcile(self) -> list[Settled]:
-        """Settles task files that have conflict markers, and stages those of a merge under way.
+        """Settle task files that have conflict markers, and stage those of a merge under way.
 
         It also gives altered timeline lines their first versions again.
         """
@@ -86,13 +86,16 @@ class Repository:
         return reconcile(self._store, VIEW_RULES, record_files)
 
     def why(self, target: str) -> Why:
-        """The commit, tasks and messages behind `FILE:LINE`, or behind a commit."""
+        """Return the commit, tasks and messages behind `FILE:LINE`, or behind a commit."""
         from foxroom.features.review.why_report import why
 
         return why(self._store, target, self._folder)
 
     def install_hooks(self, *, pre_commit: bool = False, reservations: bool = False) -> list[HookChange]:
-        """`reservations` warns of others' files at each commit. `pre_commit` does too, and adds the rooms to it."""
+        """Install the git hooks.
+
+        `reservations` warns of others' files at each commit. `pre_commit` does too, and adds the rooms to it.
+        """
         from foxroom.git.hooks import install
 
         self._store.require_init()
@@ -104,7 +107,7 @@ class Repository:
         return uninstall(self._store.checkout)
 
     def before_commit(self) -> list[str]:
-        """Stages what `commit` would commit, and returns the paths. The pre-commit hook calls this."""
+        """Stage what `commit` would commit, and return the paths. The pre-commit hook calls this."""
         from foxroom.features.redaction.following import erase_before_commit
         from foxroom.features.task_files.writing import VIEW_RULES
         from foxroom.sync.commit import stage_rooms
@@ -112,7 +115,7 @@ class Repository:
         return stage_rooms(self._store, VIEW_RULES, erase_before_commit)
 
     def staged_for_others(self) -> list[ReservedFile]:
-        """The staged files that someone else has reserved. The pre-commit hook calls this."""
+        """Return the staged files that someone else has reserved. The pre-commit hook calls this."""
         from foxroom.features.members.admission import name_in
         from foxroom.features.reservations.queries import reservations, reserved_by_others
         from foxroom.git.settings import ignores_case
@@ -130,7 +133,7 @@ class Repository:
         return list(reserved_by_others(held, self._store.run(names), staged_paths(checkout), ignores_case(checkout)))
 
     def after_commit(self) -> list[Task]:
-        """Completes the tasks that HEAD names in `Closes-Task:` trailers. The post-commit hook calls this."""
+        """Complete the tasks that HEAD names in `Closes-Task:` trailers. The post-commit hook calls this."""
         from foxroom.features.tasks.commits import closing_at_head
         from foxroom.features.tasks.trailers import complete_from_hook
 
@@ -140,7 +143,7 @@ class Repository:
         return act(self._store, lambda session: complete_from_hook(session, closing, actor))
 
     def merge_file(self, base: str, ours: str, theirs: str, path: str) -> None:
-        """Merges three versions of the task file `path` into the file `ours`. The merge driver calls this."""
+        """Merge three versions of the task file `path` into the file `ours`. The merge driver calls this."""
         from foxroom.features.task_files.writing import VIEW_RULES
         from foxroom.sync.merge_driver import merge_files
 

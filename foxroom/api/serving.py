@@ -31,20 +31,20 @@ class Serving:
         return RemotePanes(self._store, room, self._project._actor, self._project._home)
 
     def unread(self) -> list[Unread]:
-        """For each room, how much of it you have not read and how much needs you."""
+        """Count for each room how much you have not read, and how much needs you."""
         actor = self._actor()
         return self._store.run(
             lambda session: [unread_in(session, get_room(session, name), actor) for name in session.timeline.rooms()]
         )
 
     def lookout(self) -> Lookout:
-        """Tells which rooms have news, with one set of watches for all of them. It starts when you `run` it."""
+        """Tell which rooms have news, with one set of watches for all of them. It starts when you `run` it."""
         return Lookout(self._store)
 
     def once(
         self, key: str, request: str, do: Callable[[Project], object], again: Callable[[list[Entry]], object]
     ) -> Any:
-        """Does a write at most once for your `key`, also across crashes, and returns its result as data.
+        """Do a write at most once for your `key`, also across crashes, and return its result as data.
 
         `request` spells out what is asked for, so that a key is refused for anything else. A repeat gets the first
         result or, if that is no longer at hand, what `again` makes of the entries that were written.

@@ -37,12 +37,15 @@ class Tokens:
         self._store, self._actor, self._files = store, actor, TokenFiles(store.folder)
 
     def add(self, member: str | None = None, *, read_only: bool = False, label: str | None = None) -> Token:
-        """For a member, or for whoever is acting. Only a hash of its secret is kept."""
+        """Add a token for a member, or for whoever is acting. Only a hash of its secret is kept."""
         label = label and checked_text(label, "label", _LONGEST_LABEL)
         return self._make(self._name(member), read_only, label, keep_secret=False)
 
     def for_server(self, *, read_only: bool = False) -> Token:
-        """The acting member's own. It stays the same until it is revoked, so that an open page outlives a restart."""
+        """Return the acting member's own token.
+
+        It stays the same until it is revoked, so an open page outlives a restart.
+        """
         member = self._name(None)
         for saved in self._files.all():
             token = self.find(str(saved.get("secret")))
@@ -51,12 +54,12 @@ class Tokens:
         return self._make(member, read_only, _SERVERS_LABEL, keep_secret=True)
 
     def list(self) -> builtins.list[Token]:
-        """Oldest first, without their secrets."""
+        """List the tokens, oldest first, without their secrets."""
         self._store.require_init()
         return sorted(filter(None, map(_token, self._files.all())), key=lambda token: (token.created_at, token.id))
 
     def revoke(self, id: str) -> Token:
-        """By its id or its secret. Running servers refuse it at once, and end its streams."""
+        """Revoke a token by its id or its secret. Running servers refuse it at once, and end its streams."""
         prefix = _id_of(id) if id.startswith(_PREFIX) else id
         if not prefix:
             raise BadInput("bad_id", "The token's id is empty.", "Look it up: foxroom token list")
@@ -65,7 +68,7 @@ class Tokens:
         return token
 
     def find(self, secret: str) -> Token | None:
-        """The token that has this secret, unless it has been revoked."""
+        """Return the token that has this secret, unless it has been revoked."""
         saved = self._files.get(_id_of(secret))
         return (
             _token(saved) if secrets.compare_digest(str(saved.get("hash")).encode(), _hash(secret).encode()) else None

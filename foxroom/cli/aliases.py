@@ -34,7 +34,7 @@ OPTIONS = {
 
 
 def respelled(group: str, words: list[str]) -> list[str]:
-    """The words after a group's name, with the command in its own spelling."""
+    """Return the words after a group's name, with the command in its own spelling."""
     if group == "foxroom" and words[0] in PREFIXES:
         words = words[1:] if words[1:] and not words[1].startswith("-") else ["ls", *words[1:]]
     own = COMMANDS.get(group, {}).get(words[0])
@@ -42,7 +42,7 @@ def respelled(group: str, words: list[str]) -> list[str]:
 
 
 def option_name(word: str) -> str:
-    """A setting is known by its name with underscores too."""
+    """Return an option's own name, for any of its spellings. A setting is known by its name with underscores too."""
     return OPTIONS.get(word, word.replace("_", "-"))
 
 

@@ -76,7 +76,7 @@ def _card(task: Task) -> list[str]:
 
 
 def _fitted(text: str, width: int) -> str:
-    """In cells of the terminal, of which a character may take two."""
+    """Fit a text to a width in cells of the terminal, of which a character may take two."""
     text = text[: 4 * width]
     if _cells(text) > width:
         while _cells(text) >= width:

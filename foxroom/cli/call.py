@@ -59,13 +59,13 @@ class Call:
         return Bar()
 
     def room_and_name(self, words: Sequence[str]) -> tuple[Room, str]:
-        """Reads `[ROOM] NAME`."""
+        """Read `[ROOM] NAME`."""
         if len(words) not in (1, 2):
             raise click.UsageError("Give the room and one member.", click.get_current_context())
         return self.project.room(words[0] if words[1:] else None), words[-1]
 
     def room_and_id(self, words: Sequence[str], id: str | None) -> tuple[Room, str]:
-        """Reads `[ROOM] ID`, and `[ROOM] --id ID`."""
+        """Read `[ROOM] ID`, and `[ROOM] --id ID`."""
         named = [*words, *([] if id is None else [id])]
         if len(named) not in (1, 2):
             raise click.UsageError("Give the room and one id.", click.get_current_context())
@@ -74,7 +74,7 @@ class Call:
         return self.project.room(named[0] if named[1:] else None, holding=named[-1]), named[-1]
 
     def text(self, room: Room, given: str | None) -> str:
-        """The argument, or standard input without its final newline."""
+        """Return the argument, or standard input without its final newline."""
         if given not in (None, "-"):
             return given
         room.info()  # a mistyped room must not cost the text
@@ -101,7 +101,7 @@ class Call:
         self.note(f"warning: {indented(text)}")
 
     def aside(self, text: str) -> None:
-        """Part of the text output, which must stay out of the JSON."""
+        """Print a part of the text output, which must stay out of the JSON."""
         print(text, file=sys.stderr if self.json else sys.stdout, flush=True)
 
 
@@ -117,7 +117,10 @@ class Command(click.Command):
 
 @cache
 def _help_option() -> click.Option:
-    """Click's own looks for a translation of its text, which imports `locale` at every start."""
+    """Return the --help option.
+
+    Click's own looks for a translation of its text, which imports `locale` at every start.
+    """
 
     def show_help(context: click.Context, _: click.Parameter, wanted: bool) -> None:
         if wanted and not context.resilient_parsing:
@@ -147,7 +150,7 @@ def common_options() -> Sequence[click.Parameter]:
 
 
 def command(name: str, example: str | None = None, cls: type[Command] = Command) -> Callable[[Function], click.Command]:
-    """Makes a command of a function whose first argument is the `Call`. The example is kept as its epilog."""
+    """Make a command of a function whose first argument is the `Call`. The example is kept as its epilog."""
 
     def decorate(function: Function) -> click.Command:
         def callback(**arguments: Any) -> None:
@@ -164,7 +167,7 @@ def limit_option(what: str, usual: int = 50) -> Decorator:
 
 
 def only_one(context: click.Context, option: click.Parameter, values: Sequence[str]) -> str | None:
-    """Click would keep the last, and silently drop a recipient."""
+    """Refuse an option that is given twice. Click would keep the last, and silently drop a recipient."""
     if len(values) > 1:
         context.fail(f"{option.opts[0]} takes one member. Run the command for each, or address the whole room.")
     return values[0] if values else None
@@ -180,7 +183,7 @@ def secret_option(function: Function) -> Function:
 
 
 def trusting(writer: W, allow_secret: bool) -> W:
-    """For `secret_option`."""
+    """Return a client that skips the secret screen, if `secret_option` was given."""
     return writer.allowing_secrets() if allow_secret else writer
 
 
@@ -189,22 +192,22 @@ def at_option(function: Function) -> Function:
 
 
 def room_and_id_arguments(function: Function) -> Function:
-    """For `Call.room_and_id`."""
+    """Declare the arguments that `Call.room_and_id` reads."""
     return click.argument("words", nargs=-1, metavar="[ROOM] ID")(click.option("--id", hidden=True)(function))
 
 
 def room_and_name_arguments(function: Function) -> Function:
-    """For `Call.room_and_name`."""
+    """Declare the arguments that `Call.room_and_name` reads."""
     return click.argument("words", nargs=-1, metavar="[ROOM] NAME")(function)
 
 
 def listed(values: Iterable[str]) -> list[str]:
-    """For an option that may be repeated, or given as a,b."""
+    """Split the values of an option that may be repeated, or given as a,b."""
     return [word for value in values for word in value.replace(",", " ").split() or [value]]
 
 
 def labels_option(help: str, name: str = "--label", to: str = "labels") -> Decorator:
-    """A label may hold spaces."""
+    """Declare an option for labels. They are split at commas alone, since a label may hold spaces."""
 
     def parted(_: click.Context, __: click.Parameter, values: Sequence[str]) -> list[str]:
         return [label for value in values for label in value.split(",")]

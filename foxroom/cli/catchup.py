@@ -52,7 +52,7 @@ def _lines(brief: Catchup, everything: bool) -> Iterator[str]:
 
 
 def _fitting(sections: Sequence[Sequence[str]], above: Sequence[str]) -> list[int]:
-    """How many items of each fit on the screen. The sections take turns, and each shows at least one."""
+    """Return how many items of each fit on the screen. The sections take turns, and each shows at least one."""
     columns, rows = shutil.get_terminal_size(_SCREEN)
     left, counts = rows - len(sections) - 1, [0] * len(sections)  # less the headings and the prompt
     left -= _height(above, columns)

@@ -102,7 +102,7 @@ class Cursor:
         return self._for_slot(max(option.opts, key=len), option.metavar or "ID", typed)
 
     def _slots(self) -> Sequence[str]:
-        """What the next argument may be, by the usage line. A ROOM in brackets may have been left out."""
+        """Return what the next argument may be, by the usage line. A ROOM in brackets may have been left out."""
         usage = " ".join(self._context.command.collect_usage_pieces(self._context)[1:]).replace("-- ", "")
         slots, given = [re.sub(r"[\[\]{}]|\.\.\.", "", slot) for slot in usage.split()], self._arguments
         if usage.startswith("[ROOM] ") and not given:
@@ -132,7 +132,7 @@ class Cursor:
             return []
 
     def _room_of(self, kind: str) -> str | None:
-        """An entry comes from the command's source, if it has one. All else is of the room that it acts in."""
+        """Return the room whose names to offer: the command's source room for an entry, else the room that it acts in."""
         source = next((option for option in self._options() if option.name == "source"), None)
         if source and kind == "entry":
             return self._given.get("source", str(source.default))

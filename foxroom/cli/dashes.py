@@ -11,7 +11,10 @@ _TRUTHS = {**dict.fromkeys(("true", "t", "1"), True), **dict.fromkeys(("false", 
 
 
 class Query(Command):
-    """Whatever is not exactly one of its options is a word. Click would read -hash as -h and three more."""
+    """A command that takes whatever is not exactly one of its options as a word.
+
+    Click would read -hash as four options.
+    """
 
     def parse_args(self, ctx: click.Context, args: list[str]) -> list[str]:
         known, options, words = _options(self, ctx), list[str](), list[str]()
@@ -27,7 +30,10 @@ class Query(Command):
 
 
 class GoFlags(click.Command):
-    """As Go's programs read them: -to x, --to x, -to=x and -ack=false. Text with a space is never a flag."""
+    """A command that reads flags as Go's programs do: -to x, --to x, -to=x and -ack=false.
+
+    Text with a space is no flag.
+    """
 
     def parse_args(self, ctx: click.Context, args: list[str]) -> list[str]:
         known = {name.lstrip("-"): option for name, option in _options(self, ctx).items()}

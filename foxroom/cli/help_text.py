@@ -30,7 +30,7 @@ def write_help(context: click.Context, formatter: click.HelpFormatter) -> None:
 
 
 def commands_below(context: click.Context) -> Iterator[click.Context]:
-    """Each command that help lists, or the command itself if it is no group."""
+    """Yield each command that help lists, or the command itself if it is no group."""
     if not isinstance(group := context.command, SectionedGroup):
         yield context
         return
@@ -39,7 +39,7 @@ def commands_below(context: click.Context) -> Iterator[click.Context]:
 
 
 def example_of(context: click.Context) -> str | None:
-    """A group has that of its first command."""
+    """Return a command's example. A group has that of its first command."""
     example = next(commands_below(context)).command.epilog
     return example and f"foxroom {example}"
 

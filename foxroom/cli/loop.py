@@ -24,7 +24,10 @@ if TYPE_CHECKING:
 
 
 def place_ignored(function: Function) -> Function:
-    """Each binding knows its own backend and session, so one loop serves them all."""
+    """Accept and ignore the options that name a multiplexer.
+
+    Each binding knows its own backend and session, so one loop serves them all.
+    """
     backend = click.option("--backend", type=BACKENDS, hidden=True, expose_value=False)
     return backend(click.option("--session", hidden=True, expose_value=False)(function))
 
@@ -151,6 +154,6 @@ def run_loop(call: Call, room: str | None, running: Loop) -> None:
 
 
 def _entry_line(entry: Entry) -> str:
-    """Without users' text, which a redaction could not take out of a log."""
+    """Describe an entry without users' text, which a redaction could not take out of a log."""
     about = f" to {entry.to}" if entry.to else f" about task {entry.task}" if entry.task else ""
     return f"{local_time(entry.at)} [{entry.room}] {entry.type} {entry.id}{about}"

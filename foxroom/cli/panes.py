@@ -42,7 +42,7 @@ def agent_text(agent: Agent) -> str:
 
 
 def outlive_the_pane() -> None:
-    """For a command that may end the very pane that it runs in."""
+    """Ignore the hang-up signal, for a command that may end the very pane that it runs in."""
     signal.signal(signal.SIGHUP, signal.SIG_IGN)
 
 

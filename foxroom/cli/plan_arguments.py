@@ -12,7 +12,7 @@ if TYPE_CHECKING:
 
 
 def words_argument(metavar: str) -> Decorator:
-    """With `--id` for the first id."""
+    """Declare a command's words, with `--id` as another way to give the first id."""
 
     def decorate(function: Function) -> Function:
         return click.argument("words", nargs=-1, metavar=metavar)(click.option("--id", hidden=True)(function))
@@ -21,7 +21,7 @@ def words_argument(metavar: str) -> Decorator:
 
 
 def room_and_any_id(call: Call, words: Sequence[str], id: str | None) -> "tuple[Room, str | None]":
-    """Reads `[ROOM] [ID]`."""
+    """Read `[ROOM] [ID]`."""
     if id is None and (not words or (len(words) == 1 and any(room.id == words[0] for room in call.project.rooms()))):
         return call.project.room(words[0] if words else None), None
     return call.room_and_id(words, id)
@@ -30,7 +30,7 @@ def room_and_any_id(call: Call, words: Sequence[str], id: str | None) -> "tuple[
 def room_and_words(
     call: Call, words: Sequence[str], id: str | None, needed: int, optional: int = 1
 ) -> "tuple[Room, list[str], list[str | None]]":
-    """Reads `ROOM`, then so many words that are needed, and so many that may be left out."""
+    """Read `ROOM`, then so many words that are needed, and so many that may be left out."""
     given = [*([] if id is None else [id]), *words[1:]]
     if not words or not needed <= len(given) <= needed + optional:
         context = click.get_current_context()
@@ -41,5 +41,5 @@ def room_and_words(
 
 
 def texts_of(call: Call, room: "Room", given: Mapping[str, Any]) -> dict[str, Any]:
-    """An option's value of - comes from standard input."""
+    """Return the options' values, with standard input in place of a -."""
     return {name: call.text(room, "-") if value == "-" else value for name, value in given.items()}

@@ -29,7 +29,7 @@ def entry_lines(entries: Iterable[Entry]) -> Iterator[str]:
 
 
 def entry_text(entry: Entry, *, for_a_log: bool = False) -> str:
-    """Later lines of a text are indented, so that they cannot pass for another entry."""
+    """Render an entry. Later lines of a text are indented, so that they cannot pass for another entry."""
     when = local_time(entry.at) if for_a_log else moment(entry.at)
     head = f"{_paint(entry.id, _DIM)} {_paint(when, _DIM)} {_paint(one_line(entry.sender), _BOLD)}"
     if entry.type == "message":
@@ -54,12 +54,12 @@ def entry_text(entry: Entry, *, for_a_log: bool = False) -> str:
 
 
 def headed(entry: Entry) -> str:
-    """Its text as it was written, after any subject."""
+    """Return a message's text as it was written, after any subject."""
     return f"{entry.subject}: {entry.body}" if entry.type == "message" and entry.subject else entry.body
 
 
 def sentence(entry: Entry) -> str:
-    """What an action did."""
+    """Say what an action did."""
     return one_line(entry.body[:1].upper() + entry.body[1:])
 
 
@@ -109,7 +109,7 @@ def section(heading: str, items: Iterable[str]) -> list[str]:
 
 
 def moment(at: str) -> str:
-    """How long ago. Past a month, or from a clock that is well ahead, the time itself says more."""
+    """Say how long ago. Past a month, or from a clock that is well ahead, the time itself says more."""
     ms = clock.from_iso(at)
     if ms is None or not -_JUST_NOW < (age := clock.now_ms() - ms) < _LONG_AGO:
         return local_time(at)
@@ -117,7 +117,7 @@ def moment(at: str) -> str:
 
 
 def local_time(at: str) -> str:
-    """For a log, which is read later. It has the date unless that is today."""
+    """Spell a time for a log, which is read later. It has the date unless that is today."""
     if (ms := clock.from_iso(at)) is None:
         return one_line(at[:30])
     then, now = time.localtime(ms // 1000), time.localtime(clock.now_ms() // 1000)
@@ -133,7 +133,7 @@ def time_since(at: str) -> str:
 
 
 def same_options(visiting: str | None, actor: str | None) -> str:
-    """For a suggested command, which would otherwise go to this repository's room, and read someone else's messages."""
+    """Return the options that a suggested command must repeat, or it would go to another room or read as someone else."""
     return "".join(f" {option} {_quoted(word)}" for option, word in (("--project", visiting), ("--as", actor)) if word)
 
 

@@ -48,7 +48,10 @@ def release(call: Call, words: tuple[str, ...]) -> None:
 
 
 def _room_and_rest(call: Call, words: tuple[str, ...]) -> tuple[Reservations, tuple[str, ...]]:
-    """The room is left out only before what is clearly a path or an id, so that a mistyped one is never reserved."""
+    """Split the arguments into a room's reservations and the patterns.
+
+    The room is left out only before what is clearly a path or an id, so that a mistyped one is never reserved.
+    """
     folder = None if call.visiting else call.workspace
     room = call.project.room(words[0] if words else None)
     try:

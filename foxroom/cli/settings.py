@@ -17,7 +17,7 @@ _METAVARS = {"text": "TEXT", "count": "N", "duration": "TIME"}
 
 
 def setting_options(shown: Callable[[Setting], bool]) -> Decorator:
-    """Every setting is accepted, whichever command's help lists it."""
+    """Declare the options for a room's settings. Every setting is accepted, whichever command's help lists it."""
 
     def decorate(function: Function) -> Function:
         for name, setting in reversed(SETTINGS.items()):

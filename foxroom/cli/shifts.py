@@ -71,7 +71,7 @@ def headline(story: ShiftReport) -> str:
 
 
 def story_lines(story: ShiftReport, everything: bool) -> Iterator[str]:
-    """All but the headline, and what needs a person."""
+    """Yield the lines of a shift's report, but for its headline and what needs a person."""
     most = None if everything else _MOST_SHOWN
     by_member: dict[str, list[FinishedWork]] = {}
     for work in story.finished:

@@ -74,7 +74,7 @@ def show(call: Call, words: tuple[str, ...], id: str | None) -> None:
 
 
 def brief_lines(task: Task) -> Iterator[str]:
-    """What it takes to start on it."""
+    """Yield the lines that someone needs to start on a task."""
     yield task_line(task)
     yield from details({"description": task.description})
     yield from (f"  criterion: {indented(criterion)}" for criterion in task.criteria)
@@ -140,7 +140,7 @@ def add(call: Call, words: tuple[str, ...], title: str | None, allow_secret: boo
 
 
 def _room_and_title(call: Call, words: list[str], title: str | None) -> tuple[Room, str]:
-    """Reads `[ROOM] TITLE`, and `[ROOM] --title TITLE`."""
+    """Read `[ROOM] TITLE`, and `[ROOM] --title TITLE`."""
     if title is None and words:
         is_only_a_room = len(words) == 1 and any(room.id == words[0] for room in call.project.rooms())
         title = None if is_only_a_room else words.pop()
@@ -222,7 +222,7 @@ def _suggest_next(call: Call, room: Room) -> None:
 
 
 def _action(name: str, help: str, *options: Decorator, example: str = "") -> click.Command:
-    """A command for the method of `Tasks` that has its name, and takes its options as arguments."""
+    """Return a command for the method of `Tasks` that has its name, and takes its options as arguments."""
 
     def act(call: Call, words: tuple[str, ...], id: str | None, allow_secret: bool, **given: Any) -> None:
         room, id = call.room_and_id(words, id)

@@ -21,7 +21,7 @@ class PastLimit(ValueError):
 
 
 def bounded_yaml(typ: str, *, aliases: bool) -> Any:
-    """For one text. A caller that walks what it loads must allow no `aliases`."""
+    """Return a YAML parser with limits, for one text. A caller that walks what it loads must allow no `aliases`."""
     yaml: Any = YAML(typ=typ, pure=True)
     yaml.Scanner, yaml.Composer = _Scanner, _Composer
     yaml.composer.most_aliases = MOST_YAML_ALIASES if aliases else 0
@@ -30,7 +30,10 @@ def bounded_yaml(typ: str, *, aliases: bool) -> Any:
 
 
 class _Scanner(Scanner):
-    """It looks ahead of the composer, at a cost that grows with the square of the brackets that are open."""
+    """A scanner with a limit on open brackets.
+
+    It looks ahead of the composer, at a cost that grows with their square.
+    """
 
     def fetch_flow_collection_start(self, *arguments: Any, **options: Any) -> None:
         if self.flow_level >= DEEPEST:

@@ -23,27 +23,32 @@ def from_iso(text: str) -> int | None:
 
 
 def is_overdue(since: int, allowed: int, now: int) -> bool:
-    """An allowance of 0 is no limit."""
+    """Say whether more than the allowed time has passed. An allowance of 0 is no limit."""
     return 0 < allowed <= now - since
 
 
 def is_far_ahead(ms: int, now: int) -> bool:
-    """Then a clock has jumped, or is wrong, and nobody can tell how long ago it was."""
+    """Say whether a time is far in the future.
+
+    A clock has then jumped or is wrong, and nobody can tell how long ago it was.
+    """
     return ms - now > _MOST_SKEW
 
 
 def due_after(since: int, wait: int, now: int) -> int:
-    """At once, rather than in years, if the wait began far ahead."""
+    """Return when a wait ends: at once, rather than in years, if it began far ahead."""
     return now if is_far_ahead(since, now) else since + wait
 
 
 def next_clock(wall_ms: int, highest_seen: int) -> int:
-    """Later than all that the writer has seen, so an answer follows its question whatever the time of day."""
+    """Return a clock value later than all that the writer has seen, so an answer follows its question whatever the time
+    of day.
+    """
     return max(wall_ms, highest_seen + 1)
 
 
 def absurd_clock() -> int:
-    """Returns the clock from which on a writer follows no event, lest it use up the numbers that JSON carries exactly.
+    """Return the clock from which on a writer follows no event, lest it use up the numbers that JSON carries exactly.
 
     The bound rises faster than events are made, so those that follow a clock just below it stay below it too.
     """

@@ -8,7 +8,10 @@ _FOLLOWERS = {_END: (_OURS,), _OURS: (_BASE, _THEIRS), _BASE: (_THEIRS,), _THEIR
 
 
 def conflict_sides(content: bytes) -> tuple[bytes, bytes, bytes] | None:
-    """The base, ours and theirs. A marker that is out of turn, or whose conflict never ends, is text."""
+    """Split a file with conflict markers into the base, ours and theirs.
+
+    A marker out of turn, or without an end, is text.
+    """
     sides = {_BASE: bytearray(), _OURS: bytearray(), _THEIRS: bytearray()}
     parts: dict[bytes, bytes] = {}  # what has been passed since the last conflict ended
     part, start, done = _END, 0, 0

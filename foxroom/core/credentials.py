@@ -85,7 +85,7 @@ def _authorizations(text: str) -> Iterator[Found]:
 
 
 def _named_values(text: str) -> Iterator[Found]:
-    """What is assigned to a name such as DB_PASSWORD or apiKey, in any common syntax."""
+    """Yield what is assigned to a name such as DB_PASSWORD or apiKey, in any common syntax."""
     position = 0
     for name in re.finditer(_NAME, text, re.ASCII):
         if name.start() >= position and (found := _secret_after(name, text)):
@@ -126,7 +126,7 @@ def _secret_after(name: re.Match[str], text: str) -> Found | None:
 
 
 def _is_yaml_line(name: re.Match[str], value: re.Match[str]) -> bool:
-    """Whether a name, a colon and a word in lower case fill a line, and so are no sentence and no declaration."""
+    """Say whether a name, a colon and a word in lower case fill a line, and so are no sentence and no declaration."""
     text = name.string
     before = text[max(0, name.start() - _JUDGED) : name.start()].rpartition("\n")[2]
     after = text[value.end() : value.end() + 1]
@@ -136,7 +136,10 @@ def _is_yaml_line(name: re.Match[str], value: re.Match[str]) -> bool:
 
 
 def _is_spoken_secret(name: str, separator: str, what: str, value: str) -> bool:
-    """With no `=` or `:` before it, the value may be a sentence's next word, such as a commit's id."""
+    """Say whether a value that follows a name in a sentence is a secret.
+
+    With no `=` or `:` before it, the value may be a sentence's next word, such as a commit's id.
+    """
     is_option = name.startswith("--") or name.isupper()
     if not is_option and re.fullmatch(r"[0-9a-f]{7,15}|[0-9a-f]{40}", value):
         return False
@@ -147,7 +150,10 @@ def _is_spoken_secret(name: str, separator: str, what: str, value: str) -> bool:
 
 
 def _kind_of(name: str, is_tight: bool, *, is_in_url: bool) -> str | None:
-    """What a value of this name would be, or None if it would be no secret. `is_tight` says that a bare `=` follows."""
+    """Return what a value of this name would be, or None if it would be no secret.
+
+    `is_tight` says that a bare `=` follows.
+    """
     words = [word for word in words_of(name) if not word.isdigit()]
     if not words or words[-1] in _ABOUT_A_SECRET or _NOT_SECRET.intersection(words):
         return None

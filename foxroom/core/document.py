@@ -90,7 +90,7 @@ class Document(NamedTuple):
         return self._replace(fields=tuple(new if field is old else field for field in self.fields))
 
     def with_comment(self, old: Field, comment: str) -> "Document":
-        """For a field whose comment is on its first line, which keeps its spelling."""
+        """Return the document with another comment on a field's first line. The field keeps its spelling."""
         first, _, rest = old.text.partition("\n")
         bare = first.rstrip().removesuffix(old.comment).rstrip().removesuffix("#").rstrip()
         new = old._replace(comment=comment, text=f"{bare} # {comment}\n{rest}")
@@ -134,7 +134,7 @@ def _pairs(text: str) -> list[tuple[Any, Any]]:
 
 
 def _field(text: str, done: int, line: int, key: Any, value: Any) -> tuple[Field, int]:
-    """The field after the place `done`, which is on `line`; and where its lines end."""
+    """Return the field after the place `done`, which is on `line`; and where its lines end."""
     start = key.start_mark.index
     if not isinstance(key, ScalarNode) or start < done:
         raise BrokenDocument(key.start_mark.line + 1, "a key must be a plain word")
@@ -157,7 +157,7 @@ def _field(text: str, done: int, line: int, key: Any, value: Any) -> tuple[Field
 
 
 def _end_of_block(text: str, start: int) -> int:
-    """After the last line that continues a list or a mapping. Their marks reach into what follows."""
+    """Return the place after the last line that continues a list or a mapping. The parser's marks reach past that."""
     block = re.compile(r".*\n((?:(?:#.*|[ \t]*)\n)*(?:[ \t]+\S|-(?=\s)|[\]}]).*\n)*").match(text, start)
     return block.end() if block else len(text)
 
@@ -167,7 +167,7 @@ def _line_at(text: str, index: int) -> int:
 
 
 def _items(text: str, start: int, value: Any) -> tuple[Item, ...] | None:
-    """`start` is that of the line after the key's."""
+    """Return a list's items with their lines. `start` is the start of the line after the key's."""
     if not isinstance(value, SequenceNode) or not all(isinstance(node, ScalarNode) for node in value.value):
         return None
     items = []
@@ -181,7 +181,10 @@ def _items(text: str, start: int, value: Any) -> tuple[Item, ...] | None:
 
 
 def _spell(old: Field, value: Value, comment: str, after: str) -> str:
-    """`after` has the comments and blank lines that follow, which a block would take in if they are indented."""
+    """Spell a field.
+
+    `after` has the comments and blank lines that follow, which a block would take in if they are indented.
+    """
     kept = {item.value: item.text for item in old.items or () if item.text}
     if isinstance(value, tuple) and kept.keys() & value and (dash := re.search(r"(?m)^ *-(?=\s)", old.text)):
         head = spell_field(old.key, value, comment).partition("\n")[0]

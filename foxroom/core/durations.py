@@ -23,7 +23,7 @@ LONGEST = 3650 * _MS["d"]
 
 
 def to_ms(given: Duration, what: str, *, may_be_zero: bool = False) -> int:
-    """`what` names the option or field, for the error."""
+    """Read a duration as milliseconds. `what` names the option or field, for the error."""
     ms = read_ms(given)
     if ms is None:
         hint = "Write it like 90s, 15m, 1h30m or '2 hours', up to ten years."
@@ -47,7 +47,7 @@ def read_ms(given: object) -> int | None:
 
 
 def spelled(ms: int) -> str:
-    """Exactly, such as 1h30m."""
+    """Spell a duration exactly, such as 1h30m."""
     parts = []
     for unit in _SHOWN[1:] if ms < 2 * _MS["d"] else _SHOWN:
         count, ms = divmod(ms, _MS[unit])
@@ -56,7 +56,7 @@ def spelled(ms: int) -> str:
 
 
 def roughly(ms: int) -> str:
-    """In its largest unit, such as 3h."""
+    """Spell a duration in its largest unit, such as 3h."""
     unit = next((unit for unit in _SHOWN[:3] if ms >= 2 * _MS[unit]), "s")
     return f"{max(ms, 0) // _MS[unit]}{unit}"
 

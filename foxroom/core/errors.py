@@ -43,7 +43,7 @@ def without_hint(error: Exception) -> str:
 
 
 def did_you_mean(wrong: str, known: Iterable[str], likeness: float = 0.5) -> str:
-    """A sentence with the nearest names and a trailing space, or nothing if none is near."""
+    """Return a sentence with the nearest names and a trailing space, or nothing if none is near."""
     from difflib import get_close_matches
 
     spelled = {name.casefold(): name for name in known}
@@ -52,7 +52,7 @@ def did_you_mean(wrong: str, known: Iterable[str], likeness: float = 0.5) -> str
 
 
 def use_one_of(choices: Collection[str], wrong: object) -> str:
-    """The hint for a word that is none of the choices."""
+    """Return the hint for a word that is none of the choices."""
     return f"{did_you_mean(str(wrong), choices)}Use one of: {', '.join(choices)}."
 
 

@@ -33,7 +33,7 @@ class Event(NamedTuple):
 
     @property
     def ms(self) -> int:
-        """Its wall time. The clock may run far ahead of that, and so only orders events."""
+        """Return the event's wall time. Its clock may run far ahead of that, and so only orders events."""
         return from_iso(self.at) or self.clock
 
     def at_position(self, seq: int) -> "Event":
@@ -54,18 +54,18 @@ class Event(NamedTuple):
         return self.fields.get(name) is True
 
     def ref(self, name: str) -> str | None:
-        """The id of another event, which may not have arrived."""
+        """Return a field that holds the id of another event, which may not have arrived."""
         value = self.fields.get(name)
         return value if isinstance(value, str) and is_id(value) else None
 
 
 def in_timeline_order(events: Iterable[Event]) -> list[Event]:
-    """For events read from files, where a line may stand twice and whole events could not be compared."""
+    """Sort events that were read from files, where a line may stand twice and whole events could not be compared."""
     return sorted(events, key=itemgetter(0, 1, 2))
 
 
 def spell(*, at: str, sender: str, type: str, fields: Mapping[str, object], id: str, clock: int) -> bytes:
-    """An event's line: what a reader of the diff wants comes first, bookkeeping last."""
+    """Return an event's line: what a reader of the diff wants comes first, bookkeeping last."""
     return to_json({"at": at, "sender": sender, "type": type, **fields, "id": id, "clock": clock}).encode()
 
 
@@ -84,7 +84,7 @@ def parse(line: bytes, room: str, seq: int = 0) -> Event:
 
 
 def ids_in(line: bytes) -> list[str]:
-    """Returns what may be the line's id, far more cheaply than parsing it."""
+    """Return what may be the line's id, far more cheaply than parsing it."""
     return [id.decode() for id in re.findall(rb'"id"\s*:\s*"([\w-]+)"', line)]
 
 

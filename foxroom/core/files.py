@@ -34,7 +34,7 @@ def too_large(most: int) -> str:
 
 
 def is_too_deep(value: object) -> bool:
-    """Of decoded JSON. What passes is safe to walk by recursion."""
+    """Say whether decoded JSON nests too deeply to be walked by recursion."""
     level = [value]
     for _ in range(DEEPEST + 1):
         if not (nests := [one for one in level if isinstance(one, list | dict)]):
@@ -48,7 +48,7 @@ def stamp_of(status: os.stat_result) -> str:
 
 
 def stamp(path: str) -> str:
-    """A value that changes whenever the file does."""
+    """Return a value that changes whenever the file does."""
     try:
         return stamp_of(os.stat(path))
     except OSError:
@@ -56,7 +56,7 @@ def stamp(path: str) -> str:
 
 
 def read(path: str, most: int | None = None) -> bytes | None:
-    """TOO_LARGE, if it has over `most` bytes."""
+    """Return a file's bytes: None if it is missing, and TOO_LARGE if it has over `most` bytes."""
     try:
         with open(path, "rb") as file:
             return TOO_LARGE if most and os.fstat(file.fileno()).st_size > most else file.read()
@@ -65,7 +65,7 @@ def read(path: str, most: int | None = None) -> bytes | None:
 
 
 def replace(path: str, data: bytes, scratch: str | None = None, *, shared: bool = False) -> None:
-    """Writes a whole file, which nobody can see half written.
+    """Write a whole file, which nobody can see half written.
 
     A `scratch` folder keeps the temporary file out of the way of a running `git add`. For `shared`, see `share`.
     """
@@ -82,7 +82,7 @@ def remove(path: str) -> None:
 
 
 def share(path: str) -> None:
-    """Gives a path in the git folder the permissions of its own folder, if several users share that.
+    """Give a path in the git folder the permissions of its own folder, if several users share that.
 
     As in git, a shared folder has the setgid bit. Call this for all that is made there, or the umask shuts others out.
     """
@@ -99,7 +99,7 @@ def share(path: str) -> None:
 
 
 def make_shared_folder(path: str) -> None:
-    """Makes one folder if it is missing. Making its parents too could bring a deleted repository back."""
+    """Make one folder if it is missing. Making its parents too could bring a deleted repository back."""
     with suppress(FileExistsError):
         os.mkdir(path)
         share(path)

@@ -13,25 +13,28 @@ def random_id() -> str:
 
 
 def derived_id(*cause: str) -> str:
-    """The same id on every machine that sees the same cause."""
+    """Derive an id from a cause. Every machine that sees the same cause gets the same id."""
     from hashlib import sha256
 
     return _spell(sha256("\0".join(cause).encode()).digest()[:LENGTH])
 
 
 def is_id(text: str) -> bool:
-    """Other programs choose ids too, and an id ends up in file names and commands."""
+    """Say whether a word is safe as an id.
+
+    Other programs choose ids too, and an id ends up in file names and commands.
+    """
     bare = text.replace("-", "").replace("_", "")
     return len(text) <= 64 and text.isascii() and bare.isalnum() and text[0] != "-"
 
 
 def is_own(text: str) -> bool:
-    """Says whether it looks like an id that Foxroom made, and not like a name that a person chose."""
+    """Say whether it looks like an id that Foxroom made, and not like a name that a person chose."""
     return len(text) == LENGTH and not text.strip(ALPHABET)
 
 
 def meant_by(mistyped: str) -> Iterator[str]:
-    """The starts of ids that are one slip away, and then ever shorter starts of it."""
+    """Yield the starts of ids that are one slip away, and then ever shorter starts of it."""
     if not is_id(word := mistyped.lower()) or len(word) < _TELLING:
         return
     yield word

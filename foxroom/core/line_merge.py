@@ -15,7 +15,7 @@ class _Change(NamedTuple):
 
 
 def merge_lines(base: str, ours: str, theirs: str) -> str | None:
-    """Returns the text with both edits, whichever comes first, or None if they change one line in two ways.
+    """Return the text with both edits, whichever comes first, or None if they change one line in two ways.
 
     Lines that both add at one place are all kept.
     """
@@ -52,7 +52,7 @@ def _shared_start(one: list[str], other: list[str]) -> int:
 
 
 def _without_repeats(changes: set[_Change]) -> list[_Change]:
-    """Sorts the changes, and leaves out added lines that the other side adds at the same place along with more."""
+    """Sort the changes, and leave out added lines that the other side adds at the same place along with more."""
     added = [change for change in changes if change.start == change.end]
     longest = {change.start: change for change in sorted(added, key=lambda change: len(change.lines))}
     repeats = {one for one in added if set(one.lines) < set(longest[one.start].lines)}

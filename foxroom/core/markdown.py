@@ -12,13 +12,16 @@ _LONGEST_CODE = 3000  # too short to need a fence of over 80 backticks, which Gi
 
 
 def code(text: str) -> str:
-    """The one construct in which no host interprets anything."""
+    """Spell a text as a code span, the one construct in which no host interprets anything."""
     line = one_line(text)
     return " ".join(_span(line[start : start + _LONGEST_CODE]) for start in range(0, len(line) or 1, _LONGEST_CODE))
 
 
 def inline(text: str) -> str:
-    """Plain words stay plain, and the rest become code. It must follow some text of ours on its line."""
+    """Spell a user's text for Markdown.
+
+    Plain words stay plain, and the rest become code. It must follow some text of ours on its line.
+    """
     runs = groupby(one_line(text).split(), key=_is_harmless)
     return " ".join(" ".join(words) if harmless else code(" ".join(words)) for harmless, words in runs)
 

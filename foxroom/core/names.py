@@ -32,7 +32,7 @@ def checked_room_name(name: str) -> str:
 
 
 def as_member_name(text: str) -> str:
-    """The nearest allowed name, for one that the user did not choose with Foxroom in mind."""
+    """Return the nearest allowed name, for one that the user did not choose with Foxroom in mind."""
     allowed = "".join(c if c.isalnum() or c in _MEMBER_PUNCTUATION else "-" for c in text)
     return allowed.lstrip("-@")[:_LONGEST_MEMBER]
 

@@ -25,7 +25,7 @@ class _Style(NamedTuple):
 
 
 def from_ansi(text: str, cursor: tuple[int, int] | None = None, title: str = "") -> Screen:
-    """Takes a dump with colours. A style carries on from one line to the next."""
+    """Take a dump with colours. A style carries on from one line to the next."""
     style, rows = _Style(), []
     for line in text.replace("\r\n", "\n").split("\n"):
         cells: list[tuple[str, _Style]] = []

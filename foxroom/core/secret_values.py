@@ -25,7 +25,7 @@ _STANDS_FOR_A_SECRET = r"""(?x)
 
 
 def words_of(text: str) -> list[str]:
-    """The words and numbers of a name, in lower case, whether it is spelled as DB_PASSWORD or as dbPassword."""
+    """Return the words and numbers of a name, in lower case, whether it is spelled as DB_PASSWORD or as dbPassword."""
     return [word.lower() for word in re.findall(r"[A-Z]?[a-z]+|[A-Z]+(?![a-z])|[0-9]+", text)]
 
 
@@ -41,7 +41,7 @@ def is_placeholder(value: str) -> bool:
 
 
 def is_code(value: str) -> bool:
-    """Whether a value without quotes is a call, a look-up, a type or the name of a variable."""
+    """Say whether a value without quotes is a call, a look-up, a type or the name of a variable."""
     if re.match(r"[&*!]?[A-Za-z_][\w.:?!>-]*[(\[<]", value) and not _is_jumbled(re.split(r"[(\[<]", value)[0]):
         return True
     is_name = re.fullmatch(r"[&*]?[A-Za-z_](?:\w|[?!]?\.|::|->)*!?", value)
@@ -52,7 +52,7 @@ def is_code(value: str) -> bool:
 
 
 def is_random(value: str) -> bool:
-    """Whether a value looks as if a machine had drawn it."""
+    """Say whether a value looks as if a machine had drawn it."""
     if re.search(r"(?i)[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12}", value):
         return True
     for run in re.findall(r"[A-Za-z0-9+]{16,}", value):
@@ -63,7 +63,7 @@ def is_random(value: str) -> bool:
 
 
 def is_password(value: str, *, is_literal: bool) -> bool:
-    """Whether a person might have chosen this value. `is_literal` says that it cannot be a word of a sentence."""
+    """Say whether a person might have chosen this value. `is_literal` says that it cannot be a word of a sentence."""
     if len(value) < _SHORTEST_PASSWORD or not value.isascii() or is_placeholder(value):
         return False
     if re.fullmatch(r"[A-Z]+(?:_[A-Z0-9]+)+|[A-Z]+-[0-9]+|[0-9]+(?:[-+./:][0-9]*[a-z]*)+|\W+|(.)\1+", value):
@@ -79,6 +79,6 @@ def is_password(value: str, *, is_literal: bool) -> bool:
 
 
 def _is_jumbled(value: str) -> bool:
-    """Whether capitals, small letters and digits take turns more often than they do in words."""
+    """Say whether capitals, small letters and digits take turns more often than they do in words."""
     turns = len(re.findall(r"[a-z](?=[A-Z0-9])|[A-Z](?=[0-9]|[A-Z][a-z])|[0-9](?=[A-Za-z])|[!@#$%^&*]", value))
     return turns >= 3 and turns * 4 >= len(value)

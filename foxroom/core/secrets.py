@@ -60,7 +60,7 @@ _SHORTEST, _LONGEST_WORD = 6, 15
 
 
 def find(text: str) -> list[Secret]:
-    """The parts of a text that look like secrets, in order. None overlaps another."""
+    """Return the parts of a text that look like secrets, in order. None overlaps another."""
     if all(_is_plain_word(word) for word in text.split()):
         return []
     found: list[Secret] = []
@@ -73,7 +73,7 @@ def find(text: str) -> list[Secret]:
 
 
 def mask(text: str) -> str:
-    """The text with `MASK` in place of each secret."""
+    """Return the text with `MASK` in place of each secret."""
     pieces, position = [], 0
     for secret in find(text):
         pieces += [text[position : secret.start], MASK]
@@ -92,7 +92,7 @@ def refuse_secrets(text: str, name: str = "text") -> None:
 
 
 def texts_in(value: object) -> Iterator[str]:
-    """Every string in a value that came from JSON, however deep it lies."""
+    """Yield every string in a value that came from JSON, however deep it lies."""
     if isinstance(value, str):
         yield value
     elif isinstance(value, list | tuple):
@@ -104,7 +104,7 @@ def texts_in(value: object) -> Iterator[str]:
 
 
 def replace_texts(value: object, replacements: Mapping[str, str]) -> Any:
-    """A copy of a value that came from JSON, in which whole strings are replaced."""
+    """Return a copy of a value that came from JSON, in which whole strings are replaced."""
     if isinstance(value, str):
         return replacements.get(value, value)
     if isinstance(value, list | tuple):

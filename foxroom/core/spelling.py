@@ -11,7 +11,7 @@ _NOT_TEXT = ("y", "n", "yes", "no", "on", "off", "true", "false", "null")  # in 
 
 
 def spell_field(key: str, value: Value, comment: str, *, in_a_block: bool = True) -> str:
-    """Its lines, in the most readable spelling that reads back the same."""
+    """Return a field's lines, in the most readable spelling that reads back the same."""
     if isinstance(value, tuple):
         head, lines = "" if value else " []", [f"- {spell_text(item)}" for item in value]
     elif not isinstance(value, str):
@@ -25,7 +25,7 @@ def spell_field(key: str, value: Value, comment: str, *, in_a_block: bool = True
 
 
 def spell_text(text: str) -> str:
-    """On one line, with the quotes that prettier would choose."""
+    """Spell a text on one line, with the quotes that prettier would choose."""
     if _is_plain(text):
         return text
     quoted = json.dumps(text, ensure_ascii=False)
@@ -43,7 +43,10 @@ def _is_plain(text: str) -> bool:
 
 
 def _fits_a_block(text: str) -> bool:
-    """Blank lines at the end of a value could not be told from those between fields."""
+    """Say whether a text can be spelled as a block.
+
+    Blank lines at the end of a value could not be told from those between fields.
+    """
     is_trim = not text[:1].isspace() and text.removesuffix("\n") == text.rstrip()
     return "\n" in text and is_trim and _is_shown(text) and not any(line.isspace() for line in text.split("\n"))
 

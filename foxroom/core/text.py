@@ -14,7 +14,7 @@ _HIDDEN = (
 
 
 def visible(text: str) -> str:
-    """Spells out each character that could act on a terminal or hide text. Newlines and tabs stay."""
+    """Spell out each character that could act on a terminal or hide text. Newlines and tabs stay."""
     if text.replace("\n", "").isprintable():  # spares the usual command compiling the pattern
         return text
     return re.sub(_HIDDEN, lambda found: json.dumps(found[0])[1:-1].replace("\x7f", "\\u007f"), text)
@@ -25,7 +25,7 @@ def one_line(text: str) -> str:
 
 
 def indented(text: str) -> str:
-    """Later lines are indented, so that they cannot pass for lines of their own."""
+    """Indent a text's later lines, so that they cannot pass for lines of their own."""
     return visible(text.replace("\r\n", "\n")).replace("\n", "\n    ")
 
 
@@ -40,7 +40,7 @@ def in_brief(words: list[str], most: int = 8) -> str:
 
 
 def to_json(value: object) -> str:
-    """One line, with text as it was written except for what `visible` spells out."""
+    """Spell JSON on one line, with text as it was written except for what `visible` spells out."""
     return visible(json.dumps(value, ensure_ascii=False, separators=(",", ":")))
 
 

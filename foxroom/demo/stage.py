@@ -95,7 +95,7 @@ class Stage:
 
     @contextmanager
     def process(self, command: list[str], folder: Path, output: IO[Any]) -> Iterator[subprocess.Popen[bytes]]:
-        """In a process group of its own, which is ended on the way out if it still runs."""
+        """Run a command in a process group of its own, which is ended on the way out if it still runs."""
         with subprocess.Popen(
             command,
             cwd=folder,
@@ -133,7 +133,7 @@ class Clone:
         self._stage, self._name, self.path = stage, name, stage.root / name
 
     def show(self, command: str) -> str:
-        """Runs a shell command for the viewer, and returns its output."""
+        """Run a shell command for the viewer, and return its output."""
         self._prompt(command)
         output = self.quietly(command)
         _quote(output)
@@ -146,7 +146,7 @@ class Clone:
         return json.loads(self.quietly(f"{command} --json"))
 
     def start(self, command: str, *, ready: str) -> None:
-        """Leaves a command running until the demo ends."""
+        """Leave a command running until the demo ends."""
         self._prompt(f"{command} &")
         log = self._stage.root / f"{self._name}.log"
         with log.open("w") as file:
@@ -173,7 +173,7 @@ class Pane:
         return self._stage.tmux("capture-pane", "-p", "-J", "-S", "-", "-t", self.id)
 
     def show_once_it_says(self, words: str) -> None:
-        """Prints what is new on the screen."""
+        """Print what is new on the screen."""
         wait_until(f"the pane says {words!r}", lambda: words in self.text())
         lines = self.text().splitlines()
         print(_bold(f"tmux pane {self.id}:"))
@@ -183,7 +183,7 @@ class Pane:
 
 
 def perform(story: Callable[[Stage], None]) -> None:
-    """Runs the story, and removes all that it made however it ends."""
+    """Run the story, and remove all that it made however it ends."""
     if missing := [program for program in ("git", "tmux") if shutil.which(program) is None]:
         raise FoxroomError(
             f"no_{missing[0]}",

@@ -8,7 +8,7 @@ from pathlib import Path
 
 
 def look_up(question: str) -> str:
-    """Answers a question that names a CONSTANT of the Python files here."""
+    """Answer a question that names a CONSTANT of the Python files here."""
     for name in re.findall(r"\b[A-Z][A-Z_]+\b", question):
         for file in sorted(Path().glob("*.py")):
             if found := re.search(rf"(?m)^{name} = (.+)$", file.read_text()):
@@ -22,7 +22,7 @@ def foxroom(*arguments: str) -> None:
 
 
 def stop_echo() -> None:
-    """The terminal's own echo could land in the middle of what this program prints."""
+    """Turn the terminal's echo off. The terminal's own echo could land in the middle of what this program prints."""
     settings = termios.tcgetattr(sys.stdin)
     settings[3] &= ~termios.ECHO
     termios.tcsetattr(sys.stdin, termios.TCSANOW, settings)

@@ -12,7 +12,7 @@ _REMARKS = ("ack", REDACTION, "resolved", "nudge", "escalation", "followup", "re
 
 
 def entity_of(event: Event) -> str | None:
-    """None for a type that this version does not know. Such an event is kept and shown, and changes nothing."""
+    """Name the entity that an event belongs to. An unknown type has none: it is kept and shown, and changes nothing."""
     if event.type == "message":
         return messages.entity_of(event)
     if event.type in _REMARKS:
@@ -40,7 +40,10 @@ def entity_of(event: Event) -> str | None:
 
 
 def fold(entity: str, events: list[Event]) -> Folded:
-    """Some things hold for every entity: the loser of a race is told, and a notice can be settled or chased."""
+    """Fold an entity's events.
+
+    Some things hold for every entity: the loser of a race is told, and a notice can be settled or chased.
+    """
     own = [event for event in events if event.type not in _REMARKS]
     folded = _fold_own(entity, own)
     if folded.superseded:

@@ -52,7 +52,7 @@ def _examine(session: Session, with_changed_views: Sequence[Changes], doubtful: 
 
 
 def _that_may_be_news(session: Session) -> list[Event]:
-    """Stands in for the arrivals when there were too many to list. It has one event of each type that matters."""
+    """Stand in for the arrivals when there were too many to list, with one event of each type that matters."""
     wanted, rooms = (("member.joined", -1), ("reservation.made", 1), ("task.added", 1)), session.timeline.rooms()
     found = (session.timeline.of_type(room, type, limit=most) for room in rooms for type, most in wanted)
     return sorted((event for events in found for event in events), key=lambda event: event.seq)
@@ -74,7 +74,10 @@ def _follow_up(session: Session, arrivals: Sequence[Event]) -> None:
 
 
 def _read_rooms_from_head(session: Session) -> None:
-    """A sparse checkout may have no `.foxroom` on disk, and still has it in its commits."""
+    """Take in the rooms from HEAD.
+
+    A sparse checkout may have no `.foxroom` on disk, and still has it in its commits.
+    """
     checkout = session.checkout
     cache, stamp = StampCache(session.ledger.index, f"sparse {checkout.name}"), trust_stamp(checkout)
     if cache.is_current(stamp):

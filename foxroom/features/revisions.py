@@ -26,7 +26,7 @@ from foxroom.store.store import Store
 
 
 def files_at(checkout: Checkout, commit: str, since: str | None = None) -> dict[str, bytes]:
-    """The segments and views of a commit, or those that differ from the commit `since`."""
+    """Return the segments and views of a commit, or those that differ from the commit `since`."""
     trees.fetch_blobs(checkout, since, commit, layout.ROOMS)
     changes = trees.changes_between(checkout, since, commit, layout.ROOMS)
     contents: dict[str, bytes] = {}
@@ -44,7 +44,7 @@ def events_in(contents: Mapping[str, bytes]) -> list[Event]:
 def take_in_files(
     session: Session, commit: str, contents: Mapping[str, bytes], versions: Sequence[Version] = ()
 ) -> dict[str, str]:
-    """Takes in a commit's files, and the hand edits among `versions`. Returns the problem of each unreadable view."""
+    """Take in a commit's files, and the hand edits among `versions`. Return the problem of each unreadable view."""
     segments = [(path, parse_segment(path, data)) for path, data in contents.items() if layout.is_segment(path)]
     positions = session.ledger.accept(in_timeline_order(event for _, lines in segments for event in lines.events))
     for path, lines in segments:
@@ -63,7 +63,7 @@ def take_in_trailers(session: Session, revisions: Sequence[str], *, merged: bool
 
 @contextmanager
 def scratch_session(store: Store) -> Iterator[Session]:
-    """Empty, but for what this clone knows to be redacted."""
+    """Open a session that is empty, but for what this clone knows to be redacted."""
     session = empty_session(store.checkout, RULES, store.warn)
     with closing(session.ledger.index):
         if store.has_journal():
@@ -73,7 +73,7 @@ def scratch_session(store: Store) -> Iterator[Session]:
 
 @contextmanager
 def session_at(store: Store, revision: str, room: str) -> Iterator[Session]:
-    """The rooms as a commit had them, less what has been redacted since. It must have had `room`."""
+    """Open a session on the rooms as a commit had them, less what has been redacted since. It must have had `room`."""
     commit = trees.resolve(store.checkout, revision)
     if not store.has_journal() and store.is_initialized():
         store.create()  # a new clone has yet to read the redactions in its files

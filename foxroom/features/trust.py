@@ -19,7 +19,7 @@ class Trusted(NamedTuple):
 
 
 def trust(store: Store, revision: str | None) -> Trusted:
-    """With no revision, HEAD and the files that are checked out."""
+    """Accept a revision's files or, with no revision, HEAD and the files that are checked out."""
     checkout = store.checkout
     commit = trees.resolve(checkout, revision or "HEAD")
     defaults = sorted(set(refs.default_branch(checkout).values()))

@@ -19,7 +19,7 @@ class Checkout(NamedTuple):
 
     @property
     def name(self) -> str:
-        """Tells it from the clone's other checkouts, also after `git worktree move`."""
+        """Tell it from the clone's other checkouts, also after `git worktree move`."""
         return MAIN if self.git_dir == self.common_dir else os.path.basename(self.git_dir)
 
     def plain_branch(self) -> str | None:
@@ -28,14 +28,14 @@ class Checkout(NamedTuple):
         return head.removeprefix(_ON_A_BRANCH) if head.startswith(_ON_A_BRANCH) and head != _IN_A_REFTABLE else None
 
     def index_stamp(self) -> str | None:
-        """Changes whenever git may have recorded a file; None while git is at it."""
+        """Change whenever git may have recorded a file; None while git is at it."""
         # The lock first: a git that starts and ends between the two looks then shows in the stamp.
         if os.path.lexists(f"{self.git_dir}/index.lock") and not self.index_file:
             return None
         return files.stamp(f"{self.git_dir}/index")
 
     def siblings(self) -> list["Checkout"]:
-        """The clone's other checkouts, the main one first."""
+        """Return the clone's other checkouts, the main one first."""
         roots = [os.path.dirname(self.common_dir)]
         worktrees = f"{self.common_dir}/worktrees"
         for name in sorted(os.listdir(worktrees)) if os.path.isdir(worktrees) else ():
@@ -47,7 +47,7 @@ class Checkout(NamedTuple):
 
 
 def find_checkout(start: str, *, bare: bool = False) -> Checkout:
-    """With `bare`, a repository that has no files checked out will do."""
+    """Find the checkout that holds a path. With `bare`, a repository that has no files checked out will do."""
     folder = os.path.realpath(start)
     if not os.path.isdir(folder):
         raise FoxroomError("no_repository", f"There is no folder {start}.", "Name a checkout: foxroom -C PATH")
@@ -73,7 +73,7 @@ def _checkout_at(root: str) -> Checkout | None:
 
 
 def _pointer(folder: str, name: str) -> str | None:
-    """The path held by one of git's one-line files."""
+    """Return the path held by one of git's one-line files."""
     try:
         content = files.read(os.path.join(folder, name))
     except OSError:

@@ -18,7 +18,7 @@ class Version(NamedTuple):
 
 
 def versions_in(checkout: Checkout, revisions: Sequence[str], *paths: str) -> list[Version]:
-    """Lists each after all that it was made from. The walk ends where these paths first appeared."""
+    """List each after all that it was made from. The walk ends where these paths first appeared."""
     options = ("--topo-order", "--reverse", "--full-history", "--remove-empty", "--ignore-missing", "--format=%H %P")
     listed = git(checkout, "rev-list", *options, "--stdin", "--", *paths, lines=revisions).splitlines()
     rows = (line.split() for line in listed if not line.startswith("commit "))
@@ -40,7 +40,9 @@ def versions_in(checkout: Checkout, revisions: Sequence[str], *paths: str) -> li
 
 
 def changed_in_place(checkout: Checkout, settled: Sequence[str], folder: str) -> set[str]:
-    """The files below a folder that were modified in the checkout, or by those commits of HEAD that are not settled."""
+    """Return the files below a folder that were modified in the checkout, or by those commits of HEAD that are not
+    settled.
+    """
     modified = ("--diff-filter=M", "--name-only", "--no-renames", "-z")
     uncommitted = ask(checkout, "diff-index", *modified, "HEAD", "--", folder) or ""
     versions = versions_in(checkout, ["HEAD", *(f"^{commit}" for commit in settled)], folder)
@@ -48,12 +50,12 @@ def changed_in_place(checkout: Checkout, settled: Sequence[str], folder: str) ->
 
 
 def modified_by(versions: Sequence[Version]) -> set[str]:
-    """Returns the files to which one of these versions gave new content."""
+    """Return the files to which one of these versions gave new content."""
     return {one.path for one in versions if one.blob and one.parents and one.blob not in one.parents}
 
 
 def fetch_missing(checkout: Checkout, blobs: Sequence[str]) -> None:
-    """Has a partial clone fetch these blobs in one request, where reading them would make one for each."""
+    """Have a partial clone fetch these blobs in one request, where reading them would make one for each."""
     if not (blobs and is_partial(checkout)):
         return
     present = set(

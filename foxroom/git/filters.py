@@ -11,7 +11,7 @@ _CONVERSIONS = ("filter", "ident", "working-tree-encoding", "lockable")
 
 
 def conversions_of(checkout: Checkout, paths: Sequence[str]) -> list[str]:
-    """Returns the attributes that keep any of these paths from being plain text. The files need not exist."""
+    """Return the attributes that keep any of these paths from being plain text. The files need not exist."""
     answer = git_paths(checkout, "check-attr", *_CONVERSIONS, "diff", "--", *paths)
     found = []
     for name, value in zip(answer[1::3], answer[2::3], strict=True):
@@ -23,7 +23,7 @@ def conversions_of(checkout: Checkout, paths: Sequence[str]) -> list[str]:
 
 
 def stored_converted(checkout: Checkout, folder: str) -> list[str]:
-    """Returns the files that git stored under an earlier rule, and takes for unchanged until they are touched."""
+    """Return the files that git stored under an earlier rule, and takes for unchanged until they are touched."""
     changed, blobs = changed_paths(checkout, folder), {}
     for entry in git_paths(checkout, "ls-files", "--stage", "--", folder):
         about, _, path = entry.partition("\t")
@@ -36,6 +36,6 @@ def stored_converted(checkout: Checkout, folder: str) -> list[str]:
 
 
 def checked_out_as(checkout: Checkout, path: str, other_path: str) -> bytes | None:
-    """Returns a tracked file as the filters of `other_path` would check it out, or None if they cannot."""
+    """Return a tracked file as the filters of `other_path` would check it out, or None if they cannot."""
     failed, output, _ = run_git(checkout, ["cat-file", "--filters", f"--path={other_path}", f":0:{path}"])
     return None if failed else output

@@ -25,7 +25,7 @@ def history_since(checkout: Checkout, old_tips: Sequence[str], folder: str) -> H
 
 
 def dropped_commits(checkout: Checkout, old_tips: Sequence[str], tips: Sequence[str]) -> list[str] | None:
-    """Returns those that only the old tips held, or None if git has pruned one of them."""
+    """Return those that only the old tips held, or None if git has pruned one of them."""
     return _only_in(checkout, tuple(sorted(set(old_tips) - set(tips))), tuple(tips))
 
 
@@ -52,7 +52,7 @@ def _additions(checkout: Checkout, commits: list[str], folder: str) -> list[tupl
 
 
 def added_by_left_commits(checkout: Checkout, tips: Sequence[str], folder: str) -> set[str]:
-    """Returns the files that were added by commits which only reflogs still hold. A stash is no such commit."""
+    """Return the files that were added by commits which only reflogs still hold. A stash is no such commit."""
     visited = (
         ask(checkout, "log", "-g", "--format=%H", "--no-show-signature", "HEAD", "--branches", "--remotes") or ""
     ).split()

@@ -55,7 +55,7 @@ def install_one(checkout: Checkout, name: str) -> HookChange:
 
 
 def best_place(checkout: Checkout, name: str) -> Path:
-    """The script that our lines belong in."""
+    """Return the script that our lines belong in."""
     folder = _hooks_folder(checkout)
     places = _places(folder, name)
     if _is_huskys(folder):
@@ -64,13 +64,13 @@ def best_place(checkout: Checkout, name: str) -> Path:
 
 
 def in_huskys_way(checkout: Checkout) -> list[str]:
-    """The hooks whose block is in a script that husky will write anew."""
+    """Return the hooks whose block is in a script that husky will write anew."""
     folder = _hooks_folder(checkout)
     return [name for name in HOOKS if _is_huskys(folder) and _BLOCK.search(_content(folder / name))]
 
 
 def not_executable(checkout: Checkout, name: str, script: Path) -> Path | None:
-    """The first script on git's way to ours that cannot be run, or is missing. Husky hands ours to `sh`."""
+    """Return the first script on git's way to ours that cannot be run, or is missing. Husky hands ours to `sh`."""
     folder = _hooks_folder(checkout)
     needed = [folder / name] if _is_huskys(folder) else [folder / name, script]
     return next((one for one in needed if not os.access(one, os.X_OK)), None)
@@ -88,12 +88,12 @@ def uninstall(checkout: Checkout) -> list[HookChange]:
 
 
 def installed(checkout: Checkout, name: str) -> Path | None:
-    """The script that has our lines, if git would get to it."""
+    """Return the script that has our lines, if git would get to it."""
     return next((place for place in _places(_hooks_folder(checkout), name) if _BLOCK.search(_content(place))), None)
 
 
 def adds_rooms_to_commits(checkout: Checkout) -> bool:
-    """Whether the next `git commit` in this checkout would really run our pre-commit hook, and find Foxroom."""
+    """Say whether the next `git commit` in this checkout would really run our pre-commit hook, and find Foxroom."""
     if ask(checkout, "config", "--bool", "foxroom.preCommit") != "true":
         return False
     script = installed(checkout, "pre-commit")
@@ -105,13 +105,13 @@ def adds_rooms_to_commits(checkout: Checkout) -> bool:
 
 
 def is_only_ours(script: Path, name: str) -> bool:
-    """Whether uninstalling deletes it, with no other lines or hook to leave in its place."""
+    """Say whether uninstalling deletes it, with no other lines or hook to leave in its place."""
     rest = _BLOCK.sub(b"", _content(script))
     return _is_our_frame(rest, name) and _earlier_hook(script, name, rest) is None
 
 
 def _places(folder: Path, name: str) -> list[Path]:
-    """Where our lines may be, the best place first. pre-commit rewrites its script, but runs a `.legacy` one."""
+    """Return where our lines may be, the best place first. pre-commit rewrites its script, but runs a `.legacy` one."""
     hook, legacy = folder / name, folder / f"{name}.legacy"
     if _is_huskys(folder):
         return [folder.parent / name, hook]
@@ -119,12 +119,14 @@ def _places(folder: Path, name: str) -> list[Path]:
 
 
 def _is_huskys(folder: Path) -> bool:
-    """Whether husky fills this hooks folder. A new worktree lacks it until husky has run there."""
+    """Say whether husky fills this hooks folder. A new worktree lacks it until husky has run there."""
     return folder.name == "_" and (folder.parent.name == ".husky" or (folder / "h").is_file())
 
 
 def _hooks_folder(checkout: Checkout) -> Path:
-    """Resolved, since `..` in a script leads to what is beside the real folder and not beside a link to it."""
+    """Return the hooks' folder, resolved: `..` in a script leads to what is beside the real folder, not beside a link
+    to it.
+    """
     return Path(checkout.root, git(checkout, "rev-parse", "--git-path", "hooks")).resolve()
 
 
@@ -138,7 +140,10 @@ def _our_script(name: str) -> bytes:
 
 
 def _set_aside_path(folder: Path, name: str) -> Path:
-    """As deep as the hooks, so that relative links and paths still lead where they did."""
+    """Return where a hook is set aside.
+
+    That is as deep as the hooks, so relative links and paths still lead where they did.
+    """
     return folder.with_name(f"{folder.name}.before-foxroom") / name
 
 
@@ -147,7 +152,7 @@ def _content(hook: Path) -> bytes:
 
 
 def _install(hook: Path, name: str, *, run_by_sh: bool) -> str:
-    """With `run_by_sh`, a file is a shell script whatever its first line and its mode."""
+    """Add our lines to a script. With `run_by_sh`, a file is a shell script whatever its first line and its mode."""
     script, present = _our_script(name), _content(hook)
     block = _BLOCK.findall(script)[0]
     if _BLOCK.search(present):
@@ -166,7 +171,7 @@ def _install(hook: Path, name: str, *, run_by_sh: bool) -> str:
 
 
 def _set_aside(hook: Path) -> bytes:
-    """Moves a hook that cannot take our block, and returns the lines that run it."""
+    """Move a hook that cannot take our block, and return the lines that run it."""
     moved = _set_aside_path(hook.parent, hook.name)
     if _content(moved) not in (b"", _content(hook)):
         raise Refused(
@@ -204,11 +209,11 @@ def _uninstall(hook: Path, name: str) -> str:
 
 
 def _is_our_frame(rest: bytes, name: str) -> bool:
-    """Of a script without our block."""
+    """Say whether a script, less our block, is only the frame that we wrote."""
     return rest.partition(_CHAIN)[0] == _BLOCK.sub(b"", _our_script(name))
 
 
 def _earlier_hook(hook: Path, name: str, rest: bytes) -> Path | None:
-    """The one that was set aside for this script."""
+    """Return the hook that was set aside for this script."""
     places = (_set_aside_path(hook.parent, called) for called in (hook.name, name) if _CHAIN in rest)
     return next((place for place in places if place.exists() or place.is_symlink()), None)

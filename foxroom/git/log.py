@@ -26,7 +26,7 @@ class CommitLine(NamedTuple):
 
 
 def log(checkout: Checkout, revisions: Sequence[str], *options: str, paths: Sequence[str] = ()) -> list[Commit]:
-    """Newest first. Revisions that git no longer has are passed over."""
+    """List commits, newest first. Revisions that git no longer has are passed over."""
     layout = ("-z", "--no-show-signature", "--encoding=utf-8", "--format=%H%x00%an%x00%ae%x00%at%x00%B")
     listed = "".join(f"{revision}\n" for revision in revisions).encode()
     shown = git_bytes(checkout, "log", *layout, *options, "--ignore-missing", "--stdin", "--", *paths, stdin=listed)
@@ -36,7 +36,7 @@ def log(checkout: Checkout, revisions: Sequence[str], *options: str, paths: Sequ
 
 
 def commits_with_trailers(checkout: Checkout, revisions: Sequence[str], *options: str) -> list[Commit]:
-    """Those that may name a task, oldest first."""
+    """List the commits that may name a task, oldest first."""
     return log(checkout, revisions, "--basic-regexp", "--regexp-ignore-case", "--grep=task[[:space:]]*:", *options)[
         ::-1
     ]
@@ -55,7 +55,7 @@ def blame(checkout: Checkout, path: str, line: int) -> str:
 
 
 def merge_that_brought(checkout: Checkout, commit: str, tip: str) -> str | None:
-    """The merge commit by which a commit came onto a branch's own line, if it came by one."""
+    """Return the merge commit by which a commit came onto a branch's own line, if it came by one."""
     descendants = set(git(checkout, "rev-list", "--ancestry-path", f"{commit}..{tip}").split())
     own_line = [
         row.split() for row in git(checkout, "rev-list", "--first-parent", "--parents", f"{commit}..{tip}").splitlines()

@@ -59,7 +59,7 @@ class Objects:
         return trees.changes_between(self._checkout, old, new, *([folder] if folder else []))
 
     def has_seen(self, path: str) -> bool:
-        """Whether git has ever stored what this file of the checkout now holds."""
+        """Say whether git has ever stored what this file of the checkout now holds."""
         if self._repository is not None:
             blob = pygit2.hashfile(f"{self._checkout.root}/{path}")
             try:
@@ -69,7 +69,7 @@ class Objects:
         return bool(self.stored([git(self._checkout, "hash-object", "--no-filters", "--", path)]))
 
     def stored(self, ids: list[str]) -> set[str]:
-        """Those of the objects that this clone has. A partial clone is not made to fetch the others."""
+        """Return those of the objects that this clone has. A partial clone is not made to fetch the others."""
         if self._repository is not None:
             with suppress(*_UNANSWERED):
                 return {id for id in ids if id in self._repository.odb}

@@ -14,7 +14,7 @@ _NOBODY = {"NAME": "Foxroom", "EMAIL": "foxroom@localhost"}
 def commit_files(
     checkout: Checkout, settings: Settings, parent: str | None, files: Mapping[str, bytes], message: str
 ) -> str:
-    """A child of `parent` that adds these files, signed if the user signs their commits."""
+    """Make a child of `parent` that adds these files, signed if the user signs their commits."""
     # fast-import rewrites only the trees on the way to the new files, in one process. It cannot sign, so its own
     # commit is dropped.
     script = [b"commit %s\nmark :1\ncommitter - <-> 0 +0000\ndata 0\n" % _SCRATCH_REF]

@@ -46,7 +46,7 @@ class GitFailed(FoxroomError):
 
 @contextmanager
 def unattended(stopping: threading.Event | None) -> Iterator[None]:
-    """Given an event, this thread's git commands have nobody to ask, and end when that is set.
+    """Within this, and given an event, this thread's git commands have nobody to ask, and end when the event is set.
 
     Not only a fetch or a push may ask: so may signing, and reading what a partial clone lacks.
     """
@@ -60,7 +60,7 @@ def unattended(stopping: threading.Event | None) -> Iterator[None]:
 def run_git(
     checkout: Checkout, args: Sequence[str], *, stdin: bytes = b"", env: Mapping[str, str] | None = None
 ) -> tuple[int, bytes, bytes]:
-    """The exit code, output and errors."""
+    """Run git, and return the exit code, output and errors."""
     environment = {name: value for name, value in os.environ.items() if name not in _SCRUBBED}
     environment |= {"GIT_OPTIONAL_LOCKS": "0", **(env or {})}
     if checkout.index_file:
@@ -86,7 +86,9 @@ def _start(checkout: Checkout, args: Sequence[str], **how: Any) -> "subprocess.P
 def _run_to_its_end(
     checkout: Checkout, args: Sequence[str], stdin: bytes, environment: dict[str, str]
 ) -> tuple[int, bytes, bytes]:
-    """It outlives a kill of our process group, as by `timeout` or an agent's tool, unless it may need the terminal."""
+    """Run git so that it outlives a kill of our process group, as by `timeout` or an agent's tool, unless it may need
+    the terminal.
+    """
     apart = not _has_the_terminal()
     with _whole(stdin) as given:
         process = _start(checkout, args, stdin=given, env=environment, start_new_session=apart)
@@ -108,7 +110,7 @@ def _has_the_terminal() -> bool:
 
 @contextmanager
 def _whole(data: bytes) -> Iterator[IO[bytes] | int]:
-    """Input that cannot be cut short by our death, as a pipe's can: `git reset` takes no paths to mean all."""
+    """Provide input that cannot be cut short by our death, as a pipe's can: `git reset` takes no paths to mean all."""
     if not data:
         yield subprocess.DEVNULL
         return
@@ -121,7 +123,7 @@ def _whole(data: bytes) -> Iterator[IO[bytes] | int]:
 
 
 def _end_group(process: "subprocess.Popen[bytes]") -> None:
-    """With its hooks, and its ssh or https helper. Git removes its locks on this signal."""
+    """End a git process, with its hooks, and its ssh or https helper. Git removes its locks on this signal."""
     with suppress(ProcessLookupError):
         os.killpg(process.pid, signal.SIGTERM)
 
@@ -155,7 +157,7 @@ def git(checkout: Checkout, *args: str, lines: Iterable[str] = ()) -> str:
 
 
 def ask(checkout: Checkout, *args: str) -> str | None:
-    """For the commands that say no by failing."""
+    """Run a git command that says no by failing. Return its output, or None."""
     try:
         return git(checkout, *args)
     except GitFailed:

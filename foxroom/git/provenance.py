@@ -30,7 +30,7 @@ class DefaultBranch:
 
     @cached_property
     def algorithm(self) -> str:
-        """That of the repository's ids."""
+        """Name the hash of the repository's ids."""
         if self.tips:
             return "sha1" if len(next(iter(self.tips))) == _SHA1_LENGTH else "sha256"
         return git(self._checkout, "rev-parse", "--show-object-format")
@@ -49,7 +49,7 @@ class DefaultBranch:
 def provenance(
     checkout: Checkout, folder: str, contents: Mapping[str, bytes], default: DefaultBranch | None = None
 ) -> dict[str, Provenance]:
-    """Several calls in a row may share the `default` branch."""
+    """Work out whose word each file is. Several calls in a row may share the `default` branch."""
     found, default = dict.fromkeys(contents, Provenance()), default or DefaultBranch(checkout)
     algorithm = default.algorithm
     # With core.autocrlf, the file need not be the bytes that git stored.
@@ -92,7 +92,7 @@ def provenance(
 
 
 def _unvouched_base(blob: _Blob, vouched: set[_Blob], own: Mapping[_Blob, str | None]) -> str | None:
-    """The stranger's version that this one is, or that the user's own commits made it from."""
+    """Return the stranger's version that this one is, or that the user's own commits made it from."""
     seen = set()
     while blob not in vouched:
         if blob not in own or blob in seen:
@@ -111,7 +111,7 @@ def _blob_id(algorithm: str, data: bytes) -> str:
 
 
 def _staged(checkout: Checkout, pathspecs: list[str]) -> dict[str, set[str]]:
-    """In a conflict, both sides."""
+    """Return the staged blobs by path. In a conflict, that is both sides."""
     staged: dict[str, set[str]] = {}
     for entry in git_paths(checkout, "ls-files", "--stage", "--", *pathspecs):
         about, _, path = entry.partition("\t")
@@ -134,7 +134,7 @@ def _blobs(files: Iterable[trees.FileChange]) -> set[_Blob]:
 def _uncommitted(
     checkout: Checkout, pathspecs: list[str], unstaged: dict[_Blob, str | None]
 ) -> dict[_Blob, str | None]:
-    """What the user has written, and from what: git has stored it, but it came from no commit and no merge.
+    """Return what the user has written, and from what: git has stored it, but it came from no commit and no merge.
 
     That is so of what is staged, and of an `unstaged` file that was once added or has come back from a stash.
     """
@@ -153,7 +153,7 @@ def _uncommitted(
 
 
 def _changed_here(checkout: Checkout, pathspecs: list[str]) -> dict[_Blob, str | None]:
-    """What the user's own commits and stashes made, and from what.
+    """Return what the user's own commits and stashes made, and from what.
 
     Not a rebase, which may be of somebody else's commit. So may an amend, of which only the difference counts.
     Of a stash, what was staged does not count: `git checkout BRANCH -- PATH` stages.

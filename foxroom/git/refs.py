@@ -35,7 +35,7 @@ def current_branch(checkout: Checkout) -> str | None:
 
 
 def default_branch_candidates(checkout: Checkout) -> list[str]:
-    """The remote's HEAD, then each name that the default branch may have: here, and on the remote."""
+    """Return the remote's HEAD, then each name that the default branch may have: here, and on the remote."""
     remote = f"refs/remotes/{_until_moved(_remote_name, checkout) or 'origin'}/"
     named = _until_moved(_target_of, checkout, f"{remote}HEAD")
     names = dict.fromkeys([*([named.removeprefix(remote)] if named else []), *_USUAL_DEFAULTS])
@@ -43,7 +43,9 @@ def default_branch_candidates(checkout: Checkout) -> list[str]:
 
 
 def default_branch(checkout: Checkout, candidates: list[str] | None = None) -> dict[str, str]:
-    """The branch that origin/HEAD names, else the first with a usual name: the commit of each ref of it that exists."""
+    """Return the branch that origin/HEAD names, else the first with a usual name: the commit of each ref of it that
+    exists.
+    """
     wanted = (candidates or default_branch_candidates(checkout))[1:]
     existing = _until_moved(_refs, checkout, *wanted)
     for local, remote in zip(wanted[::2], wanted[1::2], strict=True):
@@ -53,7 +55,7 @@ def default_branch(checkout: Checkout, candidates: list[str] | None = None) -> d
 
 
 def trusted_tips(checkout: Checkout) -> list[str]:
-    """The default branch, and the branches of the remote. Not pull requests that are fetched in among them."""
+    """Return the default branch, and the branches of the remote. Not pull requests that are fetched in among them."""
     settings, tips = Settings(checkout), set(default_branch(checkout).values())
     if remote := settings.remote:
         refspecs = (refspec.lstrip("+").partition(":") for refspec in settings.values.get(f"remote.{remote}.fetch", ()))
@@ -71,13 +73,16 @@ def trusted_tips(checkout: Checkout) -> list[str]:
 
 
 def branch_names(checkout: Checkout) -> set[str]:
-    """Here or on any remote."""
+    """List the branches, here or on any remote."""
     refs = _refs(checkout, "refs/heads/", "refs/remotes/")
     return {ref.split("/", 2 if ref.startswith("refs/heads/") else 3)[-1] for ref in refs}
 
 
 def _until_moved(question: Callable[..., T], checkout: Checkout, *refs: str) -> T:
-    """Git's last answer, unless the config or these refs have changed. After a pull, three parts ask the same."""
+    """Return git's last answer, unless the config or these refs have changed.
+
+    After a pull, three parts ask the same.
+    """
     return cast("T", _remembered(question, checkout, refs, tuple(refs_stamp(checkout, refs))))
 
 
@@ -105,14 +110,14 @@ def unfinished_operation(checkout: Checkout) -> str | None:
 
 
 def reflog(checkout: Checkout, *refs: str) -> list[Move]:
-    """Newest first."""
+    """List a ref's moves, newest first."""
     shown = ask(checkout, "log", "-g", "--no-show-signature", "--format=%gD %H %gs", *refs, "--") or ""
     rows = (line.split(" ", 2) for line in shown.split("\n") if line)
     return [Move(place.rpartition("@{")[0], commit, how) for place, commit, how in rows]
 
 
 def last_head_move(checkout: Checkout) -> str:
-    """How HEAD got where it is, in the reflog's words: `commit`, `commit (amend)`, `cherry-pick` and so on."""
+    """Return how HEAD got where it is, in the reflog's words: `commit`, `commit (amend)`, `cherry-pick` and so on."""
     return (ask(checkout, "log", "-g", "-1", "--no-show-signature", "--format=%gs", "HEAD") or "").partition(":")[0]
 
 

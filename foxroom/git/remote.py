@@ -36,7 +36,7 @@ class Unreachable(FoxroomError):
 
 
 class Overtaken(FoxroomError):
-    """As far as git can tell, somebody else pushed first."""
+    """A push has failed because, as far as git can tell, somebody else pushed first."""
 
     def __init__(self, remote: str, ref: str, said: str) -> None:
         super().__init__(
@@ -48,7 +48,7 @@ class Overtaken(FoxroomError):
 
 
 class Rejected(FoxroomError):
-    """By a rule, so trying again is of no use."""
+    """A rule of the host has rejected a push, so trying again is of no use."""
 
     def __init__(self, who: str, ref: str, said: str, fix: str = _OTHER_REF) -> None:
         super().__init__(
@@ -59,7 +59,10 @@ class Rejected(FoxroomError):
 
 
 class RemoteRef:
-    """With `stopping`, nobody can answer a prompt, and setting it ends the git command under way."""
+    """One ref of the remote.
+
+    With `stopping`, nobody can answer a prompt, and setting it ends the git command under way.
+    """
 
     def __init__(self, checkout: Checkout, ref: str, stopping: threading.Event | None = None) -> None:
         self._checkout, self.ref, self.stopping = checkout, ref, stopping
@@ -80,7 +83,7 @@ class RemoteRef:
         self._partial = self.settings.is_on(f"remote.{name}.promisor")
 
     def fetch(self) -> str | None:
-        """The ref's commit, or None if the remote has no such ref."""
+        """Fetch, and return the ref's commit, or None if the remote has no such ref."""
         # A plain fetch rewrites FETCH_HEAD and the tracking branches, and makes a `git pull` beside it fail.
         quietly = [
             "--no-write-fetch-head",
@@ -104,13 +107,16 @@ class RemoteRef:
         return None
 
     def fetch_files(self, old: str | None, new: str) -> None:
-        """A partial clone may have the commits without their files, and would ask for those one by one."""
+        """Fetch the files of some commits.
+
+        A partial clone may have the commits without their files, and would ask for those one by one.
+        """
         if self._partial:
             start = old or git(self._checkout, "hash-object", "-t", "tree", "--stdin")
             self._run("diff-tree", "-r", "--shortstat", start, new)  # a diff asks for all that it lacks at once
 
     def push(self, commit: str, parent: str | None) -> None:
-        """`Unreachable` leaves it unknown whether the push landed."""
+        """Push a commit. `Unreachable` leaves it unknown whether the push landed."""
         hooked = self.settings.is_on("foxroom.prepush", unless_set=True)
         by_git = hooked and self.settings.has_hook("pre-push")  # only git runs those that its config defines
         if hooked and not by_git:
@@ -134,7 +140,7 @@ class RemoteRef:
         raise Unreachable(self.name, said, "git push --dry-run")
 
     def _ask_the_hook(self, commit: str, parent: str | None) -> None:
-        """Runs the pre-push hook as git would. Git itself would tell it our alias, and not the remote's name."""
+        """Run the pre-push hook as git would. Git itself would tell it our alias, and not the remote's name."""
         hook = os.path.join(self._checkout.root, git(self._checkout, "rev-parse", "--git-path", "hooks/pre-push"))
         if os.path.isfile(hook) and os.access(hook, os.X_OK):
             url = git(self._checkout, "remote", "get-url", "--push", "--", self.name)
@@ -145,7 +151,7 @@ class RemoteRef:
                 raise Rejected("Your pre-push hook", self.ref, said or "it gave no reason", _PAST_THE_HOOK)
 
     def _other_push_remote(self, name: str) -> str | None:
-        """Returns another remote that `git push` goes to, from the default branch or a checked-out one."""
+        """Return another remote that `git push` goes to, from the default branch or a checked-out one."""
         if self.settings.get("foxroom.remote"):
             return None
         defaults = (ref for ref in default_branch(self._checkout) if ref.startswith("refs/heads/"))
@@ -156,7 +162,7 @@ class RemoteRef:
         return next((one for one in map(self.settings.push_remote, branches) if one not in (None, ".", name)), None)
 
     def _alias(self) -> dict[str, str]:
-        """The remote under a name that tracks into our own ref: moving a tracking branch trips the user's fetch."""
+        """Name the remote anew, so that it tracks into our own ref: moving a tracking branch trips the user's fetch."""
         pairs = [
             (key, value) for key in _CARRIED_OVER for value in self.settings.values.get(f"remote.{self.name}.{key}", ())
         ]
@@ -174,7 +180,10 @@ class RemoteRef:
 
 
 def clear_stale_locks(checkout: Checkout) -> None:
-    """A git that was killed leaves them on our own refs. Only a sync moves those, so call it under the sync's lock."""
+    """Remove the locks that a killed git has left on our own refs.
+
+    Only a sync moves those, so call it under the sync's lock.
+    """
     folder = os.path.dirname(f"{checkout.common_dir}/{LOCAL_REF}")
     with suppress(OSError):
         for name in os.listdir(folder):

@@ -21,30 +21,30 @@ class Settings:
         return unless_set if (value := self.get(name)) is None else value.lower() in ("true", "yes", "on", "1")
 
     def has_hook(self, event: str) -> bool:
-        """Says whether the config defines a hook for this event, as newer versions of git allow."""
+        """Say whether the config defines a hook for this event, as newer versions of git allow."""
         return any(event in values for name, values in self.values.items() if re.fullmatch(r"hook\..+\.event", name))
 
     def push_remote(self, branch: str) -> str | None:
-        """Returns where `git push` is told to go from a branch."""
+        """Return where `git push` is told to go from a branch."""
         names = (f"branch.{branch}.pushremote", "remote.pushdefault", f"branch.{branch}.remote")
         return next(filter(None, map(self.get, names)), None)
 
     @property
     def remote(self) -> str | None:
-        """The remote that Foxroom syncs with and trusts: `foxroom.remote`, else origin, else the only one."""
+        """Return the remote that Foxroom syncs with and trusts: `foxroom.remote`, else origin, else the only one."""
         names = [name[7:-4] for name in self.values if name.startswith("remote.") and name.endswith(".url")]
         chosen = self.get("foxroom.remote") or (names[0] if len(names) == 1 else "origin")
         return chosen if chosen in names else None
 
     @property
     def promisor(self) -> str | None:
-        """The remote from which a partial clone fetches what it lacks."""
+        """Return the remote from which a partial clone fetches what it lacks."""
         names = (name for name in list(self.values) if name.startswith("remote.") and name.endswith(".promisor"))
         return next((name[7:-9] for name in names if self.is_on(name)), None)
 
 
 def own_settings(checkout: Checkout) -> list[str]:
-    """The names of those that are about Foxroom, in this clone's own config."""
+    """Name the settings about Foxroom in this clone's own config."""
     found = ask(checkout, "config", "--local", "--name-only", "--get-regexp", r"^(merge\.)?foxroom\.")
     return list(dict.fromkeys((found or "").splitlines()))
 
@@ -55,5 +55,5 @@ def remove_own_settings(checkout: Checkout) -> None:
 
 
 def ignores_case(checkout: Checkout) -> bool:
-    """Says whether the file system takes App.tsx and app.tsx for one file, as git found when it made the clone."""
+    """Say whether the file system takes App.tsx and app.tsx for one file, as git found when it made the clone."""
     return ask(checkout, "config", "--bool", "core.ignoreCase") == "true"

@@ -10,7 +10,7 @@ _FOR_THE_GROUP, _FOR_ALL = ("group", "true", "yes", "on", "1"), ("all", "world",
 
 
 def shared_folder_mode(git_folder: str, usual: int) -> int | None:
-    """Returns the mode that git would give a folder in place of `usual`, or None if the repository is not shared."""
+    """Return the mode that git would give a folder in place of `usual`, or None if the repository is not shared."""
     place = Checkout(git_folder, git_folder, git_folder)
     setting = ask(place, "--git-dir=.", "config", "--get", "core.sharedRepository")
     if setting is None:

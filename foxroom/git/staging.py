@@ -30,7 +30,7 @@ def is_ignored(checkout: Checkout, path: str) -> bool:
 
 
 def staged_size(checkout: Checkout, path: str) -> int | None:
-    """How many bytes of a file git has staged, once the git command that is running has finished."""
+    """Return how many bytes of a file git has staged, once the git command that is running has finished."""
     deadline = time.monotonic() + _LONGEST_WAIT
     while checkout.index_stamp() is None and time.monotonic() < deadline:
         time.sleep(0.005)
@@ -39,7 +39,10 @@ def staged_size(checkout: Checkout, path: str) -> int | None:
 
 
 def staged_paths(checkout: Checkout) -> list[str]:
-    """What the commit under way changes. `git commit -a` and `git commit FILE` each name an index of their own."""
+    """Return what the commit under way changes.
+
+    `git commit -a` and `git commit FILE` each name an index of their own.
+    """
     index = os.environ.get("GIT_INDEX_FILE")
     committing = checkout._replace(index_file=os.path.join(checkout.root, index)) if index else checkout
     changes = ("diff", "--cached", "--name-only", "--no-renames", "--no-relative")
@@ -51,12 +54,12 @@ def staged_paths(checkout: Checkout) -> list[str]:
 
 
 def changed_paths(checkout: Checkout, folder: str) -> dict[str, str]:
-    """What a commit could add or change below a folder, with git's two status letters. Never a deletion."""
+    """Return what a commit could add or change below a folder, with git's two status letters. Never a deletion."""
     return {path: how for path, how in _status(checkout, folder).items() if os.path.lexists(f"{checkout.root}/{path}")}
 
 
 def unmerged(checkout: Checkout, folder: str) -> dict[str, dict[int, str]]:
-    """Each conflicted file's blobs: 1 is the base, 2 ours and 3 theirs."""
+    """Return each conflicted file's blobs: 1 is the base, 2 ours and 3 theirs."""
     found: dict[str, dict[int, str]] = {}
     for about, _, path in (
         entry.partition("\t") for entry in git_paths(checkout, "ls-files", "--unmerged", "--", folder)
@@ -74,14 +77,14 @@ def add(checkout: Checkout, paths: Sequence[str]) -> None:
 
 
 def replace_staged(checkout: Checkout, path: str, new_path: str, content: bytes) -> None:
-    """Stages this content in place of what is staged at `path`, whatever the working tree holds."""
+    """Stage this content in place of what is staged at `path`, whatever the working tree holds."""
     blob = git_bytes(checkout, "hash-object", "-w", "--stdin", stdin=content).decode().strip()
     entries = f"0 {'0' * len(blob)}\t{path}\0" + f"100644 {blob}\t{new_path}\0"
     git_bytes(checkout, "update-index", "-z", "--index-info", stdin=os.fsencode(entries))
 
 
 def commit_only(checkout: Checkout, changed: dict[str, str], message: str) -> str:
-    """Commits these paths, leaves whatever else is staged as it is, and returns the commit's id."""
+    """Commit these paths, leave whatever else is staged as it is, and return the commit's id."""
     new = [path for path, letters in changed.items() if letters == "??"]
     add(checkout, new)
     try:
@@ -99,7 +102,10 @@ def _status(checkout: Checkout, folder: str) -> dict[str, str]:
 
 
 def _pathspecs(checkout: Checkout, paths: Sequence[str]) -> list[str]:
-    """Git tries each on every file. So thousands of changed files are named as their folder, less its other changes."""
+    """Return pathspecs for some files.
+
+    Git tries each on every file. So thousands of changed files are named as their folder, less its other changes.
+    """
     if len(paths) > _MANY_PATHS and (folder := os.path.commonpath(paths)):
         others = _status(checkout, f":(literal){folder}").keys() - set(paths)
         if len(others) < len(paths):

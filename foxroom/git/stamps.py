@@ -20,7 +20,7 @@ def trust_stamp(checkout: Checkout) -> list[str]:
 
 
 def trust_files(checkout: Checkout) -> list[str]:
-    """One changes with every commit, merge, fetch and push, any of which may vouch for a file."""
+    """List files of which one changes with every commit, merge, fetch and push, any of which may vouch for a file."""
     return _head_files(checkout) + _branch_files(checkout)
 
 
@@ -33,6 +33,6 @@ def _head_files(checkout: Checkout) -> list[str]:
 
 
 def _branch_files(checkout: Checkout) -> list[str]:
-    """Moving a ref replaces its file, and so changes its folder."""
+    """List the folders of the branches. Moving a ref replaces its file, and so changes its folder."""
     tops = (f"{checkout.common_dir}/refs/heads", f"{checkout.common_dir}/refs/remotes")
     return _ref_files(checkout, ["refs/stash"]) + sorted(folder for top in tops for folder, _, _ in os.walk(top))

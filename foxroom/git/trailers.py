@@ -8,7 +8,7 @@ _SHORTEST_PREFIX = 4
 
 
 def trailer_ids(message: str, key: str) -> list[str]:
-    """The ids after `key:` on any line, indented too: git's own parser finds none in a squashed message.
+    """Return the ids after `key:` on any line, indented too: git's own parser finds none in a squashed message.
 
     Several ids are parted by commas. After a mere space only a whole id counts, since the rest may be prose.
     """
@@ -22,10 +22,10 @@ def trailer_ids(message: str, key: str) -> list[str]:
 
 
 def _is_short_old_id(word: str) -> bool:
-    """Such as `x-4` or `#12`, from another tracker. None of our ids starts like that."""
+    """Say whether a word is another tracker's id, such as `x-4` or `#12`. None of our ids starts like that."""
     return word[-1].isdigit() and (word[0] == "#" or "-" in word)
 
 
 def _is_whole_id(word: str) -> bool:
-    """One id in a hundred has no digit."""
+    """Say whether a word is a whole id of ours. One id in a hundred has no digit."""
     return len(word) == LENGTH and (not word.isalpha() or set(word) <= set(ALPHABET))

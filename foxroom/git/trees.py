@@ -40,12 +40,12 @@ def resolve(checkout: Checkout, revision: str) -> str:
 
 
 def shallow_ends(checkout: Checkout) -> list[str]:
-    """The commits whose parents a shallow clone lacks."""
+    """Return the commits whose parents a shallow clone lacks."""
     return (files.read(f"{checkout.common_dir}/shallow") or b"").decode().split()
 
 
 def unless_shallow(checkout: Checkout, hint: str) -> str:
-    """What to do about a commit that is missing."""
+    """Say what to do about a commit that is missing."""
     return DEEPEN if shallow_ends(checkout) else hint
 
 
@@ -58,7 +58,7 @@ def is_ancestor(checkout: Checkout, commit: str, of: str) -> bool:
 
 
 def changes_between(checkout: Checkout, old: str | None, new: str, *paths: str) -> list[FileChange]:
-    """With no `old`, every file of `new`."""
+    """List the changes between two commits or, with no `old`, every file of `new`."""
     return list(parse_changes(_diff(checkout, old, new, paths, "-z")))
 
 
@@ -68,7 +68,7 @@ def is_partial(checkout: Checkout) -> bool:
 
 
 def fetch_blobs(checkout: Checkout, old: str | None, new: str, *paths: str) -> None:
-    """Has a partial clone fetch both sides of these changes in one request, where reading would make one a file."""
+    """Have a partial clone fetch both sides of these changes in one request, where reading would make one a file."""
     if not is_partial(checkout):
         return
     try:
@@ -95,7 +95,10 @@ def changes_by(checkout: Checkout, commits: Sequence[str], *paths: str) -> list[
 
 
 def read_blobs(checkout: Checkout, names: Sequence[str], most: int = files.LARGEST_SEGMENT) -> Iterator[bytes]:
-    """In the order asked for. One that is missing comes as empty, and one of over `most` bytes as TOO_LARGE."""
+    """Yield blobs in the order asked for.
+
+    One that is missing comes as empty, and one of over `most` bytes as TOO_LARGE.
+    """
     for blobs in _in_batches(_sized(checkout, names)):
         ids = [blob.id for blob in blobs if 0 < blob.size <= most]
         asked = "".join(f"{id}\n" for id in ids).encode()
@@ -110,13 +113,13 @@ def read_blobs(checkout: Checkout, names: Sequence[str], most: int = files.LARGE
 
 
 def versions(checkout: Checkout, path: str) -> Iterator[bytes]:
-    """What git's index and any commit hold at a path, stashes and commits that only a reflog has among them."""
+    """Yield what git's index and any commit hold at a path, stashes and commits that only a reflog has among them."""
     commits = git(checkout, "rev-list", "--all", "--reflog", "--full-history", "--", f":(literal){path}").split()
     return filter(None, read_blobs(checkout, [f"{place}:{path}" for place in (":0", *commits)]))
 
 
 def loose_objects(checkout: Checkout, largest: int) -> Iterator[bytes]:
-    """What git has stored lately, also where nothing refers to it any more. `largest` is a size on disk."""
+    """Yield what git has stored lately, also where nothing refers to it any more. `largest` is a size on disk."""
     folders = (folder for folder in os.scandir(f"{checkout.common_dir}/objects") if len(folder.name) == 2)
     ids = [
         folder.name + file.name
@@ -128,12 +131,15 @@ def loose_objects(checkout: Checkout, largest: int) -> Iterator[bytes]:
 
 
 def literal(paths: Sequence[str], folder: str) -> list[str]:
-    """Pathspecs for these files, or for their whole folder where naming each would cost more."""
+    """Return pathspecs for these files, or for their whole folder where naming each would cost more."""
     return [f":(literal){path}" for path in paths] if len(paths) <= 100 else [folder]
 
 
 def _sized(checkout: Checkout, names: Sequence[str]) -> Iterator[_Blob]:
-    """A few kilobytes in a pack can stand for gigabytes, so sizes are asked for first."""
+    """Yield each blob's id and size.
+
+    A few kilobytes in a pack can stand for gigabytes, so sizes are asked for first.
+    """
     for line in git(checkout, "cat-file", "--batch-check", lines=names).split("\n") if names else ():
         id, *_, size = line.split(" ")
         yield _Blob(id, int(size) if size.isdigit() else 0)
@@ -157,7 +163,7 @@ def _diff(checkout: Checkout, old: str | None, new: str, paths: Sequence[str], f
 
 
 def parse_changes(output: str) -> Iterator[FileChange]:
-    """Reads what git prints with `--raw -z`."""
+    """Read what git prints with `--raw -z`."""
     words, commit = iter(output.split("\0")), ""
     for word in words:
         if not word.startswith(":"):

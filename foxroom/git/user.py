@@ -27,7 +27,7 @@ def git_user(checkout: Checkout) -> GitUser:
 
 
 def fingerprint(checkout: Checkout, config_files: list[str]) -> list[str]:
-    """Changes when `git_user` may have, and costs no git call."""
+    """Change when `git_user` may have, and costs no git call."""
     home = os.path.expanduser("~")
     may_appear = [
         os.environ.get("GIT_CONFIG_GLOBAL") or f"{home}/.gitconfig",

@@ -10,7 +10,7 @@ from foxroom.git.program import ask, git, git_paths
 
 
 def path_for(checkout: Checkout, name: str) -> str:
-    """Beside the repository. Its last part also names its branch."""
+    """Return where an agent's worktree goes: beside the repository. The path's last part also names its branch."""
     branch = "".join(character if character.isalnum() or character in "_-" else "-" for character in name)
     return os.path.realpath(f"{checkout.common_dir.removesuffix('/.git')}.worktrees") + f"/{branch}"
 
@@ -26,7 +26,7 @@ def require_commit(checkout: Checkout) -> None:
 
 
 def require_room_for(checkout: Checkout, path: str) -> None:
-    """Refuses one that could not be added."""
+    """Refuse one that could not be added."""
     if worktree_at(checkout, path):
         return
     require_commit(checkout)
@@ -44,7 +44,7 @@ def has_branch(checkout: Checkout, path: str) -> bool:
 
 
 def add(checkout: Checkout, path: str) -> Checkout:
-    """A branch that is there already is used again."""
+    """Add a worktree. A branch that is there already is used again."""
     require_room_for(checkout, path)
     branch = os.path.basename(path)
     # --force only takes the place of a worktree whose folder has been deleted.
@@ -55,7 +55,7 @@ def add(checkout: Checkout, path: str) -> Checkout:
 
 
 def unsaved_work(worktree: Checkout, besides: str) -> str | None:
-    """Something outside one folder that would be lost with it, whatever git is set to show."""
+    """Name something outside one folder that would be lost with it, whatever git is set to show."""
     shown = ("--porcelain", "--no-renames", "--untracked-files=all", "--ignore-submodules=none")
     if changed := git_paths(worktree, "status", *shown, "--", ".", f":(exclude){besides}"):
         return changed[0][3:]
@@ -64,7 +64,7 @@ def unsaved_work(worktree: Checkout, besides: str) -> str | None:
 
 
 def _with_own_commits(worktree: Checkout) -> Iterator[str]:
-    """Yields the repositories in the worktree's folders, ignored ones too, that have commits which no remote has."""
+    """Yield the repositories in the worktree's folders, ignored ones too, that have commits which no remote has."""
     entries = (entry.partition("\t") for entry in git_paths(worktree, "ls-files", "--stage"))
     linked = [path for about, _, path in entries if about.startswith("160000")]
     for path in (*linked, *(path for path in git_paths(worktree, "ls-files", "--others") if path.endswith("/"))):
@@ -76,7 +76,7 @@ def _with_own_commits(worktree: Checkout) -> Iterator[str]:
 
 
 def remove(checkout: Checkout, path: str) -> None:
-    """Its branch stays, and so do the commits of its submodules."""
+    """Remove a worktree. Its branch stays, and so do the commits of its submodules."""
     if worktree := worktree_at(checkout, path):
         _keep_submodules(worktree)
     if f"worktree {path}" in git(checkout, "worktree", "list", "--porcelain").splitlines():
@@ -86,7 +86,10 @@ def remove(checkout: Checkout, path: str) -> None:
 
 
 def _keep_submodules(worktree: Checkout) -> None:
-    """A worktree has repositories of its own for its submodules, which go with it. The clone's get their commits."""
+    """Keep the commits of a worktree's submodules.
+
+    A worktree has repositories of its own for its submodules, which go with it. The clone's get their commits.
+    """
     for folder, subfolders, files in os.walk(f"{worktree.git_dir}/modules"):
         if "HEAD" not in files or "objects" not in subfolders:
             continue
@@ -104,12 +107,12 @@ def _keep_submodules(worktree: Checkout) -> None:
 
 
 def remove_branch(checkout: Checkout, path: str) -> None:
-    """Unless it has commits of its own."""
+    """Remove a branch, unless it has commits of its own."""
     ask(checkout, "branch", "--delete", os.path.basename(path))
 
 
 def _checked_out(checkout: Checkout) -> dict[str, str]:
-    """Paths by branch."""
+    """Return the path of each branch that is checked out."""
     found, path = {}, ""
     for line in git(checkout, "worktree", "list", "--porcelain").splitlines():
         if line.startswith("worktree "):

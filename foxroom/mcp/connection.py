@@ -17,7 +17,10 @@ class Connection:
         self._staying = ExitStack()
 
     def project(self, actor: str | None) -> Project:
-        """Looked for at each call until it is found, since the server may start before `git init`."""
+        """Return the project.
+
+        It is looked for at each call until it is found, since the server may start before `git init`.
+        """
         if actor not in self._projects:
             project = Project(self._folder, actor=actor, visiting=self._visiting, on_warning=self.warn)
             if not self._projects:
@@ -32,7 +35,7 @@ class Connection:
         self._warnings.append(text)
 
     def take_warnings(self) -> list[str]:
-        """Other threads may be adding and taking too."""
+        """Take the warnings that wait. Other threads may be adding and taking too."""
         taken = []
         with suppress(IndexError):
             while True:

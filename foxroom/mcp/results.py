@@ -17,7 +17,10 @@ _MOST_NESTED, _DEEPEST = 50, 32
 
 
 def as_object(value: object) -> Data:
-    """A structured result must be an object, so a list goes under `result`, where the SDK puts one."""
+    """Make a result an object.
+
+    A structured result must be an object, so a list goes under `result`, where the SDK puts one.
+    """
     data = to_data(value)
     return data if isinstance(data, dict) else {"result": data}
 
@@ -37,7 +40,7 @@ def turn_data(turn: Turn) -> Data:
 
 
 def turn_data_in(room: Room) -> Data:
-    """Anyone may read a room, also with no name or without joining."""
+    """Return whose turn it is. Anyone may read a room, also with no name or without joining."""
     try:
         return turn_data(room.turns.current())
     except BadInput:
@@ -50,7 +53,7 @@ def _turn_data(mode: str, role: str | None, can_speak: bool) -> Data:
 
 
 def as_sent(data: Data, warnings: list[str]) -> tuple[Data, str]:
-    """With its text. Most are small and plain, as their text shows at a glance."""
+    """Return a result as it is sent, with its text. Most are small and plain, as their text shows at a glance."""
     if not warnings and len(text := to_json(data)) <= _BUDGET and _is_plain(text):
         return data, text
     data, cut = bounded(_sendable(data))
@@ -60,7 +63,7 @@ def as_sent(data: Data, warnings: list[str]) -> tuple[Data, str]:
 
 
 def bounded(data: Data) -> tuple[Data, str | None]:
-    """Cuts the texts in long lists, and then the lists within lists, until it fits. Says so if it did."""
+    """Cut the texts in long lists, and then the lists within lists, until it fits. Says so if it did."""
     fitted = data
     for longest, most in (*((length, None) for length in _TEXT_LENGTHS), (_TEXT_LENGTHS[-1], _MOST_NESTED)):
         if len(to_json(fitted)) <= _BUDGET:
@@ -76,7 +79,9 @@ def _is_plain(text: str) -> bool:
 
 
 def _sendable(value: Any, depth: int = 0) -> Any:
-    """Without what the SDK fails on: a path that is not UTF-8, and another program's field that nests too deep."""
+    """Return a value without what the SDK fails on: a path that is not UTF-8, and another program's field that nests
+    too deep.
+    """
     if isinstance(value, str):
         return value if is_utf8(value) else visible(value)
     if isinstance(value, dict | list) and depth > _DEEPEST:

@@ -30,13 +30,13 @@ _MOST_WAITING = 64
 
 
 def serve(connection: Connection) -> None:
-    """Until the input ends, or a signal comes."""
+    """Serve until the input ends, or a signal comes."""
     with closing(connection), ThreadPoolExecutor(_MOST_WAITING) as waiting, ThreadPoolExecutor(1) as in_order:
         asyncio.run(_serve(connection, in_order, waiting))
 
 
 async def _serve(connection: Connection, in_order: ThreadPoolExecutor, waiting: ThreadPoolExecutor) -> None:
-    """Calls run on one thread, in the order in which they came. A wait then goes on in a thread of its own."""
+    """Call run on one thread, in the order in which they came. A wait then goes on in a thread of its own."""
     wire, loop = Wire(), asyncio.get_running_loop()
     for number in (signal.SIGINT, signal.SIGTERM, signal.SIGHUP):
         loop.add_signal_handler(number, wire.end)

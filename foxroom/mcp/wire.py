@@ -48,7 +48,7 @@ class Wire(anyio.AsyncFile[str]):
         threading.Thread(target=self._read, args=(incoming, asyncio.get_running_loop()), daemon=True).start()
 
     def if_abandoned(self, request: object, undo: Undo) -> None:
-        """Calls `undo` once the client gives that request up: it may have already, or may just after the answer."""
+        """Call `undo` once the client gives that request up: it may have already, or may just after the answer."""
         if str(request) in self._open and not self._has_ended:
             self._open[str(request)] = undo
         else:
@@ -86,7 +86,7 @@ class Wire(anyio.AsyncFile[str]):
         return len(line)
 
     async def flush(self) -> None:
-        """Nothing is buffered."""
+        """Do nothing, since nothing is buffered."""
 
     def _read(self, incoming: int, loop: asyncio.AbstractEventLoop) -> None:
         with suppress(RuntimeError):  # the loop has closed
@@ -111,7 +111,7 @@ class Wire(anyio.AsyncFile[str]):
                 await self._all_answered.wait()
 
     def _never_to_be_read(self) -> int:
-        """The bytes in a pipe whose reader has gone."""
+        """Return the bytes in a pipe whose reader has gone."""
         with suppress(OSError):
             unread = int.from_bytes(fcntl.ioctl(self._outgoing, termios.FIONREAD, bytes(4)), sys.byteorder)
             (broken := select.poll()).register(self._outgoing, select.POLLERR)
@@ -121,7 +121,7 @@ class Wire(anyio.AsyncFile[str]):
 
 
 def _decoded(line: str) -> dict[str, object]:
-    """The SDK answers what is malformed."""
+    """Decode a message, or return nothing. The SDK answers what is malformed."""
     with suppress(ValueError, RecursionError):
         if isinstance(message := json.loads(line), dict):
             return message

@@ -20,7 +20,7 @@ from foxroom.store.timeline import event_of
 
 
 def committed_lines(checkout: Checkout, paths: Collection[str], revisions: Sequence[str]) -> list[tuple[str, Event]]:
-    """Returns every event in every version of these segments, with its path, oldest version first."""
+    """Return every event in every version of these segments, with its path, oldest version first."""
     versions = versions_in(checkout, revisions, *trees.literal(sorted(paths), layout.ROOMS)) if paths else []
     wanted = dict.fromkeys((one.path, one.blob) for one in versions if one.blob and one.path in paths)
     contents = zip(wanted, trees.read_blobs(checkout, [blob for _, blob in wanted]), strict=True)
@@ -28,7 +28,7 @@ def committed_lines(checkout: Checkout, paths: Collection[str], revisions: Seque
 
 
 def look_for_alterations(ledger: Ledger, checkout: Checkout, suspects: Collection[str]) -> None:
-    """Gives the events of these segments their first versions, and notes the files that say otherwise as damaged."""
+    """Give the events of these segments their first versions, and note the files that say otherwise as damaged."""
     contents = {path: layout.read_file(checkout, path, LARGEST_SEGMENT) or b"" for path in suspects}
     on_disk = [(path, event) for path, data in contents.items() for event in parse_segment(path, data).events]
     committed = committed_lines(checkout, suspects, _branches(checkout))
@@ -47,7 +47,7 @@ def look_for_alterations(ledger: Ledger, checkout: Checkout, suspects: Collectio
 def as_first_committed(
     checkout: Checkout, commit: str, contents: Mapping[str, bytes], suspects: Collection[str]
 ) -> dict[str, bytes]:
-    """Returns a commit's files, with the first version of each line in the segments that may have been altered."""
+    """Return a commit's files, with the first version of each line in the segments that may have been altered."""
     restored = dict(contents)
     for path, firsts in first_versions(committed_lines(checkout, contents.keys() & suspects, [commit])).items():
         for event in parse_segment(path, contents[path]).events:
@@ -60,7 +60,7 @@ def altered_events(ledger: Ledger, checkout: Checkout, path: str) -> list[Event]
 
 
 def restore_segment(ledger: Ledger, checkout: Checkout, path: str) -> None:
-    """Gives the altered lines of a segment their first versions again.
+    """Give the altered lines of a segment their first versions again.
 
     Where git never had those, the file gets a new name, since other clones would take the change for an alteration.
     """
@@ -81,7 +81,7 @@ def _branches(checkout: Checkout) -> list[str]:
 
 
 def first_versions(lines: list[tuple[str, Event]]) -> dict[str, dict[str, Event]]:
-    """Returns the first line that each segment had under each id."""
+    """Return the first line that each segment had under each id."""
     firsts: dict[str, dict[str, Event]] = {}
     for path, event in lines:
         firsts.setdefault(path, {}).setdefault(event.id, event)
@@ -89,7 +89,7 @@ def first_versions(lines: list[tuple[str, Event]]) -> dict[str, dict[str, Event]
 
 
 def _originals_in(ledger: Ledger, path: str, data: bytes, committed: Mapping[str, Event]) -> dict[bytes, Event]:
-    """Returns the altered lines of a segment, each with the event that belongs in its place."""
+    """Return the altered lines of a segment, each with the event that belongs in its place."""
     events = parse_segment(path, data).events
     known = Known(ledger.index, {event.id for event in events})
     found = {}
@@ -104,7 +104,7 @@ def _originals_in(ledger: Ledger, path: str, data: bytes, committed: Mapping[str
 
 
 def _restore_first_versions(ledger: Ledger, lines: list[tuple[str, Event]]) -> None:
-    """Takes events with the paths of their segments, oldest version first. What was written here is older still."""
+    """Take events with the paths of their segments, oldest version first. What was written here is older still."""
     known = Known(ledger.index, {event.id for _, event in lines})
     firsts: dict[tuple[str, str], tuple[str, Event]] = {}
     restored: dict[int, Event] = {}

@@ -12,7 +12,7 @@ from foxroom.store.index import Index
 
 
 def rank_commits(index: Index, checkout: Checkout, revisions: Sequence[str]) -> dict[str, int]:
-    """Returns the ranks of the commits in a range. Call it for each range after those before it."""
+    """Return the ranks of the commits in a range. Call it for each range after those before it."""
     options = ("--topo-order", "--reverse", "--boundary", "--timestamp", "--parents", "--ignore-missing", "--stdin")
     rows = [line.split() for line in git(checkout, "rev-list", *options, lines=revisions).splitlines()]
     ranks = {commit[1:]: int(seconds) * 1000 for seconds, commit, *_ in rows if commit.startswith("-")}
@@ -26,5 +26,5 @@ def rank_commits(index: Index, checkout: Checkout, revisions: Sequence[str]) -> 
 
 
 def from_the_first_of(versions: Sequence[Version], tips: Sequence[str]) -> list[str]:
-    """Returns the range that leaves out all history before these versions."""
+    """Return the range that leaves out all history before these versions."""
     return [*tips, f"^{versions[0].commit}^@"] if versions else []

@@ -33,7 +33,7 @@ def load_config(index: Index, checkouts: list[Checkout]) -> Config:
 
 
 def leaves_out_rooms(index: Index | None, checkout: Checkout) -> bool:
-    """Whether this is a sparse checkout whose commit has `.foxroom`, and whose files do not."""
+    """Say whether this is a sparse checkout whose commit has `.foxroom`, and whose files do not."""
     patterns = files.stamp(f"{checkout.git_dir}/info/sparse-checkout")
     if patterns == files.MISSING or os.path.exists(os.path.join(checkout.root, layout.CONFIG)):
         return False
@@ -51,7 +51,7 @@ def leaves_out_rooms(index: Index | None, checkout: Checkout) -> bool:
 
 
 def _shared_config(index: Index, checkouts: list[Checkout]) -> Config:
-    """From the first checkout that has one: a worktree's branch may be older than `.foxroom`."""
+    """Read the config from the first checkout that has one: a worktree's branch may be older than `.foxroom`."""
     for checkout in checkouts:
         if (content := layout.read_file(checkout, layout.CONFIG, files.LARGEST_CONFIG)) is not None:
             return Config(**_unless_outdated(index, checkout, content, _settings_in(index, checkout, content)))

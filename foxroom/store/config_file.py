@@ -21,7 +21,10 @@ _CHOICES = {
 
 
 def trusted_settings(checkout: Checkout, content: bytes) -> tuple[dict[str, str], bool]:
-    """And whether they are this content's: checking out a stranger's branch must not change where rooms are sent."""
+    """Return the settings to go by, and whether they are this content's.
+
+    A stranger's branch must not change where rooms are sent.
+    """
     path = f"{checkout.root}/{layout.CONFIG}"
     unvouched = provenance(checkout, layout.FOLDER, {layout.CONFIG: content})[layout.CONFIG].unvouched
     if unvouched is None:
@@ -37,7 +40,9 @@ def trusted_settings(checkout: Checkout, content: bytes) -> tuple[dict[str, str]
 
 
 def newer_settings(checkout: Checkout, candidates: list[str], content: bytes) -> dict[str, str] | None:
-    """The default branch's, if they have changed since this checkout's branch left it with this content."""
+    """Return the default branch's settings, if they have changed since this checkout's branch left it with this
+    content.
+    """
     tips = list(default_branch(checkout, candidates).values())
     for tip, theirs in zip(tips, _versions(checkout, [f"{tip}:{layout.CONFIG}" for tip in tips]), strict=True):
         fork = ask(checkout, "merge-base", "HEAD", tip) if theirs not in (b"", content) else None

@@ -28,7 +28,7 @@ def note_progress(index: Index, made: Progress) -> None:
 
 
 def all_hidden(index: Index) -> dict[tuple[str, str], set[str]]:
-    """The names of the hidden fields and items, by room and event id."""
+    """Return the names of the hidden fields and items, by room and event id."""
     hidden: dict[tuple[str, str], set[str]] = {}
     for room, id, names in index.rows("SELECT room, target, fields FROM redactions"):
         hidden.setdefault((room, id), set()).update(json.loads(names))
@@ -36,7 +36,7 @@ def all_hidden(index: Index) -> dict[tuple[str, str], set[str]]:
 
 
 def hidden_entities(index: Index) -> set[tuple[str, str]]:
-    """The room and name of each entity that has a redacted event."""
+    """Return the room and name of each entity that has a redacted event."""
     return set(index.rows(f"SELECT events.room, entity FROM {_HIDDEN_EVENTS} WHERE entity IS NOT NULL"))
 
 
@@ -46,7 +46,7 @@ def any_holds_hidden(index: Index, segments: Iterable[str]) -> bool:
 
 
 def unhidden_with_link(index: Index, start: str) -> list[tuple[str, str]]:
-    """The room and id of each event with no redaction, whose link is this start and the id of a redacted one."""
+    """Return the room and id of each event with no redaction, whose link is this start and the id of a redacted one."""
     linked = "redactions CROSS JOIN rooms CROSS JOIN events ON events.room = rooms.name AND link = ? || target"
     is_hidden = "EXISTS (SELECT 1 FROM redactions AS own WHERE own.target = events.id AND own.room = events.room)"
     return index.rows(f"SELECT DISTINCT events.room, events.id FROM {linked} WHERE NOT {is_hidden}", start)

@@ -6,7 +6,7 @@ Facets = Sequence[Sequence[str]]  # an entity must have one of each group
 
 
 def having_clause(table: str, having: Facets) -> tuple[str, list[str]]:
-    """A condition on the entities of a table, and its values."""
+    """Return a condition on the entities of a table, and its values."""
     has = (
         f" AND EXISTS (SELECT 1 FROM facets WHERE room = {table}.room AND entity = {table}.entity AND facet IN ({{}}))"
     )

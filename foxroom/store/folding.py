@@ -87,7 +87,7 @@ class Known:
         self.hidden = hidden_fields(index, ids)
 
     def is_news(self, event: Event) -> bool:
-        """Whether the index may take the line: its id is new or only pending, or it may be a smaller twin."""
+        """Say whether the index may take the line: its id is new or only pending, or it may be a smaller twin."""
         earlier = self.rows.get(key := (event.room, event.id))
         return earlier is None or key in self.pending or _outranks(self.as_shown(event).line, earlier[1])
 
@@ -103,7 +103,7 @@ def index_events(
     admit: Callable[[Event, str], int],
     settled: Container[int] = (),
 ) -> Indexed:
-    """Indexes those that are news, each with its writer and at the position that `admit` gives it.
+    """Index those that are news, each with its writer and at the position that `admit` gives it.
 
     The first line under an id stands, unless it is pending or a smaller twin arrives. Not even a twin replaces the
     events at the `settled` positions.
@@ -140,7 +140,7 @@ def index_events(
 def _replaces(
     rules: Rules, event: Event, writer: str, line: bytes, is_pending: bool, is_settled: bool, altered: list[Event]
 ) -> bool:
-    """Whether an event takes the place of the line that has its id. If it contradicts that, it joins `altered`."""
+    """Say whether an event takes the place of the line that has its id. If it contradicts that, it joins `altered`."""
     if writer == PENDING:
         return is_pending and event.line != line
     if is_pending or event.line == line:
@@ -154,12 +154,15 @@ def _replaces(
 
 
 def _outranks(line: bytes, twin: bytes) -> bool:
-    """The smaller twin stands, unless it has a text blanked that no redaction hides."""
+    """Say whether a line replaces its twin.
+
+    The smaller twin stands, unless it has a text blanked that no redaction hides.
+    """
     return (count_blanks(line), line) < (count_blanks(twin), twin)
 
 
 def remove_events(index: Index, rules: Rules, events: Iterable[Event]) -> None:
-    """Takes events out of the index as if they had never come."""
+    """Take events out of the index as if they had never come."""
     for event in events:
         found = index.rows("SELECT seq, entity FROM events WHERE id = ? AND room = ?", event.id, event.room)
         for seq, entity in found:
@@ -172,7 +175,7 @@ def remove_events(index: Index, rules: Rules, events: Iterable[Event]) -> None:
 
 
 def hide(index: Index, rules: Rules, room: str, hidden: Mapping[str, list[str]]) -> None:
-    """Hides fields of events, given by id, as a redaction does."""
+    """Hide fields of events, given by id, as a redaction does."""
     if hidden:
         add_redactions(index, [(room, id, json.dumps(names)) for id, names in hidden.items()])
         touched = _hide(index, Known(index, set(hidden)), set(hidden))
@@ -180,7 +183,7 @@ def hide(index: Index, rules: Rules, room: str, hidden: Mapping[str, list[str]])
 
 
 def refold(index: Index, rules: Rules, room: str, entities: list[str]) -> None:
-    """Folds entities anew from what the index holds. One that has nothing left is removed."""
+    """Fold entities anew from what the index holds. One that has nothing left is removed."""
     stored = _stored(index, room, entities)
     _refold(index, rules, room, {entity: stored[entity] for entity in entities}, entities)
     sql = "SELECT entity FROM states WHERE room = ? AND entity IN (…)"
@@ -192,7 +195,7 @@ def refold(index: Index, rules: Rules, room: str, entities: list[str]) -> None:
 
 
 def _hide(index: Index, known: Known, targets: set[str]) -> dict[str, set[str | None]]:
-    """Returns the entities that this changes, by room."""
+    """Return the entities that this changes, by room."""
     touched: dict[str, set[str | None]] = defaultdict(set)
     for (room, id), (seq, line, entity) in list(known.rows.items()):
         if id in targets:
@@ -206,7 +209,7 @@ def _hide(index: Index, known: Known, targets: set[str]) -> dict[str, set[str | 
 def _refold_with(
     index: Index, rules: Rules, fresh: dict[int, tuple[Event, str | None, str]], touched: dict[str, set[str | None]]
 ) -> None:
-    """Stores the fresh events. What their entities had before is read first, so that they are not read back."""
+    """Store the fresh events. What their entities had before is read first, so that they are not read back."""
     new: dict[str, dict[str | None, list[Event]]] = defaultdict(lambda: defaultdict(list))
     last_words: dict[tuple[str, str], Event] = {}
     for event, entity, _ in fresh.values():
@@ -249,7 +252,7 @@ def _retire_stand_ins(
 
 
 def _stored(index: Index, room: str, entities: list[str]) -> dict[str, list[Event]]:
-    """Returns the entities' events and stand-ins, and takes back what their last fold noted of them."""
+    """Return the entities' events and stand-ins, and take back what their last fold noted of them."""
     events: dict[str, list[Event]] = defaultdict(list)
     marked = []
     queries = [f"SELECT entity, {COLUMNS} FROM events WHERE room = ? AND entity IN (…)"]
@@ -269,7 +272,7 @@ def _stored(index: Index, room: str, entities: list[str]) -> dict[str, list[Even
 
 
 def _refold(index: Index, rules: Rules, room: str, events: dict[str, list[Event]], earlier: list[str]) -> None:
-    """The `earlier` entities may have been folded before."""
+    """Fold the changed entities again. The `earlier` entities may have been folded before."""
     states, notices, nodes, marks = [], [], [], []
     fold, priority_of = rules.fold, rules.priority_of
     for entity, its_events in events.items():

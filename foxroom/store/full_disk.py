@@ -31,7 +31,10 @@ class _UnsavedIndex(Index):
 
 
 class UnsavedState(LocalState):
-    """It refuses, since a position that the journal has not been given may yet go to another event."""
+    """Local state on a full disk.
+
+    It refuses writes, since a position that the journal lacks may yet go to another event.
+    """
 
     def put(self, *key: str, value: dict[str, Any]) -> None:
         refuse()

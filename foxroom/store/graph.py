@@ -129,7 +129,7 @@ class Graph:
         return path[::-1] or None
 
     def cycles(self) -> list[Cycle]:
-        """Among what is unfinished. No two of a kind share a node."""
+        """List the cycles among what is unfinished. No two of a kind share a node."""
         if (known := self._index.recall(self._cycles_key)) is None:
             known = [(kind, path) for kind in (NEEDS, PART_OF) for path in _cycles_in(self._open_edges(kind))]
             self._index.remember(self._cycles_key, known)
@@ -156,7 +156,10 @@ class Graph:
         self._index.run_each("INSERT OR IGNORE INTO freed VALUES (?, ?)", ((self._room, entity) for entity in freed))
 
     def _doubt_cycles(self, with_edges: set[str]) -> None:
-        """A new cycle goes through a changed node that has edges both ways."""
+        """Forget the known cycles if they may have changed.
+
+        A new cycle goes through a changed node that has edges both ways.
+        """
         known = self._index.recall(self._cycles_key)
         if known or (known == [] and any(self.leading_to(with_edges, kind) for kind in (NEEDS, PART_OF))):
             self._index.remember(self._cycles_key, None)

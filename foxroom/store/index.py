@@ -97,13 +97,16 @@ class Index:
 
     @classmethod
     def in_memory_copy(cls, path: str) -> "Index":
-        """For a read-only git folder: it can be brought up to date, and is then thrown away."""
+        """Copy the index into memory, for a read-only git folder.
+
+        The copy can be brought up to date, and is then thrown away.
+        """
         index = cls(None)
         copy_if_readable(path, index._db)
         return index
 
     def prepare(self, *, durably: bool = True) -> None:
-        """Before each operation."""
+        """Get ready before each operation."""
         if self._durably != durably:
             self._set_up(durably)
         self._db.execute("BEGIN")  # also for reads, each of which would lock and check the file anew
@@ -120,7 +123,7 @@ class Index:
         self._durably = durably
 
     def set_cache(self, *, large: bool) -> None:
-        """A long intake needs the indexes of random keys in memory."""
+        """Size SQLite's cache. A long intake needs the indexes of random keys in memory."""
         self._db.execute(f"PRAGMA cache_size = -{_LARGE_CACHE if large else _USUAL_CACHE}")
 
     def rows(self, sql: str, *values: object) -> list[Any]:
@@ -134,7 +137,7 @@ class Index:
         return row[0] if row else None
 
     def run(self, sql: str, *values: object) -> int:
-        """Returns how many rows changed."""
+        """Return how many rows changed."""
         return self._db.execute(sql, values).rowcount
 
     def run_each(self, sql: str, rows: Iterable[Sequence[object]]) -> int:
@@ -142,7 +145,7 @@ class Index:
         return self._db.executemany(sql, listed).rowcount if listed else 0  # it would still compile the statement
 
     def among(self, sql: str, many: Iterable[object], *values: object) -> list[Any]:
-        """Runs a statement whose last parameter, written `(…)`, is a list of any length."""
+        """Run a statement whose last parameter, written `(…)`, is a list of any length."""
         found: list[Any] = []
         for part in _chunks(list(many)):
             found += self.rows(sql.replace("(…)", f"({','.join('?' * len(part))})"), *values, *part)
@@ -165,7 +168,7 @@ class Index:
         self._db.rollback()
 
     def purge(self) -> None:
-        """Leaves nothing in the file that has been overwritten or deleted."""
+        """Leave nothing in the file that has been overwritten or deleted."""
         self._db.commit()
         self._db.execute("VACUUM")
 

@@ -22,7 +22,10 @@ class _Read(NamedTuple):
 
 
 class _Judge:
-    """Only a file with news needs git's word, so this clone's own files never cost a git call."""
+    """Decides which files to trust.
+
+    Only a file with news needs git's word, so this clone's own never cost a git call.
+    """
 
     def __init__(self, ledger: Ledger, changes: scan.Changes) -> None:
         self._index, self._changes = ledger.index, changes
@@ -42,7 +45,7 @@ class _Judge:
         return [path for path, origin in found.items() if origin.unvouched is not None]
 
     def suspects(self) -> set[str]:
-        """The segments that may hold altered lines, but for those that the walk of the default branch finds."""
+        """Return the segments that may hold altered lines, but for those that the walk of the default branch finds."""
         if not (self._default and self._off_the_default_branch):
             return self.maybe_altered
         from foxroom.git.file_history import changed_in_place

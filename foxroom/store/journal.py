@@ -110,13 +110,16 @@ class Journal:
         self.size, self._staged, self._is_synced = self.end, bytearray(), durably
 
     def take_new_id(self) -> None:
-        """For one that has lost its end: other events will get those positions, so saved ones must not count."""
+        """Give a new id to a journal that has lost its end.
+
+        Other events will get those positions, so saved ones must not count.
+        """
         if not self.read_only:
             with open(self._path, "r+b") as file:
                 file.write(_HEADER + ids.random_id().encode())
 
     def overwrite(self, ids: Container[str], shorter: Callable[[Event], bytes | None]) -> None:
-        """Replaces the lines of the events that have these ids. Padding keeps every position where it is."""
+        """Replace the lines of the events that have these ids. Padding keeps every position where it is."""
         self.flush()
         with open(self._path, "r+b") as file:
             start = 0
@@ -135,7 +138,7 @@ class Journal:
         return (record for batch, _ in self.batches(start) for record in batch)
 
     def batches(self, start: int) -> Iterator[tuple[list[Record], int]]:
-        """Each with the position at which it ends."""
+        """Yield the batches of records, each with the position at which it ends."""
         with open(self._path, "rb") as file:
             file.seek(start)
             while lines := file.readlines(_BATCH):
@@ -171,7 +174,10 @@ def _parse(line: bytes, seq: int) -> Record | None:
 
 
 def _require_texts(*values: str) -> None:
-    """A record that is damaged may still be JSON. Taken in, it would fail every rebuild of the index."""
+    """Refuse a record whose fields are no texts.
+
+    A record that is damaged may still be JSON. Taken in, it would fail every rebuild of the index.
+    """
     "".join(values).encode()
 
 
@@ -184,7 +190,7 @@ def flush_path(path: str) -> None:
 
 
 def _flush_to_disk(descriptor: int) -> None:
-    """On macOS, `fsync` leaves the data in the drive's cache, where a power cut loses it."""
+    """Flush a file. On macOS, `fsync` leaves the data in the drive's cache, where a power cut loses it."""
     if full_flush := getattr(fcntl, "F_FULLFSYNC", None):
         with suppress(OSError):  # some file systems, such as network ones, refuse it
             fcntl.fcntl(descriptor, full_flush)

@@ -34,7 +34,7 @@ def state_folder(checkout: Checkout) -> str:
 
 
 def private_folder(state_folder: str, name: str) -> str:
-    """Returns this user's folder of that name. In a shared clone, all but the first user add their id to it."""
+    """Return this user's folder of that name. In a shared clone, all but the first user add their id to it."""
     folder = f"{state_folder}/{name}"
     own = f"{folder}-{os.getuid()}"
     is_anothers = os.path.exists(folder) and not os.access(folder, os.R_OK)
@@ -42,7 +42,7 @@ def private_folder(state_folder: str, name: str) -> str:
 
 
 def locate(path: str) -> tuple[str, str | None]:
-    """The room that a path below ROOMS belongs to, and which of the room's folders holds it, if any."""
+    """Return the room that a path below ROOMS belongs to, and which of the room's folders holds it, if any."""
     parts = path.split("/")[2:]
     for depth, part in enumerate(parts[1:], 1):
         if part in ROOM_FOLDERS:
@@ -67,13 +67,13 @@ def is_view(path: str) -> bool:
 
 
 def problem_with(path: str, problem: str) -> str:
-    """What to tell the user of a view that cannot be read."""
+    """Say what to tell the user of a view that cannot be read."""
     fix = "Run: foxroom reconcile" if problem.endswith(MARKERS) else "Mend it, or discard the edit."
     return f"{path}:{problem}{'' if problem.endswith('?') else '.'} The file is left as it is, and not read. {fix}"
 
 
 def problem_with_lines(place: str, problem: str, *, may_mend: bool = True) -> str:
-    """What to tell the user of a file of events that cannot be read in full."""
+    """Say what to tell the user of a file of events that cannot be read in full."""
     if problem.endswith(files.too_large(files.LARGEST_SEGMENT)):
         outcome, fix = ", and is not read.", " Split it between lines into several files, or remove it."
     elif problem.endswith(ALTERED):
@@ -96,13 +96,16 @@ def is_our_segment_name(path: str) -> bool:
 
 
 def read_file(checkout: Checkout, path: str, most: int | None = None) -> bytes | None:
-    """None if it is missing, or a symbolic link leads to it."""
+    """Read a file of a checkout. Return None if it is missing, or a symbolic link leads to it."""
     absolute = os.path.join(checkout.root, path)
     return files.read(absolute, most) if os.path.realpath(absolute) == absolute else None
 
 
 def writable_path(checkout: Checkout, path: str) -> str:
-    """The absolute path of a file to write, with its folder made. A committed symlink must not lead it elsewhere."""
+    """Return the absolute path of a file to write, with its folder made.
+
+    A committed symlink must not lead it elsewhere.
+    """
     absolute = os.path.join(checkout.root, path)
     if os.path.realpath(absolute) != absolute:
         raise FoxroomError(

@@ -29,7 +29,7 @@ class Ledger:
             raise StaleIndex
 
     def catch_up(self) -> None:
-        """Indexes what the index lacks: the last write before a crash, or everything."""
+        """Index what the index lacks: the last write before a crash, or everything."""
         if (start := self._saved[0]) >= self.journal.size:
             return
         from foxroom.store.progress import Meter
@@ -47,7 +47,7 @@ class Ledger:
                 start = end
 
     def accept(self, events: Iterable[Event], writer: str = "", *, unplaced: bool = False) -> Positions:
-        """Stages those events that are news, and returns the positions of all. `unplaced` ones are in no segment."""
+        """Stage those events that are news, and return the positions of all. `unplaced` ones are in no segment."""
         indexed = self.take_in(events, writer)
         if unplaced:
             self.placements.add_unplaced(indexed.firsts)
@@ -61,13 +61,13 @@ class Ledger:
         return indexed
 
     def retract(self, events: Sequence[Event]) -> None:
-        """Takes back derived events that have not left this clone, since the commits that state them are gone."""
+        """Take back derived events that have not left this clone, since the commits that state them are gone."""
         for event in events:
             self.journal.stage_event(event, RETRACTED)
         remove_events(self.index, self.rules, events)
 
     def take_arrivals(self) -> list[Event] | None:
-        """What has arrived since the last call, but for messages. None if that is too much to list."""
+        """Return what has arrived since the last call, but for messages. None if that is too much to list."""
         arrivals, self._arrivals = self._arrivals, []
         return arrivals
 
@@ -92,7 +92,7 @@ class Ledger:
         self._commit(self.journal.end, cut_short=self._arrivals is None)
 
     def checkpoint(self, indexed_to: int | None) -> None:
-        """In the middle of a long intake, whose arrivals nobody has looked at yet."""
+        """Commit the index in the middle of a long intake, whose arrivals nobody has looked at yet."""
         self.journal.flush()
         self._commit(indexed_to or self.journal.end, cut_short=True)
 

@@ -38,7 +38,7 @@ class Reader:
 
     @property
     def damage(self) -> str | None:
-        """So far."""
+        """Describe the damage that has been found so far."""
         if self._first_damage and self._damaged >= MOST_DAMAGED_LINES:
             return f"{self._first_damage} (after {MOST_DAMAGED_LINES:,} damaged lines, {layout.REST_UNREAD})"
         others = f" (and {self._reported - 1} more below it)" if self._reported > 1 else ""
@@ -71,7 +71,10 @@ def parse_lines(room: str, data: bytes, forgiven: Container[bytes] = ()) -> Line
 
 
 def split_lines(data: bytes) -> Iterator[bytes]:
-    """Those that are not blank, unparsed. It too gives up on a file with a great many that can be no events."""
+    """Yield the lines that are not blank, unparsed.
+
+    It too gives up on a file with a great many that can be no events.
+    """
     start, hopeless = len(_BYTE_ORDER_MARK) * data.startswith(_BYTE_ORDER_MARK), 0
     while start < len(data):
         part, start = _part_at(data, start)
@@ -82,12 +85,15 @@ def split_lines(data: bytes) -> Iterator[bytes]:
 
 
 def _part_at(data: bytes, start: int) -> tuple[bytes, int]:
-    """Whole lines, and where they end. Of a last one that is far too long, it copies only enough to show that."""
+    """Return whole lines, and where they end.
+
+    Of a last one that is far too long, it copies only enough to show that.
+    """
     end = data.find(b"\n", start + PART) + 1 or len(data)
     most = start + PART + LONGEST_LINE + 1
     return data[start:end] if end <= most + 1 else data[start:most] + b"\0\n", end
 
 
 def _numbered(part: bytes, first: int) -> Iterator[tuple[int, bytes]]:
-    """The lines that are not blank."""
+    """Yield the lines that are not blank."""
     return filter(itemgetter(1), enumerate(map(bytes.strip, [] if part.isspace() else part.split(b"\n")), first))

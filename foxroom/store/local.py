@@ -21,7 +21,7 @@ class LocalState:
         self._folder, self._read_only = f"{state_folder}/{layout.LOCAL}", read_only
 
     def get(self, *key: str) -> dict[str, Any]:
-        """Empty for a file that is missing or damaged."""
+        """Return a stored value. It is empty for a file that is missing or damaged."""
         try:
             value = json.loads(files.read(self.path(*key)) or "{}")
         except ValueError:
@@ -34,12 +34,12 @@ class LocalState:
             files.replace(self.path(*key), json.dumps(value).encode(), shared=True)
 
     def cache(self, *key: str, value: dict[str, Any]) -> None:
-        """For what can be worked out again: it needs no lock, and may fail."""
+        """Store what can be worked out again. That needs no lock, and may fail."""
         with suppress(OSError):
             self.put(*key, value=value)
 
     def touch(self, *key: str, ms: int) -> None:
-        """Notes a time, far more cheaply than `put`."""
+        """Note a time, far more cheaply than `put`."""
         if not self._read_only:
             path, times = self.path(*key), (ms * 1_000_000, ms * 1_000_000)
             with suppress(OSError):
@@ -57,7 +57,7 @@ class LocalState:
 
     @contextmanager
     def lock(self, *key: str, wait: bool) -> Iterator[bool]:
-        """Yields whether it was had. The kernel frees it when its holder dies."""
+        """Yield whether it was had. The kernel frees it when its holder dies."""
         files.make_shared_folder(self._folder)
         with open(self.path(*key).removesuffix("json") + "lock", "ab") as file:
             files.share(file.name)
@@ -69,7 +69,7 @@ class LocalState:
                 yield True
 
     def keys_under(self, name: str) -> list[str]:
-        """Returns the second part of each key that starts with this name."""
+        """Return the second part of each key that starts with this name."""
         start = f"{name}="
         found = os.listdir(self._folder) if os.path.isdir(self._folder) else []
         return [file[len(start) : -len(".json")] for file in found if file.startswith(start) and file.endswith(".json")]

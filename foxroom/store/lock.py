@@ -17,7 +17,10 @@ _WAITING = "Waiting for another foxroom process, which holds {}. Is one suspende
 
 
 class Lock:
-    """Setting `stopping` ends the wait for it. Loading filelock would take longer than a command's own work."""
+    """The index's lock.
+
+    Setting `stopping` ends the wait. Loading filelock would take longer than a command's own work.
+    """
 
     def __init__(
         self,
@@ -79,7 +82,7 @@ class Lock:
 
 
 def is_held(path: str) -> bool:
-    """Whether some process has locked this file."""
+    """Say whether some process has locked this file."""
     try:
         with open(path, "rb") as file:
             fcntl.flock(file, fcntl.LOCK_SH | fcntl.LOCK_NB)

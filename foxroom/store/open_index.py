@@ -24,7 +24,7 @@ _PATIENCE = 2.0  # seconds, for the lock on leaving: its holder may be suspended
 
 
 class Resident:
-    """For one clone. Call its methods under that clone's lock, except for `settle` and `leave`."""
+    """One clone's index, kept open. Call its methods under that clone's lock, except for `settle` and `leave`."""
 
     def __init__(self, state_folder: str, warn: Callable[[str], None]) -> None:
         self._folder, self._warn = state_folder, warn
@@ -35,7 +35,9 @@ class Resident:
         self._giving_up = threading.Event()
 
     def take(self) -> Index | None:
-        """None if anything has touched the file since, for it may have been replaced or damaged."""
+        """Return the open index, or None if anything has touched the file since, for it may have been replaced or
+        damaged.
+        """
         index, self._index = self._index, None
         if index and (self._stamp == files.MISSING or self._stamp != files.stamp(self._path)):
             index.close()
@@ -54,7 +56,7 @@ class Resident:
         return self._timer is not None and os.path.exists(self._path + UNFLUSHED)
 
     def note_write(self) -> None:
-        """More are likely to follow."""
+        """Note a write. More are likely to follow."""
         if self.defers_flushing() or (boot := _this_boot()) is None:
             return None
         try:
@@ -69,7 +71,7 @@ class Resident:
         return None
 
     def settle(self) -> None:
-        """Flushes the index. Should that fail, the file stays and the index is rebuilt after the next boot."""
+        """Flush the index. Should that fail, the file stays and the index is rebuilt after the next boot."""
         with suppress(OSError, FoxroomError), Lock(self._folder, self._warn, stopping=self._giving_up):
             self._stop_timer()
             if os.path.exists(self._path + UNFLUSHED) and not may_be_torn(self._path):
@@ -92,13 +94,13 @@ class Resident:
 
 
 def may_be_torn(index_path: str) -> bool:
-    """Whether the machine went down while the index was unflushed."""
+    """Say whether the machine went down while the index was unflushed."""
     return files.read(index_path + UNFLUSHED) not in (None, _this_boot())
 
 
 @cache
 def _this_boot() -> bytes | None:
-    """None where the system does not tell. Every write is then flushed."""
+    """Identify this boot. None where the system does not tell, and every write is then flushed."""
     with suppress(OSError):
         return files.read("/proc/sys/kernel/random/boot_id") or None
     return None

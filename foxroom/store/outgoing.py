@@ -20,7 +20,7 @@ class Outgoing:
 
     @property
     def tip(self) -> str | None:
-        """The commit of the sync branch whose events have been taken in."""
+        """Return the commit of the sync branch whose events have been taken in."""
         tip: str | None = self._index.recall(_TIP)
         return tip
 
@@ -28,7 +28,7 @@ class Outgoing:
         self._index.remember(_TIP, tip)
 
     def start_over(self, sent_before: int) -> None:
-        """For a branch that is to be read anew. Events from before this position are known to have been on it."""
+        """Forget a branch that is to be read anew. Events from before this position are known to have been on it."""
         self._index.run(
             f"UPDATE events SET synced = {_DROPPED} WHERE synced = 1 OR (synced = 0 AND seq < ?)", sent_before
         )
@@ -47,7 +47,9 @@ class Outgoing:
         return self._index.column(f"SELECT seq FROM {_WITHHELD} WHERE synced > 1 AND synced = {_DROPPED}")
 
     def mark_synced(self, events: Sequence[Event]) -> None:
-        """Not where this clone has a smaller line under the same id: the others need that one."""
+        """Mark events as synced, but not where this clone has a smaller line under the same id: the others need that
+        one.
+        """
         known = Known(self._index, {event.id for event in events})
         rows = ((known.rows[event.room, event.id], known.as_shown(event).line) for event in events)
         self._index.run_each(

@@ -19,7 +19,7 @@ def make_state_folder(folder: str) -> None:
 
 
 def wrong_modes(checkout: Checkout) -> Iterator[tuple[str, int]]:
-    """Yields each path of a shared clone's state whose permissions differ from git's, and the mode that it needs."""
+    """Yield each path of a shared clone's state whose permissions differ from git's, and the mode that it needs."""
     top = layout.state_folder(checkout)
     if not os.path.isdir(top) or not (folder_mode := shared_folder_mode(checkout.common_dir, os.stat(top).st_mode)):
         return
@@ -34,7 +34,7 @@ def wrong_modes(checkout: Checkout) -> Iterator[tuple[str, int]]:
 
 
 def mend_modes(checkout: Checkout) -> None:
-    """Gives the state git's permissions and group. Only a file's owner may, so other users' files stay as they are."""
+    """Give the state git's permissions and group. Only a file's owner may, so other users' files stay as they are."""
     group = os.stat(checkout.common_dir).st_gid
     for path, mode in wrong_modes(checkout):
         with suppress(PermissionError, FileNotFoundError):

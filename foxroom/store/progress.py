@@ -11,7 +11,7 @@ _SAVE_EVERY = 8.0  # seconds; each save writes most of the index's random keys a
 
 
 class Meter:
-    """Around the reading of so many bytes."""
+    """Reports the progress of reading so many bytes."""
 
     def __init__(self, ledger: "Ledger", total: int) -> None:
         self._ledger, self._total, self._done = ledger, total, 0
@@ -33,7 +33,7 @@ class Meter:
         self._done += size
 
     def advance(self, size: int, *, indexed_to: int | None = None) -> None:
-        """`indexed_to` is a position in the journal, if the index is still behind its end."""
+        """Report progress. `indexed_to` is a position in the journal, if the index is still behind its end."""
         self._done += size
         if self._total > _LONG and self._done < self._total:
             self._is_long = True

@@ -27,7 +27,7 @@ def count_blanks(line: bytes) -> int:
 
 
 def same_but_for_redactions(one: Event, other: Event, names: Iterable[str] | None = None) -> bool:
-    """Says whether two lines agree on these fields, or on all, except where either has a text hidden."""
+    """Say whether two lines agree on these fields, or on all, except where either has a text hidden."""
 
     def agree(first: object, second: object) -> bool:
         if isinstance(first, list) and isinstance(second, list) and len(first) == len(second):
@@ -38,7 +38,7 @@ def same_but_for_redactions(one: Event, other: Event, names: Iterable[str] | Non
 
 
 def note_redactions(index: Index, hides: Hides, events: Iterable[Event]) -> set[str]:
-    """Returns the ids of their targets."""
+    """Return the ids of their targets."""
     rows = [(event.room, id, json.dumps(names)) for event in events for id, names in hides(event).items()]
     if rows:
         add_redactions(index, rows)
@@ -46,7 +46,7 @@ def note_redactions(index: Index, hides: Hides, events: Iterable[Event]) -> set[
 
 
 def hidden_fields(index: Index, ids: Iterable[str]) -> dict[tuple[str, str], set[str]]:
-    """By room and id."""
+    """Return the hidden fields, by room and id."""
     hidden: dict[tuple[str, str], set[str]] = {}
     if has_redactions(index):
         for room, id, names in index.among("SELECT room, target, fields FROM redactions WHERE target IN (…)", ids):

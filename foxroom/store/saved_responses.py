@@ -32,7 +32,7 @@ def keep(state_folder: str, key: str, answer: object) -> None:
 
 
 def forget_all(state_folder: str) -> None:
-    """For a redaction, since an answer may quote the text."""
+    """Forget every answer after a redaction, since one may quote the text."""
     shutil.rmtree(f"{state_folder}/{_RESPONSES}", ignore_errors=True)
 
 

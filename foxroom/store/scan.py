@@ -37,7 +37,10 @@ class Changes(NamedTuple):
 
 
 def find_changes(index: Index, checkouts: list[Checkout], suspects: Collection[str], thorough: bool) -> list[Changes]:
-    """The first checkout is this one. `suspects` are absolute paths of files that are said to have changed."""
+    """Find the changed files.
+
+    The first checkout is this one. `suspects` are absolute paths of files that are said to have changed.
+    """
     known: dict[str, dict[str, str]] = {checkout.name: {} for checkout in checkouts}
     removed = set()
     for name, path, stamp in index.rows("SELECT checkout, path, stamp FROM folders"):
@@ -59,7 +62,7 @@ def find_changes(index: Index, checkouts: list[Checkout], suspects: Collection[s
 
 
 def telltales(index: Index, checkouts: list[Checkout]) -> dict[str, str]:
-    """Absolute paths with their stamps at the last scan. While those stand, a scan would find no new segment."""
+    """Return absolute paths with their stamps at the last scan. While those stand, a scan would find no new segment."""
     stamps: dict[str, str] = {}
     for checkout in checkouts:
         recent = "SELECT path, stamp FROM files WHERE checkout = ? ORDER BY changed DESC LIMIT ?"
@@ -78,7 +81,7 @@ def changes_among(index: Index, checkout: Checkout, paths: Collection[str]) -> C
 
 
 def as_if_changed(index: Index, checkout: Checkout, paths: Collection[str]) -> Changes:
-    """Those of the files that the checkout is known to have, to be read again although they have not changed."""
+    """Return those of the files that the checkout is known to have, to be read again although they have not changed."""
     changes = Changes(checkout, {}, set(), {})
     _compare(
         changes, index.among("SELECT path, NULL FROM files WHERE checkout = ? AND path IN (…)", paths, checkout.name)
@@ -93,7 +96,7 @@ def held_changes(index: Index, checkout: Checkout) -> Changes:
 
 
 def files_in(index: Index, checkout: Checkout, folder: str, limit: int = -1) -> dict[str, str]:
-    """With their stamps."""
+    """List a folder's files, with their stamps."""
     sql = "SELECT path, stamp FROM files WHERE checkout = ? AND path > ? AND path < ? AND folder = ? LIMIT ?"
     return dict(index.rows(sql, checkout.name, f"{folder}/", f"{folder}0", folder, limit))  # 0 is the character after /
 
@@ -107,7 +110,7 @@ def record_file(
     *,
     held: bool = False,
 ) -> None:
-    """A file is `held` if it has news that no trusted commit vouches for."""
+    """Record a file as read. A file is `held` if it has news that no trusted commit vouches for."""
     row = (checkout.name, path, os.path.dirname(path), files.stamp_of(status), status.st_ctime_ns, damage, held)
     index.run("INSERT OR REPLACE INTO files VALUES (?, ?, ?, ?, ?, ?, ?)", *row)
 
@@ -117,7 +120,10 @@ def record_damage(index: Index, checkout: Checkout, path: str, damage: str) -> N
 
 
 def record_own_change(index: Index, checkout: Checkout, path: str, folder_before: str) -> None:
-    """Spares the next command listing a folder of thousands of files, if ours was the only change to it."""
+    """Record our own change of a folder, if it was the only one.
+
+    The next command then need not list thousands of files.
+    """
     folder = os.path.dirname(path)
     record_file(index, checkout, path, os.lstat(f"{checkout.root}/{path}"))
     sql = "UPDATE folders SET stamp = ? WHERE checkout = ? AND path = ? AND stamp IN (?, ?)"
@@ -144,7 +150,7 @@ def damage_in(index: Index, checkout: Checkout) -> list[tuple[str, str]]:
 
 
 def doubt_damage(index: Index) -> None:
-    """Has the views that may have named something before it arrived looked at again.
+    """Have the views that may have named something before it arrived looked at again.
 
     A problem that starts with "it" is of the file itself, which may be slow to read, and would only be found again.
     """
@@ -184,7 +190,10 @@ def _look_at_files(index: Index, changes: Changes, recent: int, suspects: Collec
 
 
 def _look_at_held(index: Index, changes: Changes) -> None:
-    """A merge, a fetch or a push can vouch for a file without touching it."""
+    """Look at the held files again if a ref has moved.
+
+    A merge, a fetch or a push can vouch for a file without touching it.
+    """
     if held := held_in(index, changes.checkout):
         cache, stamp = StampCache(index, f"held {changes.checkout.name}"), trust_stamp(changes.checkout)
         if not cache.is_current(stamp):
@@ -214,7 +223,7 @@ def _folder_stamp(path: str) -> str:
 
 
 def _list(root: str, folder: str) -> tuple[dict[str, os.stat_result], list[str]]:
-    """A folder's segments or views, and the folders in it that may lead to more. Links are never followed."""
+    """Return a folder's segments or views, and the folders in it that may lead to more. Links are never followed."""
     absolute = os.path.join(root, folder)
     present, subfolders = {}, []
     try:

@@ -14,7 +14,7 @@ _PRESENT = "EXISTS (SELECT 1 FROM files WHERE checkout = ? AND files.path = segm
 
 
 def _events_in_no_segment_that_is(kept: str, *, with_unplaced: bool = True) -> str:
-    """Starts from the segments that are not, since there are far fewer of those than there are events."""
+    """Start from the segments that are not, since there are far fewer of those than there are events."""
     unplaced = f"UNION ALL SELECT {_NOWHERE}" if with_unplaced else ""
     return f"""
         SELECT DISTINCT suspect.seq FROM copies AS suspect
@@ -33,7 +33,7 @@ class Placements:
         self._index.run_each(f"INSERT OR IGNORE INTO copies VALUES ({_NOWHERE}, ?)", ((seq,) for seq in seqs))
 
     def add(self, path: str, seqs: Collection[int], digest: str | None = None) -> bool:
-        """Returns whether any of it is news. `digest` is that of the whole file, where it was read whole."""
+        """Return whether any of it is news. `digest` is that of the whole file, where it was read whole."""
         self._index.run(
             "INSERT INTO segments VALUES (NULL, ?1, ?2, ?1 IN (SELECT path FROM committed WHERE path = ?1))"
             " ON CONFLICT (path) DO UPDATE SET digest = ?2",
@@ -47,7 +47,7 @@ class Placements:
         return news > 0
 
     def take_out(self, path: str, gone: set[int], *, by_accident: bool) -> None:
-        """Notes that the segment no longer holds these. What it lost `by_accident` is to be written again."""
+        """Note that the segment no longer holds these. What it lost `by_accident` is to be written again."""
         segment = self._index.value("SELECT id FROM segments WHERE path = ?", path)
         self._index.among("DELETE FROM copies WHERE segment = ? AND seq IN (…)", gone, segment)
         if by_accident:
@@ -57,7 +57,7 @@ class Placements:
             self.add(path + _TAKEN_OUT, gone)
 
     def give_up(self, path: str) -> None:
-        """For a segment that Foxroom has removed, once it had written the events to another."""
+        """Forget a segment that Foxroom has removed, once it had written the events to another."""
         self.take_out(path, set(self.events_in(path)), by_accident=True)
         self._index.run("DELETE FROM segments WHERE path = ?", path)
 
@@ -72,7 +72,7 @@ class Placements:
         return self._index.column("SELECT path FROM copies JOIN segments ON id = segment WHERE seq = ?", seq)
 
     def past_holders(self, seqs: Iterable[int]) -> dict[str, set[int]]:
-        """The segments that hold or have held these events, each with those of them."""
+        """Return the segments that hold or have held these events, each with those of them."""
         found: dict[str, set[int]] = {}
         for path, seq in self._index.among(
             "SELECT path, seq FROM copies JOIN segments ON id = segment WHERE seq IN (…)", seqs
@@ -87,7 +87,7 @@ class Placements:
         return {path for (path,) in self._index.among("SELECT path FROM once_committed WHERE path IN (…)", paths)}
 
     def note_commits(self, added: Collection[tuple[str, str]], dropped: list[str] | None) -> None:
-        """Takes paths with the commits that add them, and the commits that no branch holds any more; None for all."""
+        """Take paths with the commits that add them, and the commits that no branch holds any more; None for all."""
         if dropped is None:
             self._index.run("DELETE FROM committed")
         self._index.among("DELETE FROM committed WHERE commit_id IN (…)", dropped or ())
@@ -115,7 +115,7 @@ class Placements:
         ]
 
     def only_noticed(self, seqs: Iterable[int]) -> set[int]:
-        """Those that this clone has derived from its commits, and neither written nor synced."""
+        """Return those of the events that this clone has derived from its commits, and neither written nor synced."""
         is_nowhere = f"EXISTS (SELECT 1 FROM copies WHERE segment = {_NOWHERE} AND copies.seq = events.seq)"
         where = f"(synced IS NULL OR (+synced = 0 AND writer GLOB '{NOTICED_BY}*' AND {is_nowhere}))"
         return {seq for (seq,) in self._index.among(f"SELECT seq FROM events WHERE {where} AND seq IN (…)", seqs)}
@@ -125,7 +125,7 @@ class Placements:
         return {seq for (seq,) in self._index.among(sql, seqs, checkout)}
 
     def unwritten(self, checkout: str) -> list[int]:
-        """The events that the checkout has made or noticed, and that have yet to reach a segment."""
+        """Return the events that the checkout has made or noticed, and that have yet to reach a segment."""
         sql = f"SELECT seq FROM copies CROSS JOIN events USING (seq) WHERE segment = {_NOWHERE} AND writer IN (?, ?)"
         return self._index.column(sql, checkout, NOTICED_BY + checkout)
 
@@ -133,7 +133,10 @@ class Placements:
         return self._index.column(_events_in_no_segment_that_is(_PRESENT), checkout, checkout)
 
     def uncommitted(self, *, with_unplaced: bool = True) -> list[int]:
-        """As of the last look at git's history. Where rooms travel by sync alone, every event is unplaced."""
+        """List the events that no commit holds, as of the last look at git's history.
+
+        Where rooms travel by sync alone, every event is unplaced.
+        """
         return self._index.column(_events_in_no_segment_that_is(_COMMITTED, with_unplaced=with_unplaced))
 
     def is_committed(self, path: str) -> bool:

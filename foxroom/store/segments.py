@@ -51,7 +51,7 @@ class SegmentWriter:
             self._record(room, path, git_index, part)
 
     def remove(self, room: str, path: str) -> None:
-        """For a segment that git has never seen, once another holds its events."""
+        """Remove a segment that git has never seen, once another holds its events."""
         files.remove(os.path.join(self._checkout.root, path))
         scan.forget_files(self._ledger.index, self._checkout, [path])
         self._ledger.give_up_segment(room, path)
@@ -89,7 +89,10 @@ class SegmentWriter:
         self._ledger.index.remember(self._key, self._open)
 
     def _replace_inherited(self) -> None:
-        """The original may go on appending to these, and two versions of one file would conflict."""
+        """Replace the open segments of a copied clone.
+
+        The original may go on appending to these, and two versions of one file would conflict.
+        """
         for room, segment in list(self._open.items()):
             if segment.home != self._home:
                 from foxroom.git.staging import untracked
@@ -102,7 +105,10 @@ class SegmentWriter:
 
 
 def set_ignored(checkout: Checkout, ignored: bool, *, always: bool = False) -> None:
-    """Where history does not go with the code, git must not see segments: earlier ones, or a sandbox's."""
+    """Hide the segments from git, or show them.
+
+    Where history does not go with the code, git must not see segments: earlier ones, or a sandbox's.
+    """
     path = os.path.join(checkout.root, _IGNORE_FILE)
     if not ignored and files.read(path) == _IGNORE_ALL:
         files.remove(path)
@@ -111,7 +117,7 @@ def set_ignored(checkout: Checkout, ignored: bool, *, always: bool = False) -> N
 
 
 def _in_parts(events: Sequence[Event]) -> list[list[Event]]:
-    """Each fills a segment, but for the last."""
+    """Split events into parts, each of which fills a segment, but for the last."""
     parts: list[list[Event]] = []
     size = FULL
     for event in events:

@@ -63,7 +63,7 @@ class Session:
 
     @property
     def writes_files(self) -> bool:
-        """Whether this checkout's segments and views are kept up, beside the journal."""
+        """Say whether this checkout's segments and views are kept up, beside the journal."""
         return self.config.history == WITH_CODE and not self.leaves_out_rooms
 
     def add(
@@ -77,7 +77,9 @@ class Session:
         at_ms: int | None = None,
         mask: bool = False,
     ) -> Event:
-        """Queries see the event at once. It is stored, with all the others, only if the operation returns.
+        """Add an event.
+
+        Queries see the event at once. It is stored, with all the others, only if the operation returns.
 
         An event that holds a secret is refused. Where nobody could reword it, which `mask` says and which is so for
         Foxroom's own events, the secret is masked instead.
@@ -85,13 +87,13 @@ class Session:
         return self.add_event(self.make(room, sender, type, fields, id or ids.random_id(), at_ms, None), mask=mask)
 
     def add_event(self, event: Event, *, mask: bool = False) -> Event:
-        """As `add`, for an event from `make`."""
+        """Do as `add`, for an event from `make`."""
         if not self.allows_secrets:
             event = self.screened(event, mask=mask or event.sender == SYSTEM)
         return self.adopt([event])[-1]
 
     def adopt(self, events: Sequence[Event]) -> list[Event]:
-        """Adds events that this checkout has made already. Returns them after the pending events that they rely on.
+        """Add events that this checkout has made already. Return them after the pending events that they rely on.
 
         Those are added too: what someone has acted on stays, whatever becomes of the commit that brought it.
         """
@@ -102,7 +104,7 @@ class Session:
         return adopted
 
     def withdraw(self) -> list[Event]:
-        """Nothing of this operation is stored. Returns what it would have added."""
+        """Store nothing of this operation, and return what it would have added."""
         self.withdrawn = True
         return self.added
 
@@ -118,7 +120,7 @@ class Session:
         clock: int | None,
         seen_in: Checkout,
     ) -> None:
-        """Records a fact that a file or a commit states, with any secret masked.
+        """Record a fact that a file or a commit states, with any secret masked.
 
         A read may do this, so the event reaches a segment only at the next write.
         """
@@ -128,7 +130,7 @@ class Session:
             self.ledger.placements.set_may_have_unwritten(seen_in.name, True)
 
     def take_back(self, events: Sequence[Event]) -> None:
-        """Retracts those of these derived events that are in no file and have not been synced."""
+        """Retract those of these derived events that are in no file and have not been synced."""
         only_here = self.ledger.placements.only_noticed(event.seq for event in events)
         self.ledger.retract([event for event in events if event.seq in only_here])
 
@@ -138,13 +140,13 @@ class Session:
 
     @contextmanager
     def only_looking(self) -> Iterator[None]:
-        """Meanwhile, looking something up records no draft of it."""
+        """Within this, looking something up records no draft of it."""
         recorder, self.recorder = self.recorder, None
         yield
         self.recorder = recorder
 
     def look_at(self, views: Collection[str]) -> bool:
-        """Reads those of these files that have been edited in place, and returns whether any had."""
+        """Read those of these files that have been edited in place, and return whether any had."""
         changes = scan.changes_among(self.ledger.index, self.checkout, views)
         if changes.changed:
             with self.stand_ins.drafts_set_aside():
@@ -152,19 +154,19 @@ class Session:
         return bool(changes.changed)
 
     def damage(self) -> list[tuple[str, str]]:
-        """The files of this checkout that cannot be read whole, with where and why."""
+        """Return the files of this checkout that cannot be read whole, with where and why."""
         return scan.damage_in(self.ledger.index, self.checkout)
 
     def altered(self) -> dict[str, str]:
-        """The segments of this checkout that hold an altered line, each with where."""
+        """Return the segments of this checkout that hold an altered line, each with where."""
         return {path: problem for path, problem in self.damage() if problem.endswith(layout.ALTERED)}
 
     def held(self) -> list[str]:
-        """The files of this checkout whose news waits for a merge, or for `foxroom trust`."""
+        """Return the files of this checkout whose news waits for a merge, or for `foxroom trust`."""
         return scan.held_in(self.ledger.index, self.checkout)
 
     def bookmark(self, *key: str) -> dict[str, Any]:
-        """Local state that holds positions. Those of a journal that has since been lost mean nothing."""
+        """Return local state that holds positions. Those of a journal that has since been lost mean nothing."""
         saved = self.local.get(*key)
         journal_id, end = saved.pop("journal", (None, 0))
         return saved if journal_id == self.ledger.journal.id and end <= self.ledger.journal.end else {}
@@ -173,7 +175,7 @@ class Session:
         self.local.put(*key, value={**value, "journal": (self.ledger.journal.id, self.ledger.journal.size)})
 
     def _pending_under(self, events: Sequence[Event]) -> list[Event]:
-        """The pending events of the entities that these events are about or name, and of those that they name."""
+        """Return the pending events of the entities that these events are about or name, and of those that they name."""
         found: dict[tuple[str, str], list[Event]] = {}
         waiting = list(events) if self.timeline.has_pending() else []
         while waiting:
@@ -186,7 +188,7 @@ class Session:
         return sorted(one for pending in found.values() for one in pending if (one.room, one.id) not in given)
 
     def screened(self, event: Event, *, mask: bool) -> Event:
-        """The secret screen. It refuses an event that brings a secret, or with `mask` returns it without the secret."""
+        """Apply the secret screen: refuse an event that brings a secret or, with `mask`, return it without the secret."""
         from foxroom.core import secrets
 
         suspects = {
@@ -215,7 +217,7 @@ class Session:
         at_ms: int | None,
         clock: int | None,
     ) -> Event:
-        """Returns an event that is not stored. By default its time is now, and it follows all that the clone has."""
+        """Return an event that is not stored. By default its time is now, and it follows all that the clone has."""
         now = wall.now_ms()
         clock = next_clock(now, self.timeline.highest_clock()) if clock is None else min(clock, CLOCK_LIMIT - 1)
         try:

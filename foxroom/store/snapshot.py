@@ -14,7 +14,7 @@ from foxroom.store.session import Session
 
 
 def empty_session(checkout: Checkout, rules: Rules, warn: Callable[[str], None]) -> Session:
-    """It reads and writes no file of the clone. Close its index when done."""
+    """Open a session that reads and writes no file of the clone. Close its index when done."""
     index = Index(None)
     index.prepare()
     ledger = Ledger(Journal(os.devnull, read_only=True), index, rules)

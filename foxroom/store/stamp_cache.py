@@ -12,7 +12,7 @@ T = TypeVar("T")
 
 
 class StampCache:
-    """Stamps and answers must come back from JSON as they were, so use lists and not tuples."""
+    """One cached answer. Stamps and answers must come back from JSON as they were, so use lists and not tuples."""
 
     def __init__(self, index: Index, key: str) -> None:
         self._index, self._key = index, key

@@ -36,7 +36,7 @@ class StandIns:
         self._are_asked_for = self._are_folded_in = False
 
     def replace(self, source: Source, stand_ins: Sequence[Event], drafts: Sequence[Event] = ()) -> None:
-        """Notes all that one file says, in place of what it said before."""
+        """Note all that one file says, in place of what it said before."""
         self._index.run("DELETE FROM stand_ins WHERE checkout = ? AND path = ?", *source[:2])
         kinds = ((STAND_IN, stand_ins), (DRAFT, drafts))
         self._index.run_each(
@@ -54,20 +54,20 @@ class StandIns:
             self.replace(Source(*row), ())
 
     def paths(self, checkout: str) -> set[str]:
-        """The checkout's files that have a stand-in or a draft."""
+        """Return the checkout's files that have a stand-in or a draft."""
         return set(self._index.column("SELECT path FROM stand_ins WHERE checkout = ?", checkout))
 
     def ids(self, checkout: str, path: str) -> set[str]:
         return set(self._index.column("SELECT id FROM stand_ins WHERE checkout = ? AND path = ?", checkout, path))
 
     def drafted(self, room: str, start: str) -> list[Source]:
-        """The files, in any checkout, that hold a draft of an entity whose name starts so."""
+        """Return the files, in any checkout, that hold a draft of an entity whose name starts so."""
         where = f"room = ? AND entity >= ? AND entity < ? AND kind = {DRAFT}"
         sql = f"SELECT DISTINCT checkout, path, room, entity FROM stand_ins WHERE {where}"
         return [Source(*row) for row in self._index.rows(sql, room, start, start + PAST_EVERY_PREFIX)]
 
     def drafts(self, checkout: str | None = None) -> dict[Source, list[Event]]:
-        """Those of one checkout, or of all."""
+        """Return the drafts of one checkout, or of all."""
         sql = (
             f"SELECT checkout, path, room, entity, line FROM stand_ins WHERE kind = {DRAFT}"
             " AND (?1 IS NULL OR checkout = ?1) ORDER BY checkout, path"
@@ -79,7 +79,7 @@ class StandIns:
 
     @contextmanager
     def showing_drafts(self, checkout: str | None = None) -> Iterator[None]:
-        """Meanwhile, queries show the drafts of one checkout or of all, and no event may be added."""
+        """Within this, queries show the drafts of one checkout or of all, and no event may be added."""
         self._whose, self._are_asked_for = checkout, True
         try:
             self._fold_in()
@@ -90,7 +90,7 @@ class StandIns:
 
     @contextmanager
     def drafts_set_aside(self) -> Iterator[None]:
-        """For what must change the index while drafts may be shown."""
+        """Set the drafts aside, for what must change the index while they may be shown."""
         were_asked_for, self._are_asked_for = self._are_asked_for, False
         self._take_out()
         yield
@@ -117,7 +117,10 @@ class StandIns:
 
 
 def _fold_with_drafts(rules: Rules, drafts: Iterable[Event], entity: str, events: list[Event]) -> Folded:
-    """The state is the drafts'. Who is told, and what is held back, still go by the events alone."""
+    """Fold an entity with its drafts.
+
+    The state is the drafts'. Who is told, and what is held back, still go by the events alone.
+    """
     real, shown = rules.fold(entity, events), rules.fold(entity, sorted([*events, *drafts]))
     node = shown.node
     if node and real.node:

@@ -32,7 +32,10 @@ class States:
     def on_shelves(
         self, room: str, shelves: Iterable[str], limit: int | None = None, having: Facets = (), after: str | None = None
     ) -> list[Any]:
-        """Oldest first, or from `after` an entity. A query a shelf, so that SQLite sorts no more than is asked for."""
+        """List states, oldest first, or from `after` an entity.
+
+        A query a shelf, so that SQLite sorts no more than is asked for.
+        """
         clause, values = having_clause("states", having)
         if after:
             clause += " AND (rank, entity) > (SELECT rank, entity FROM states WHERE room = ? AND entity = ?)"
@@ -51,12 +54,12 @@ class States:
         )
 
     def with_facet(self, room: str, facet: str) -> list[Any]:
-        """Oldest first. For a facet that few have."""
+        """List the states that have a facet, oldest first. It is for a facet that few have."""
         sql = "SELECT state FROM facets CROSS JOIN states USING (room, entity) WHERE room = ? AND facet = ?"
         return [load(stored) for stored in self._index.column(f"{sql} ORDER BY rank, entity", room, facet)]
 
     def count_by_shelf(self, room: str, having: Facets) -> dict[str, int]:
-        """No entity may have two facets of the first group."""
+        """Count the entities on each shelf. No entity may have two facets of the first group."""
         clause, values = having_clause("found", having[1:])
         sql = f"SELECT shelf, count(*) FROM facets AS found WHERE room = ?{clause} AND facet IN (…) GROUP BY shelf"
         counts: dict[str, int] = {}
@@ -65,7 +68,7 @@ class States:
         return counts
 
     def take_freed(self) -> list[tuple[str, str]]:
-        """The rooms and entities that have come to wait for less since the last call."""
+        """Return the rooms and entities that have come to wait for less since the last call."""
         if freed := self._index.rows("SELECT room, entity FROM freed"):
             self._index.run("DELETE FROM freed")
         return freed
@@ -75,11 +78,11 @@ class States:
         return [load(stored) for stored in self._index.column(sql, room, shelf, rank)]
 
     def entities(self) -> list[tuple[str, str]]:
-        """Every entity that has a state, with its room."""
+        """Return every entity that has a state, with its room."""
         return self._index.rows("SELECT room, entity FROM states")
 
     def note_merged(self, room: str, entity: str, id: str) -> None:
-        """The change that this event reports is on the default branch."""
+        """Note that the change that this event reports is on the default branch."""
         from foxroom.store.graph import Graph
 
         if self._index.run("INSERT OR IGNORE INTO merged VALUES (?)", id):
@@ -117,7 +120,7 @@ class States:
         oldest: bool = False,
         limit: int,
     ) -> list[tuple[int, int]]:
-        """The priority and position of the events that need this of a member: the most urgent, then the oldest.
+        """Return the priority and position of the events that need this of a member: the most urgent, then the oldest.
 
         Or the `newest` or `oldest`, whatever their priority. Events that have the notice `unless` are left out.
         """
@@ -138,7 +141,10 @@ class States:
         return int(self._index.value(sql, room, member.casefold(), reason, after_clock))
 
     def members_noticed(self, room: str) -> list[str]:
-        """Everyone of whom an event needs anything, by folded name. It steps from name to name, and reads no more."""
+        """Return everyone of whom an event needs anything, by folded name.
+
+        It steps from name to name, and reads no more.
+        """
         names, sql = [""], "SELECT min(member) FROM notices WHERE room = ? AND member > ?"
         while name := self._index.value(sql, room, names[-1]):
             names.append(name)

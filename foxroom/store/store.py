@@ -54,7 +54,10 @@ class Store:
         self._request: Request | None = None
 
     def for_request(self, request: Request) -> "Store":
-        """Its first write records the request. Operations raise `Repeated` if another store's has done so."""
+        """Return a store whose first write records the request.
+
+        Operations raise `Repeated` if another store's has done so.
+        """
         store = self.through(self.checkout)
         store._request = request
         return store
@@ -75,14 +78,14 @@ class Store:
                 _residents.pop(self.folder).leave()
 
     def checkouts(self) -> list[Checkout]:
-        """This one first."""
+        """List the clone's checkouts, this one first."""
         return [self.checkout, *self.checkout.siblings()]
 
     def has_journal(self) -> bool:
         return os.path.exists(self._journal_path)
 
     def is_writable(self) -> bool:
-        """In an agent's sandbox it may not be."""
+        """Say whether the state folder can be written. In an agent's sandbox it may not be."""
         return os.access(self.folder if os.path.exists(self.folder) else self.checkout.common_dir, os.W_OK)
 
     def require_writable(self) -> None:
@@ -105,12 +108,12 @@ class Store:
             )
 
     def create(self) -> None:
-        """Starts the journal, for a clone that has no `.foxroom`."""
+        """Start the journal, for a clone that has no `.foxroom`."""
         with Lock(self.folder, self.warn) as lock:
             Journal(self._journal_path, read_only=lock.read_only).flush()
 
     def run(self, operation: Callable[[Session], T], *, suspects: Collection[str] = (), thorough: bool = False) -> T:
-        """Runs an operation under the lock; once more, on a new index, if the old one proves damaged.
+        """Run an operation under the lock; once more, on a new index, if the old one proves damaged.
 
         `suspects` names segments that may have changed in place, and `thorough` looks at every one.
         """
@@ -184,7 +187,7 @@ class Store:
 
     @contextmanager
     def _open_index(self, read_only: bool, rebuild: bool) -> Iterator[Index]:
-        """What the operation has not committed is dropped."""
+        """Open the index. What the operation has not committed is dropped."""
         path, resident = self._index_path, None if read_only else _residents.get(self.folder)
         if os.path.exists(path + UNFLUSHED):
             from foxroom.store.open_index import may_be_torn

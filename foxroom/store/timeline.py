@@ -26,7 +26,7 @@ def event_of(row: Any) -> Event:
 
 
 def remarks_among(events: Iterable[Event], target: Event, type: str) -> list[Event]:
-    """Those of a type that name it as their `target`."""
+    """Return the events of a type that name one of these as their `target`."""
     return [event for event in events if event.type == type and event.ref("target") == target.id]
 
 
@@ -42,30 +42,30 @@ class Timeline:
         return self._index.value(f"SELECT max(({highest})) FROM rooms", absurd_clock()) or 0
 
     def newest(self, room: str, limit: int | None) -> list[Event]:
-        """The last events in timeline order, oldest first."""
+        """Return the last events in timeline order, oldest first."""
         return self._select("room = ? ORDER BY clock DESC, id DESC LIMIT ?", room, -1 if limit is None else limit)[::-1]
 
     def before(self, room: str, event: Event, limit: int) -> list[Event]:
-        """Those that precede it in timeline order, newest first."""
+        """Return the events that precede one in timeline order, newest first."""
         where = "room = ? AND (clock, id) < (?, ?) ORDER BY clock DESC, id DESC LIMIT ?"
         return self._select(where, room, event.clock, event.id, limit)
 
     def following(self, room: str, event: Event | None, limit: int) -> list[Event]:
-        """Those that follow it in timeline order, or the first."""
+        """Return the events that follow one in timeline order, or else the first."""
         place = (event.clock, event.id) if event else (-1, "")
         return self._select("room = ? AND (clock, id) > (?, ?) ORDER BY clock, id LIMIT ?", room, *place, limit)
 
     def of_type(
         self, room: str, type: str, *, after_clock: int = -1, sender: str | None = None, limit: int = -1
     ) -> list[Event]:
-        """Newest first."""
+        """Return the events of a type, newest first."""
         where = "room = ? AND type = ? AND clock > ? AND (? IS NULL OR sender = ?) ORDER BY clock DESC LIMIT ?"
         return self._select(where, room, type, after_clock, sender, sender, limit, index="events_by_type")
 
     def glance_at(
         self, room: str, type: str, text: bytes, after_clock: int, sender: str, limit: int
     ) -> tuple[int, bool]:
-        """How many events `of_type` would give, and whether a line of them has these bytes. It parses none."""
+        """Say how many events `of_type` would give, and whether a line of them has these bytes. It parses none."""
         where = "room = ? AND type = ? AND clock > ? AND sender = ? ORDER BY clock DESC LIMIT ?"
         lines = f"SELECT line FROM events INDEXED BY events_by_type WHERE {where}"
         sql = f"SELECT count(*), max(instr(line, ?)) FROM ({lines})"
@@ -73,7 +73,7 @@ class Timeline:
         return found, bool(place)
 
     def senders(self, room: str, type: str, besides: str, limit: int) -> list[tuple[int, str]]:
-        """The clock and sender of the newest events of a type, newest first."""
+        """Return the clock and sender of the newest events of a type, newest first."""
         where = "room = ? AND type = ? AND sender != ? ORDER BY clock DESC LIMIT ?"
         sql = f"SELECT clock, sender FROM events INDEXED BY events_by_type WHERE {where}"
         return self._index.rows(sql, room, type, besides, limit)
@@ -83,7 +83,7 @@ class Timeline:
         return next(iter(self._select("seq = ?", seq)), None)
 
     def containing(self, room: str | None, text: bytes, before: int, limit: int) -> list[Event]:
-        """The latest arrivals whose line has these bytes. It reads every line until it has found enough."""
+        """Return the latest arrivals whose line has these bytes. It reads every line until it has found enough."""
         where = "seq < ? AND (? IS NULL OR +room = ?) AND instr(line, ?) ORDER BY seq DESC LIMIT ?"
         return self._select(where, before, room, room, text, limit)
 
@@ -94,7 +94,7 @@ class Timeline:
         return self._select("room = ? AND seq > ? ORDER BY seq LIMIT ?", room, seq, -1 if limit is None else limit)
 
     def first_arrival(self, room: str, type: str, span: tuple[int, int], besides: str) -> Event | None:
-        """The first of a type between two positions, from any sender but one."""
+        """Return the first event of a type between two positions, from any sender but one."""
         where = "room = ? AND seq BETWEEN ? AND ? AND type = ? AND sender != ? COLLATE NOCASE ORDER BY seq LIMIT 1"
         return next(iter(self._select(where, room, *span, type, besides, index="events_by_arrival")), None)
 
@@ -106,7 +106,7 @@ class Timeline:
         return self._index.value("SELECT max(seq) FROM events WHERE room = ?", room) or 0
 
     def headers(self, room: str, first: int, last: int, limit: int) -> list[tuple[int, str, str]]:
-        """The position, type and sender of the latest arrivals between two positions."""
+        """Return the position, type and sender of the latest arrivals between two positions."""
         where = "room = ? AND seq BETWEEN ? AND ? ORDER BY seq DESC LIMIT ?"
         return self._index.rows(f"SELECT seq, type, sender FROM events WHERE {where}", room, first, last, limit)
 
@@ -114,13 +114,13 @@ class Timeline:
         return sorted(self._select("room = ? AND entity = ?", room, entity))
 
     def fold_input(self, room: str, entity: str) -> list[Event]:
-        """The entity's events, with the stand-ins for those that have not arrived."""
+        """Return the entity's events, with the stand-ins for those that have not arrived."""
         sql = f"SELECT max(line), room, kind, NULL FROM stand_ins WHERE room = ? AND entity = ? AND kind = {STAND_IN}"
         stand_ins = self._index.rows(f"{sql} GROUP BY id", room, entity)
         return sorted([*self._select("room = ? AND entity = ?", room, entity), *map(event_of, stand_ins)])
 
     def pending(self, room: str, entity: str) -> list[Event]:
-        """Those of the entity's events that the default branch states, and that nobody has acted on."""
+        """Return those of the entity's events that the default branch states, and that nobody has acted on."""
         return sorted(self._select(f"room = ? AND entity = ? AND {IS_PENDING}", room, entity, index="events_pending"))
 
     def pending_among(self, events: Sequence[Event]) -> list[Event]:
@@ -148,7 +148,7 @@ class Timeline:
         return remarks_among(related, target, type)
 
     def first_unused(self, room: str, *cause: str) -> tuple[int, str]:
-        """The lowest number from 1 whose id, derived with the cause, no event has; and that id."""
+        """Return the lowest number from 1 whose id, derived with the cause, no event has; and that id."""
         numbered = ((number, derived_id(*cause, str(number))) for number in count(1))
         return next((number, id) for number, id in numbered if self.get(room, id) is None)
 

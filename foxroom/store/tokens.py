@@ -14,7 +14,7 @@ class TokenFiles:
         self._folder = layout.private_folder(state_folder, layout.TOKENS)
 
     def get(self, id: str) -> dict[str, Any]:
-        """Empty for one that is missing or damaged, which then lets nobody in."""
+        """Return a token's record. It is empty for one that is missing or damaged, which then lets nobody in."""
         try:
             saved = json.loads(files.read(f"{self._folder}/{id}") or "{}")
         except (ValueError, OSError):

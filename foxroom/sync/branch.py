@@ -43,7 +43,10 @@ def commit_batch(store: Store, remote: RemoteRef, parent: str | None, events: Se
 
 
 def _against_deployments(checkout: Checkout, parent: str | None) -> dict[str, bytes]:
-    """Vercel ignores `[skip ci]`. It reads this file in each project's root folder, which may be below the top."""
+    """Return the files that turn deployments off.
+
+    Vercel ignores `[skip ci]`. It reads this file in each project's root folder, which may be below the top.
+    """
     if parent and trees.exists(checkout, f"{parent}:{_VERCEL}"):
         return {}
     in_the_code = git_paths(checkout, "ls-files", "--", f":(glob)**/{_VERCEL}")
@@ -62,7 +65,7 @@ def _in_files(events: Iterable[Event]) -> Iterator[bytes]:
 
 
 def take_in(store: Store, remote: RemoteRef, seen: str | None, tip: str | None) -> int:
-    """Returns how many events were news."""
+    """Return how many events were news."""
     with unattended(remote.stopping):
         changes = _added_since(store.checkout, remote, seen, tip)
     if changes is None:
@@ -81,7 +84,7 @@ def take_in(store: Store, remote: RemoteRef, seen: str | None, tip: str | None) 
 
 
 def note_sent(session: Session) -> None:
-    """Notes how far the branch has had everything, so that not even a new index refills it unasked."""
+    """Note how far the branch has had everything, so that not even a new index refills it unasked."""
     before = min(session.outgoing.unsynced(1), default=session.ledger.journal.end)
     if before > session.bookmark(_SENT).get("before", 0):
         session.set_bookmark(_SENT, value={"before": before})
@@ -90,7 +93,7 @@ def note_sent(session: Session) -> None:
 def _added_since(
     checkout: Checkout, remote: RemoteRef, seen: str | None, tip: str | None
 ) -> list[trees.FileChange] | None:
-    """None at a first look, and if the branch was deleted or rewritten."""
+    """Return the files that the branch has gained. None at a first look, and if it was deleted or rewritten."""
     if seen and tip:
         with suppress(GitFailed):  # git has pruned the old commit
             changes = Objects(checkout).changes_between(seen, tip)
@@ -114,7 +117,7 @@ def _whole_branch(checkout: Checkout, remote: RemoteRef, tip: str) -> list[trees
 
 
 def _is_code(change: trees.FileChange) -> bool:
-    """Tells a branch of code that the sync branch has been merged into."""
+    """Tell a branch of code that the sync branch has been merged into."""
     return change.path == layout.CONFIG
 
 
@@ -129,7 +132,7 @@ def _read(store: Store, batches: list[tuple[str, str]], ref: str) -> list[Event]
 
 
 def _accept(events: list[Event], completed: str | None, session: Session) -> int:
-    """`completed` is the commit whose last events these are."""
+    """Take in events from the branch. `completed` is the commit whose last events these are."""
     before = session.ledger.admitted
     session.ledger.accept(events, unplaced=True)
     session.outgoing.mark_synced(events)

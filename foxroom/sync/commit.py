@@ -46,7 +46,10 @@ def commit_rooms(
 
 
 def stage_rooms(store: Store, rules: ViewRules, make_ready: Callable[[Store], None]) -> list[str]:
-    """For the pre-commit hook. A commit of named files, and one that git replays, get nothing added."""
+    """Stage the rooms, for the pre-commit hook.
+
+    A commit of named files, and one that git replays, get nothing added.
+    """
     checkout = store.checkout
     index = os.path.realpath(os.path.join(checkout.root, os.environ.get("GIT_INDEX_FILE", f"{checkout.git_dir}/index")))
     if index not in (f"{checkout.git_dir}/index", f"{checkout.git_dir}/index.lock") or unfinished_operation(checkout):
@@ -74,7 +77,7 @@ def _require_committable(store: Store) -> None:
 
 
 def _to_be_staged(changed: list[str], session: Session) -> list[str]:
-    """Leaves out drafts, which are the user's to stage, and altered segments, since the hook may not stop a commit."""
+    """Leave out drafts, which are the user's to stage, and altered segments, since the hook may not stop a commit."""
     altered = session.altered()
     for path in altered.keys() & changed:
         session.warn(f"Not added to this commit: {layout.problem_with_lines(path, altered[path])}")
@@ -85,7 +88,7 @@ def _to_be_staged(changed: list[str], session: Session) -> list[str]:
 
 
 def _prepare(store: Store, rules: ViewRules, reach: str) -> tuple[dict[str, str], Gathered]:
-    """Returns what there is to commit."""
+    """Return what there is to commit."""
     checkout = store.checkout
     history, sparse = store.run(lambda session: (session.config.history, session.leaves_out_rooms))
     if history == WITH_CODE:
@@ -106,7 +109,7 @@ def _prepare(store: Store, rules: ViewRules, reach: str) -> tuple[dict[str, str]
 
 
 def _subject(paths: Iterable[str]) -> str:
-    """A Conventional Commits subject. It has no scope, since a repository may allow only its own."""
+    """Return a Conventional Commits subject. It has no scope, since a repository may allow only its own."""
     rooms = sorted({layout.locate(path)[0] for path in paths if path.startswith(f"{layout.ROOMS}/")})
     if not rooms:
         return "chore: update Foxroom's settings"

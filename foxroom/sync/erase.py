@@ -24,7 +24,7 @@ _BYTE_ORDER_MARK = b"\xef\xbb\xbf"
 
 
 def scrubbed_segment(room: str, content: bytes, hidden: Hidden) -> bytes:
-    """Only the lines that still hold hidden text change."""
+    """Blank the hidden text in a segment. Only the lines that still hold hidden text change."""
     lines = content.split(b"\n")
     for place, line in enumerate(lines):
         if any((room, id) in hidden for id in ids_in(line)):
@@ -36,7 +36,7 @@ def scrubbed_segment(room: str, content: bytes, hidden: Hidden) -> bytes:
 
 
 def rewrite_uncommitted(checkout: Checkout, is_suspect: Callable[[str], bool], scrub: Scrub) -> None:
-    """Scrubs the files that differ from HEAD, and what is staged. Nothing else gets staged.
+    """Scrub the files that differ from HEAD, and what is staged. Nothing else gets staged.
 
     What a merge or a rebase is bringing in belongs to a commit already, and stays as it is.
     """
@@ -70,7 +70,7 @@ def _rewrite(checkout: Checkout, path: str, staged: bytes | None, scrub: Scrub) 
 
 
 def git_has(session: Session, events: Sequence[Event], views: Sequence[str]) -> bool:
-    """Whether git may have stored these events, or the fields that they set in these views."""
+    """Say whether git may have stored these events, or the fields that they set in these views."""
     checkout = session.checkout
     if is_held(f"{layout.state_folder(checkout)}/{layout.SYNC_LOCK}"):  # a sync may be pushing them right now
         return True

@@ -47,7 +47,7 @@ def sync(
     by_hand: bool = False,
     stopping: threading.Event | None = None,
 ) -> Synced:
-    """Takes in what the remote has, and gives it what it lacks. With `stopping`, it never prompts.
+    """Take in what the remote has, and give it what it lacks. With `stopping`, it never prompts.
 
     Only a sync `by_hand` fills a branch again that was deleted or rewritten.
     """
@@ -67,7 +67,7 @@ def remote_for(store: Store, stopping: threading.Event | None = None) -> RemoteR
 
 
 def catch_up_with_last_fetch(store: Store) -> None:
-    """A new index does not know what the sync branch holds."""
+    """Read the sync branch as it was last fetched. A new index does not know what the sync branch holds."""
     if store.run(lambda session: session.outgoing.tip) is None and (tip := local_tip(store.checkout)):
         with suppress(FoxroomError):  # the next sync says what is wrong
             take_in(store, remote_for(store), None, tip)
@@ -124,13 +124,13 @@ def _fetch_after(failure: FoxroomError, remote: RemoteRef, *, certain: bool) -> 
 
 
 def _standing(by_hand: bool, session: Session) -> tuple[str | None, bool]:
-    """Returns the last commit that was taken in, and whether anything may be waiting."""
+    """Return the last commit that was taken in, and whether anything may be waiting."""
     outgoing = session.outgoing
     return outgoing.tip, bool(outgoing.unsynced(1) or (by_hand and outgoing.withheld()))
 
 
 def _outgoing(store: Store, draft: Draft | None, by_hand: bool) -> tuple[list[Event], list[Event]]:
-    """Returns the events that wait, and those that the draft would add."""
+    """Return the events that wait, and those that the draft would add."""
 
     def choose(session: Session) -> None:
         if by_hand:
@@ -148,7 +148,7 @@ def _outgoing(store: Store, draft: Draft | None, by_hand: bool) -> tuple[list[Ev
 
 
 def _altered(session: Session) -> Iterator[int]:
-    """Yields the events whose line was changed here. That may have been done to get rid of a secret."""
+    """Yield the events whose line was changed here. That may have been done to get rid of a secret."""
     for path, problem in session.altered().items():
         from foxroom.store.alterations import altered_events
 
@@ -166,7 +166,7 @@ def _pushed(parent: str | None, commit: str, waiting: list[Event], drafted: list
 
 @contextmanager
 def _outcome_noted(store: Store, pushing: bool, stopping: threading.Event | None) -> Iterator[None]:
-    """For `status`. A host's refusal stands until a push gets through."""
+    """Note how a sync ends, for `status`. A host's refusal stands until a push gets through."""
     state = store.local.get(layout.SYNC_STATE)
     try:
         yield

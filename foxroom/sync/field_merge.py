@@ -33,7 +33,7 @@ class Merged(NamedTuple):
 
 
 def marked(ours: str, theirs: str) -> str:
-    """Spells a conflict as git does."""
+    """Spell a conflict as git does."""
     return f"<<<<<<< ours\n{ours}=======\n{theirs}>>>>>>> theirs\n"
 
 
@@ -58,7 +58,7 @@ def merge_documents(base: Document, ours: Side, theirs: Side) -> Merged:
 
 
 def _merge_field(base: Field | None, ours: Field, theirs: Field, we_edited: bool, they_edited: bool) -> Field | None:
-    """Returns None for a conflict."""
+    """Return None for a conflict."""
     if base and base.text in (ours.text, theirs.text):
         return theirs if ours.text == base.text else ours
     we_edited, they_edited = _is_edited(ours, base, we_edited), _is_edited(theirs, base, they_edited)
@@ -83,14 +83,14 @@ def _merge_field(base: Field | None, ours: Field, theirs: Field, we_edited: bool
 
 
 def _is_edited(field: Field, base: Field | None, is_known_to_be: bool) -> bool:
-    """A hand edit keeps its old tag, or has none."""
+    """Say whether a field was edited by hand. A hand edit keeps its old tag, or has none."""
     if base and _said(field) == _said(base):
         return False
     return is_known_to_be or tag_of(field) in (None, base and tag_of(base))
 
 
 def _said(field: Field) -> object:
-    """Its value. A mapping, which only a user's own key can hold, is compared as text."""
+    """Return a field's value. A mapping, which only a user's own key can hold, is compared as text."""
     return field.content if field.scalar or field.items is not None else field.text
 
 

@@ -95,7 +95,10 @@ def _entities(session: Session, events: Iterable[Event]) -> set[tuple[str, str]]
 
 
 def _not_brought_back(session: Session, objects: Objects, missing: set[int]) -> set[int]:
-    """A segment that was committed comes back as it was. Git would take a copy for a rename, and renames conflict."""
+    """Restore segments, and return the events that are still missing.
+
+    A segment that was committed comes back as it was. Git would take a copy for a rename, and renames conflict.
+    """
     checkout, ledger, rest = session.checkout, session.ledger, set(missing)
     for path in sorted(
         {path for seq in ledger.placements.committed_among(missing) for path in ledger.placements.holders(seq)}
@@ -119,7 +122,7 @@ def _not_brought_back(session: Session, objects: Objects, missing: set[int]) -> 
 
 
 def _join_segments(session: Session, survey: _Survey, additions: set[int]) -> None:
-    """One new file a room, in place of those that git has never seen."""
+    """Write one new file a room, in place of those that git has never seen."""
     ledger, checkout = session.ledger, session.checkout
     damaged = {path for path, _ in session.damage()}  # their other lines must not vanish
     undisturbed = survey.git_index is not None and checkout.index_stamp() == survey.git_index
@@ -136,7 +139,10 @@ def _join_segments(session: Session, survey: _Survey, additions: set[int]) -> No
 
 
 def _refresh(session: Session, views: Iterable[tuple[View, list[str]]], everything: bool) -> None:
-    """Each comes with the ids of our events. A bystander leaves a file alone, so that its branch cannot conflict."""
+    """Rewrite files, each given with the ids of our events.
+
+    A bystander leaves a file alone, so that its branch cannot conflict.
+    """
     stale, new = [], []
     for view, our_ids in views:
         if os.path.lexists(os.path.join(session.checkout.root, view.path)):
@@ -149,7 +155,10 @@ def _refresh(session: Session, views: Iterable[tuple[View, list[str]]], everythi
 
 
 def _has_no_other_maker(session: Session, view: View) -> bool:
-    """A task that came by sync has its file untracked in another clone, whose pull ours would block."""
+    """Say whether this clone may create a file.
+
+    A task that came by sync has its file untracked in another clone, whose pull ours would block.
+    """
     origin = session.timeline.get(layout.locate(view.path)[0], view.origin)
     placements = session.ledger.placements
     return placements.is_committed(view.path) or (origin is not None and placements.is_from_this_clone(origin.seq))

@@ -27,7 +27,7 @@ class Homeless(NamedTuple):
 
 
 def with_history(store: Store, operation: Callable[[Session], T], *, thorough: bool = False) -> T:
-    """Runs an operation that asks what is committed. Git does its part outside the lock."""
+    """Run an operation that asks what is committed. Git does its part outside the lock."""
     old_tips = store.run(lambda session: session.ledger.index.recall(_TIPS) or [])
     change = history_since(store.checkout, old_tips, layout.ROOMS)
 
@@ -45,12 +45,12 @@ def with_history(store: Store, operation: Callable[[Session], T], *, thorough: b
 
 
 def branch_tips(session: Session) -> list[str]:
-    """Within `with_history`."""
+    """Return the commits at the tips of the branches. Call it within `with_history`."""
     return list(session.ledger.index.recall(_TIPS) or [])
 
 
 def homeless_events(session: Session) -> Homeless:
-    """Within `with_history`."""
+    """Find the events that no file holds any more. Call it within `with_history`."""
     placements = session.ledger.placements
     holders = placements.past_holders(_in_no_file(session, set(placements.uncommitted(with_unplaced=False))))
     known = set(session.local.get(_REMOVED))
@@ -64,7 +64,7 @@ def homeless_events(session: Session) -> Homeless:
 
 
 def save_homeless_events(store: Store, *, dry_run: bool) -> int:
-    """Writes those that only the journal holds into this checkout, unless they were removed. Returns how many."""
+    """Write those that only the journal holds into this checkout, unless they were removed. Return how many."""
 
     def save(session: Session) -> int:
         removed = homeless_events(session).removed

@@ -14,7 +14,7 @@ _QUESTIONS_AT_ONCE = 500
 
 
 def existing_elsewhere(session: Session, paths: Collection[str]) -> set[str]:
-    """Those that another worktree, a branch or a stash has. Call it within `with_history`."""
+    """Return those of the paths that another worktree, a branch or a stash has. Call it within `with_history`."""
     if not paths:
         return set()
     checkout, others = session.checkout, session.checkout.siblings()

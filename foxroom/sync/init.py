@@ -126,7 +126,10 @@ def has_config(checkout: Checkout) -> bool:
 
 
 def _set_up_elsewhere(store: Store) -> bool:
-    """Untracked twins of those files would make git refuse the merge that brings them."""
+    """Say whether another branch or worktree has the set-up.
+
+    Untracked twins of those files would make git refuse the merge that brings them.
+    """
     if any(map(has_config, store.checkout.siblings())):
         return True
     checkout = store.checkout
@@ -136,6 +139,6 @@ def _set_up_elsewhere(store: Store) -> bool:
 
 
 def _set_up_on_the_remote(checkout: Checkout) -> bool:
-    """As by a teammate's pull request that is still open."""
+    """Say whether the remote has the set-up, as by a teammate's pull request that is still open."""
     at_tips = [f"{tip}:{layout.CONFIG}" for tip in trusted_tips(checkout)]
     return not exists(checkout, f"HEAD:{layout.CONFIG}") and any(read_blobs(checkout, at_tips))

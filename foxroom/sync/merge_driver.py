@@ -19,7 +19,7 @@ from foxroom.sync.views import ViewRules, tag_of, updated
 
 
 class Conflict(FoxroomError):
-    """Only a person can choose. `content` is the file with conflict markers."""
+    """A conflict that only a person can settle. `content` is the file with conflict markers."""
 
     def __init__(self, message: str, hint: str, content: bytes) -> None:
         super().__init__("merge_conflict", message, hint)
@@ -36,7 +36,7 @@ class Namesakes(Conflict):
 
 
 def merge_files(store: Store, rules: ViewRules, base: str, ours: str, theirs: str, path: str) -> None:
-    """Leaves the result in `ours`, as git expects."""
+    """Leave the result in `ours`, as git expects."""
     ancestor, mine, other = (files.read(side, files.LARGEST_DOCUMENT) or b"" for side in (base, ours, theirs))
     try:
         files.replace(os.path.abspath(ours), merged_content(store, rules, ancestor, mine, other, path))
@@ -46,7 +46,7 @@ def merge_files(store: Store, rules: ViewRules, base: str, ours: str, theirs: st
 
 
 def merged_content(store: Store, rules: ViewRules, base: bytes, ours: bytes, theirs: bytes, path: str) -> bytes:
-    """Raises `Conflict`."""
+    """Raise `Conflict`."""
     try:
         ancestor = Document.parse(base)
     except BrokenDocument:
@@ -73,7 +73,7 @@ def merged_content(store: Store, rules: ViewRules, base: bytes, ours: bytes, the
 
 
 def _events_of(store: Store, rules: ViewRules, path: str) -> list[Event]:
-    """Returns both sides' events for a file. Pending ones are left out: their edits stay in the file as they are."""
+    """Return both sides' events for a file. Pending ones are left out: their edits stay in the file as they are."""
     room, entity = layout.locate(path)[0], rules.entity_at(path)
 
     def recorded(session: Session) -> list[Event]:
@@ -88,7 +88,9 @@ def _events_of(store: Store, rules: ViewRules, path: str) -> list[Event]:
 
 
 def _with_the_rooms_word(rules: ViewRules, merged: Merged, events: list[Event], path: str) -> Document:
-    """Text cannot tell who won a race. The events can, if every one that the file names is at hand.
+    """Settle races by the room's events.
+
+    Text cannot tell who won a race. The events can, if every one that the file names is at hand.
 
     A hand edit stays, also where it looks like a stale line, as the revert of an earlier edit does.
     """
@@ -99,7 +101,10 @@ def _with_the_rooms_word(rules: ViewRules, merged: Merged, events: list[Event], 
 
 
 def _incoming_events(checkout: Checkout, room: str) -> list[Event]:
-    """`git merge` names the commits that it merges. In a rebase, both sides' events are in the journal already."""
+    """Return the events that a merge brings.
+
+    `git merge` names the commits that it merges. In a rebase, both sides' events are in the journal already.
+    """
     events = []
     for commit in (name.removeprefix("GITHEAD_") for name in os.environ if name.startswith("GITHEAD_")):
         changes = trees.changes_between(checkout, "HEAD", commit, f"{layout.ROOMS}/{room}/timeline")

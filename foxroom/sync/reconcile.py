@@ -56,7 +56,7 @@ def _restore(path: str, session: Session) -> None:
 
 
 def _settle(store: Store, rules: ViewRules, path: str, stages: dict[int, str] | None) -> list[str]:
-    """Returns the files that now hold both sides.
+    """Return the files that now hold both sides.
 
     With no markers left, the user has settled it, or one side deleted it: what is there stays.
     """
@@ -88,7 +88,7 @@ def _settle(store: Store, rules: ViewRules, path: str, stages: dict[int, str] | 
 
 
 def _keep_both(store: Store, path: str, namesakes: Namesakes) -> list[str]:
-    """One file gets a new name. It loses its tags, which name the events of the old one."""
+    """Keep two files of one name. One file gets a new name. It loses its tags, which name the events of the old one."""
     stem, suffix = os.path.splitext(path)
     names = (f"{stem}-{number}{suffix}" for number in count(2))
     new_path = next(name for name in names if not os.path.lexists(f"{store.checkout.root}/{name}"))

@@ -30,7 +30,7 @@ def write(store: Store, operation: Callable[[Session], T]) -> T:
 
 
 def _write_unwritten(session: Session) -> None:
-    """Writes what a read has derived, or a crash has left in the journal. Never what has vanished from a file."""
+    """Write what a read has derived, or a crash has left in the journal. Never what has vanished from a file."""
     from foxroom.store.segments import SegmentWriter
 
     placements, checkout = session.ledger.placements, session.checkout
@@ -39,7 +39,7 @@ def _write_unwritten(session: Session) -> None:
 
 
 def look_for_room(store: Store, name: str) -> None:
-    """Before making a room: with live sync, a colleague's may be on the sync branch alone."""
+    """Sync before making a room: with live sync, a colleague's may be on the sync branch alone."""
     if store.run(lambda session: session.config.syncs_live and name not in session.timeline.rooms()):
         from foxroom.sync.exchange import sync
 
@@ -50,7 +50,10 @@ def look_for_room(store: Store, name: str) -> None:
 
 
 def after_storing(store: Store, what: str, chore: Callable[[], object]) -> None:
-    """The events are stored. Failing now would make the user send them twice."""
+    """Do a chore after the events are stored, and only warn if it fails.
+
+    Failing now would make the user send them twice.
+    """
     try:
         chore()
     except (FoxroomError, OSError) as error:

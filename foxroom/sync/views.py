@@ -48,7 +48,10 @@ class ViewRules(NamedTuple):
 
 
 def tag_of(field: Field, known: Container[str] = ()) -> str | None:
-    """The tag leads or ends the comment. Beside it, or in its place, the user may write what they like."""
+    """Find the tag in a comment.
+
+    The tag leads or ends the comment. Beside it, or in its place, the user may write what they like.
+    """
     words = field.comment.split()
     ours = [word for word in words[:1] + words[-1:] if re.fullmatch(f"[{ids.ALPHABET}]{{{ids.LENGTH}}}", word)]
     # Another program's id. A remark such as `follow-up` or `v2` must not pass for one.
@@ -71,17 +74,20 @@ def updated(document: Document, fields: dict[str, Tagged], known: Collection[str
 
 
 def spelled(fields: dict[str, Tagged]) -> bytes:
-    """A new file."""
+    """Spell a new file."""
     return "\n".join(spell_field(name, *field[:2]) for name, field in fields.items() if not field.optional).encode()
 
 
 def respelled(content: bytes) -> bytes:
-    """The file with one space before each tag, as we and prettier write it. Older files have two."""
+    """Return the file with one space before each tag, as we and prettier write it. Older files have two."""
     return re.sub(rb"(?m)^(\w+:.*\S)  (# [\w-]+)$", rb"\1 \2", content)
 
 
 def write_views(session: Session, views: Iterable[View], *, create: bool) -> None:
-    """Only the checkout that made an entity may `create`: git refuses a pull that brings an untracked path."""
+    """Write the files of some entities.
+
+    Only the checkout that made an entity may `create`: git refuses a pull that brings an untracked path.
+    """
     checkout, held, damage = session.checkout, set(session.held()), dict(session.damage())
     unrecorded = held.union(source.path for source in session.stand_ins.drafts(checkout.name))  # their words must stay
     for view in views:

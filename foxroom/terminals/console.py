@@ -27,7 +27,7 @@ class Console:
 
     @property
     def has_no_input(self) -> bool:
-        """As under nohup or a service manager."""
+        """Say whether there is no input, as under nohup or a service manager."""
         return self.headless or (self.piped and stat.S_ISCHR(os.fstat(IN).st_mode))
 
     @property
@@ -38,7 +38,7 @@ class Console:
             return False
 
     def prepare(self, terminal: int) -> None:
-        """Makes the program's terminal like ours or, between pipes, one that adds nothing."""
+        """Make the program's terminal like ours or, between pipes, one that adds nothing."""
         if self.interactive and not self.in_background:
             termios.tcsetattr(terminal, termios.TCSANOW, termios.tcgetattr(IN))
         elif self.piped:
@@ -83,7 +83,7 @@ def end_of_file(terminal: int) -> bytes:
 
 
 def as_data(piped: bytes, terminal: int) -> bytes:
-    """So that a terminal which edits lines neither cuts a long one nor takes a byte for a key."""
+    """Quote bytes, so that a terminal which edits lines neither cuts a long one nor takes a byte for a key."""
     if not reads_lines(terminal):
         return piped
     keys = termios.tcgetattr(terminal)[_SPECIAL_KEYS]

@@ -11,7 +11,7 @@ _APPLESCRIPT = ("on run argv", "display notification (item 3 of argv) with title
 
 
 def notify(title: str, body: str) -> None:
-    """Does nothing where there is no desktop."""
+    """Do nothing where there is no desktop."""
     if program := shutil.which("notify-send"):
         # It reads backslash escapes in a body, and most servers read markup there.
         command = [program, "--app-name=Foxroom", "--", title, escape(body, quote=False).replace("\\", "\\\\")]

@@ -24,7 +24,10 @@ _CURSOR_KEYS, _BRACKETED_PASTE = b"1", b"2004"
 
 
 class Emulator:
-    """It works only when it must, so that it does not slow a program's output down."""
+    """A terminal's screen, kept in memory.
+
+    It works only when it must, so that it does not slow a program's output down.
+    """
 
     def __init__(self, columns: int, lines: int, *, keeps_all: bool, answer: Callable[[str], None] | None) -> None:
         """Without `keeps_all` it skips to the end of a flood. `answer` takes the replies that a terminal would give."""
@@ -60,7 +63,7 @@ class Emulator:
             self._pending_since = time.monotonic()
 
     def history(self) -> list[str]:
-        """The lines that have scrolled off the screen."""
+        """Return the lines that have scrolled off the screen."""
         self._catch_up()
         return list(self._screen.history)
 
@@ -69,7 +72,7 @@ class Emulator:
         self._screen.resize(lines, columns)
 
     def dump(self) -> tuple[str, tuple[int, int], str]:
-        """Its lines with colours, the cursor and the title."""
+        """Return the screen's lines with colours, the cursor and the title."""
         self._catch_up()
         screen = self._screen
         lines = (screen.buffer[line] for line in range(screen.lines))  # most cells were never written
@@ -89,7 +92,10 @@ class Emulator:
 
 
 def _without_colons(found: re.Match[str]) -> str:
-    """Only colours are kept of the styles that have them. One may name its colour space."""
+    """Rewrite the styles that have colons.
+
+    Only colours are kept of the styles that have them. One may name its colour space.
+    """
     styles = (re.sub(r"^(.8:2):\d*((?::\d+){3})$", r"\1\2", style) for style in found[1].split(";"))
     kept = [style.replace(":", ";") for style in styles if ":" not in style or style[:3] in ("38:", "48:")]
     return f"\x1b[{';'.join(kept)}m" if kept else ""

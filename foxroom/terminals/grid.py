@@ -40,7 +40,7 @@ class Grid(pyte.Screen):
         return None
 
     def _draw(self, text: str) -> None:
-        """Writing over half of a wide character blanks the other half."""
+        """Draw a character. Writing over half of a wide character blanks the other half."""
         line, column = self.buffer[self.cursor.y], self.cursor.x
         if column and line[column].data == "":
             line[column - 1] = self.default_char
@@ -80,7 +80,7 @@ class Grid(pyte.Screen):
         super().save_cursor()
 
     def restore_cursor(self, *_: int, **__: object) -> None:
-        """It can be restored again, and also outside the scrolling region."""
+        """Restore the cursor. It can be restored again, and also outside the scrolling region."""
         margins, self.margins = self.margins, None
         super().restore_cursor()
         self.margins = margins
@@ -134,7 +134,7 @@ class Grid(pyte.Screen):
         self.cursor.y = line
 
     def resize(self, lines: int | None = None, columns: int | None = None) -> None:
-        """What is below the cursor goes first."""
+        """Resize the grid. What is below the cursor goes first."""
         lines, columns = lines or self.lines, columns or self.columns
         if (lines, columns) == (self.lines, self.columns):
             return

@@ -22,7 +22,10 @@ def current_pane() -> CurrentPane | None:
 
 
 def _zellij_is_the_inner() -> bool:
-    """One that was started from the other's pane passes that pane's variables on."""
+    """Say whether zellij runs inside tmux.
+
+    One that was started from the other's pane passes that pane's variables on.
+    """
     from foxroom.terminals.processes import ancestors
 
     servers = (one.program for one in ancestors() if "zellij" in one.program or "tmux" in one.program)
@@ -30,7 +33,7 @@ def _zellij_is_the_inner() -> bool:
 
 
 def label_and_canonical_id(pane: CurrentPane) -> tuple[str | None, str | None]:
-    """The pane's `@name` option, and its id as `tmux:<session>:%7`. Titles are no labels: programs set them."""
+    """Return the pane's `@name` option, and its id as `tmux:<session>:%7`. Titles are no labels: programs set them."""
     if not pane.socket:
         return None, f"zellij:{pane.server}:{pane.id}"
     import subprocess  # libtmux takes longer to import than a whole `send` takes to run

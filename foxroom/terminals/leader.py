@@ -39,7 +39,7 @@ class Program:
             raise OSError(-self.pid, os.strerror(-self.pid), command[0])
 
     def next_status(self) -> int:
-        """As waitpid gives it, once `reports` can be read."""
+        """Return the program's next status as waitpid gives it, once `reports` can be read."""
         status = self._report()
         return signal.SIGHUP if status is None else status  # which the program got when its leader was killed
 
@@ -61,7 +61,7 @@ def _lead(
     reports: int,
     on_orphaned: Callable[[], None],
 ) -> None:
-    """Reports the program's id, or a negated errno, and then each time it stops or ends."""
+    """Report the program's id, or a negated errno, and then each time it stops or ends."""
 
     def report(number: int) -> None:
         os.write(reports, number.to_bytes(4, signed=True))

@@ -35,7 +35,7 @@ class Process(NamedTuple):
 
     @property
     def identity(self) -> str:
-        """Process ids are used again; with the start time, one names a single process."""
+        """Name the process. Process ids are used again; with the start time, one names a single process."""
         return f"{self.pid}@{self.started}"
 
     @property
@@ -49,7 +49,7 @@ class Process(NamedTuple):
 
     @property
     def takes_commands(self) -> bool:
-        """A shell, REPL, editor or pager, as far as its name tells."""
+        """Say whether it is a shell, REPL, editor or pager, as far as its name tells."""
         names = {self.program.lower(), *(os.path.basename(word).lower() for word in self.argv[:1])}
         if any(map(_INTERPRETER.fullmatch, names)):
             if not self.has_a_script or "-i" in self.argv[1:3]:
@@ -86,14 +86,16 @@ def is_running(identity: str) -> bool:
 
 
 def process_called(identity: str) -> Process | None:
-    """None if its id has since gone to another."""
+    """Find a process by its identity. Return None if its id has since gone to another."""
     pid = identity.partition("@")[0]
     process = find_process(int(pid)) if pid.isdecimal() else None
     return process if process and process.identity == identity else None
 
 
 def start_detached(command: Sequence[str], output: IO[bytes] | int = subprocess.DEVNULL) -> "subprocess.Popen[bytes]":
-    """In / and in a session of its own, so that it holds no worktree and no terminal's end takes it along."""
+    """Start a command in / and in a session of its own, so that it holds no worktree and no terminal's end takes it
+    along.
+    """
     child = subprocess.Popen(
         command, cwd="/", stdin=subprocess.DEVNULL, stdout=output, stderr=output, start_new_session=True
     )
@@ -114,7 +116,7 @@ def process_namespace() -> str:
 
 
 def ancestors() -> Iterator[Process]:
-    """Of this process, the nearest first."""
+    """Yield the ancestors of this process, the nearest first."""
     pid = os.getppid()
     while pid > 1 and (process := find_process(pid)):
         yield process
@@ -130,7 +132,9 @@ def terminal_of(pid: int) -> str | None:
 
 
 def panes_of(server: str, variables: Sequence[str]) -> Iterator[tuple[Process, list[str]]]:
-    """The processes that a multiplexer has started on terminals for this user, with their values of these variables."""
+    """Yield the processes that a multiplexer has started on terminals for this user, with their values of these
+    variables.
+    """
     import psutil
 
     for found in psutil.process_iter():
@@ -143,7 +147,7 @@ def panes_of(server: str, variables: Sequence[str]) -> Iterator[tuple[Process, l
 
 
 def foreground(pane_pid: int, tty: str) -> Process | None:
-    """The program that would read what is typed into a pane, or None if that cannot be told."""
+    """Return the program that would read what is typed into a pane, or None if that cannot be told."""
     import psutil
 
     wanted = foreground_group(pane_pid)
@@ -156,7 +160,10 @@ def foreground(pane_pid: int, tty: str) -> Process | None:
 
 
 def _child_with_the_keyboard(parent: Process, group: list[Process], tty: str) -> Process | None:
-    """Only a shell gives its children a process group. Another program's pager or prompt shares that program's."""
+    """Find the child that reads the terminal.
+
+    Only a shell gives its children a process group. Another program's pager or prompt shares that program's.
+    """
     children = [process for process in group if process.parent == parent.pid]
     if parent.is_shell:  # a launcher (`sh -c`, a wrapper script) only waits for its child
         return children[0] if parent.has_a_script and len(children) == 1 else None
@@ -166,7 +173,10 @@ def _child_with_the_keyboard(parent: Process, group: list[Process], tty: str) ->
 
 
 def _has_terminal(pid: int, tty: str) -> bool:
-    """Not a helper on pipes, whatever it does with its errors. Where that cannot be seen, any child may have it."""
+    """Say whether a process has the terminal open, and not only for errors.
+
+    Where that cannot be seen, any child may have it.
+    """
     try:
         descriptors = [f"/proc/{pid}/fd/{name}" for name in os.listdir(f"/proc/{pid}/fd") if name != "2"]
     except OSError:

@@ -43,7 +43,7 @@ _OTHER_NAMES = {
 
 
 class Terminal(Protocol):
-    """Its methods raise `FoxroomError` or `OSError`."""
+    """A pane or a wrapper that can be read and typed into. Its methods raise `FoxroomError` or `OSError`."""
 
     pid: int  # of the process that it started
     tty: str
@@ -61,7 +61,7 @@ class Terminal(Protocol):
 
 
 def key_named(name: str) -> str:
-    """What a key sends, by the name that tmux has for it."""
+    """Return what a key sends, by the name that tmux has for it."""
     if chord := re.fullmatch(r"(?:C-|\^)([A-Za-z\[\]\\])|M-(.)", name):
         return chr(ord(chord[1].upper()) & 0x1F) if chord[1] else ESCAPE + chord[2]
     if (known := _OTHER_NAMES.get(name.lower(), name.lower())) in _KEYS or (len(name) == 1 and name.isprintable()):
@@ -73,7 +73,7 @@ def key_named(name: str) -> str:
 
 
 def as_application_key(keys: str) -> str:
-    """For a program that has asked for the other spelling of the cursor keys, as curses and less do."""
+    """Respell a cursor key for a program that has asked for the other spelling, as curses and less do."""
     return keys.replace("[", "O") if re.fullmatch(r"\x1b\[[ABCDHF]", keys) else keys
 
 

@@ -46,7 +46,7 @@ class Tmux:
         self._server = libtmux.Server(socket_path=socket)
 
     def find(self, target: str) -> Pane:
-        """The pane that a user names, by its label or in any of tmux's spellings."""
+        """Return the pane that a user names, by its label or in any of tmux's spellings."""
         if not target.strip():  # as from an unset variable; tmux would pick a pane itself
             raise NotFound("unknown_pane", "The pane's id is empty.", "List the panes: tmux list-panes -a")
         labelled = [] if target.startswith("%") else [pane for pane in self.panes() if pane.label == target]
@@ -66,7 +66,7 @@ class Tmux:
             ) from None
 
     def pane(self, pane_id: str) -> Pane | None:
-        """None only if the pane is certainly gone. Not being allowed to ask is an error."""
+        """Return a pane, or None only if it is certainly gone. Not being allowed to ask is an error."""
         return next((pane for pane in self.panes() if pane.id == pane_id), None)
 
     def panes(self) -> list[Pane]:
@@ -135,12 +135,15 @@ class Tmux:
         self._send(pane, keys, "-r", *self._flags_to_keep_controls())
 
     def _flags_to_keep_controls(self) -> list[str]:
-        """Recent servers paste Escape as the text ^[ unless they are given -S, which older ones refuse."""
+        """Return the flags that paste control characters as they are.
+
+        Recent servers paste Escape as the text ^[ unless they are given -S, which older ones refuse.
+        """
         usage = next((line for line in self._run("list-commands") if line.startswith("paste-buffer ")), "")
         return ["-S"] if re.search(r"\[-\w*S\w*\]", usage) else []
 
     def show_notice(self, pane: Pane, text: str) -> None:
-        """In the status line of whoever is attached to the pane's session."""
+        """Show a text in the status line of whoever is attached to the pane's session."""
         self._show(text, "-t", pane.id)
 
     def show_to_everyone(self, text: str) -> None:

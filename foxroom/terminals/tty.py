@@ -34,7 +34,7 @@ def discard_input(tty: str) -> None:
 
 
 def show(tty: str, text: str) -> None:
-    """Prints on the terminal, as write(1) does. The program in it reads none of this."""
+    """Print on the terminal, as write(1) does. The program in it reads none of this."""
     rest = ("\n" + text + "\n").replace("\n", "\r\n").encode()
     with _opened(tty) as descriptor:
         while rest:

@@ -28,7 +28,7 @@ def new_endpoint() -> str:
 
 
 def ask_to_end(wrapper_pid: int) -> None:
-    """Also one that is suspended, or has yet to catch any signal."""
+    """Ask a wrapper to end, also one that is suspended, or has yet to catch any signal."""
     with suppress(ProcessLookupError):
         for number in (signal.SIGHUP, END, signal.SIGCONT):
             os.kill(wrapper_pid, number)
@@ -43,7 +43,7 @@ def make_private(folder: str) -> None:
 
 
 def private_folder() -> str:
-    """One that only this user can enter."""
+    """Return a folder that only this user can enter."""
     for parent in filter(None, (os.environ.get("XDG_RUNTIME_DIR"), tempfile.gettempdir(), "/tmp")):
         folder = os.path.abspath(f"{parent}/foxroom-{os.getuid()}")
         if len(os.fsencode(folder)) <= _LONGEST_FOLDER:

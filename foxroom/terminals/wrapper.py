@@ -53,7 +53,7 @@ class Wrapper:
         self.emulator = Emulator(columns, lines, keeps_all=keeps_screen, answer=answer)
 
     def run(self, command: Sequence[str], environment: Mapping[str, str], on_start: Callable[[int, str], None]) -> int:
-        """Returns the program's exit code, which is negative for a signal. `on_start` gets its id and terminal."""
+        """Return the program's exit code, which is negative for a signal. `on_start` gets its id and terminal."""
         with ExitStack() as stack:
             signals = self._catch_signals(stack)
             self._listener = self._listen()
@@ -126,7 +126,9 @@ class Wrapper:
         return len(output)
 
     def _pass_output(self) -> None:
-        """No more than a pipe takes without waiting, so that a slow reader holds up no signal or request."""
+        """Pass on output, but no more than a pipe takes without waiting, so that a slow reader holds up no signal or
+        request.
+        """
         try:
             del self._to_user[: os.write(self._console.output, self._to_user[: select.PIPE_BUF])]
         except BlockingIOError:
@@ -137,7 +139,7 @@ class Wrapper:
             self._hang_up()
 
     def _drain(self, signals: int) -> None:
-        """Shows what the program has written. What it left running may write for ever."""
+        """Show what the program has written. What it left running may write for ever."""
         taken = 0
         while taken < _MOST_LEFT and (more := self._take_output()):
             taken += more
@@ -214,7 +216,7 @@ class Wrapper:
         self._held_until = time.monotonic() + _HOLD
 
     def _catch_signals(self, stack: ExitStack) -> int:
-        """Their numbers can be read from the descriptor that this returns."""
+        """Catch signals, and return a descriptor from which their numbers can be read."""
         reading, writing = os.pipe()
         for end in (reading, writing):
             os.set_blocking(end, False)
@@ -242,7 +244,10 @@ class Wrapper:
                     os.kill(self._program.pid, number)
 
     def _suspend(self, cause: int, signals: int) -> None:
-        """Along with the program, so that a shell gets its terminal back. Where there is none, both go on."""
+        """Suspend this process along with the program, so that a shell gets its terminal back.
+
+        Where there is none, both go on.
+        """
         if cause == signal.SIGSTOP and not self._console.interactive:  # whoever stopped it will start it
             return
         self._drain(signals)
@@ -282,7 +287,10 @@ class Wrapper:
         return listener
 
     def _mend_socket(self) -> None:
-        """Temporary folders are emptied at logout, or by age, while a multiplexer's programs live on."""
+        """Make the socket again if it has gone.
+
+        Temporary folders are emptied at logout, or by age, while a multiplexer's programs live on.
+        """
         if not os.path.lexists(self._endpoint):
             with suppress(OSError):
                 make_private(os.path.dirname(self._endpoint))

@@ -42,7 +42,7 @@ def pane_id(spelled: str) -> str:
 
 
 def panes(session: str | None) -> list[ZellijPane]:
-    """Of one session, or of all. zellij tells no pane's process, so ours are searched."""
+    """List the panes of one session, or of all. zellij tells no pane's process, so ours are searched."""
     return [
         ZellijPane(pane_id(id), name, process.pid, process.identity, tty)
         for process, (id, name, sockets) in panes_of("zellij", _VARIABLES)
@@ -53,7 +53,7 @@ def panes(session: str | None) -> list[ZellijPane]:
 
 
 def find(session: str, target: str) -> ZellijPane:
-    """By its id, or where zellij can list them, by its title."""
+    """Find a pane by its id, or where zellij can list them, by its title."""
     ids, live = [pane_id(target)], panes(session)
     if live and not re.fullmatch(r"terminal_\d+", ids[0]):
         ids = [id for id, title in titles(session).items() if title == target]
@@ -66,7 +66,7 @@ def find(session: str, target: str) -> ZellijPane:
 
 
 def titles(session: str) -> dict[str, str]:
-    """By pane id. Empty where zellij cannot list them."""
+    """Return the panes' titles by id. It is empty where zellij cannot list them."""
     try:
         listed = json.loads(_run("-s", session, "action", "list-panes", "--json")) if reaches_by_id() else []
         return {f"terminal_{pane['id']}": str(pane.get("title", "")) for pane in listed if not pane.get("is_plugin")}
@@ -85,7 +85,7 @@ def _version(*_until_it_changes: object) -> tuple[int, ...]:
 
 
 def create(session: str, label: str, command: Sequence[str]) -> None:
-    """A new pane in a session, which is made if it is missing."""
+    """Open a new pane in a session, which is made if it is missing."""
     from filelock import FileLock
 
     with FileLock(f"{private_folder()}/zellij-{session}.lock"):  # another command's client could go at any moment
@@ -106,7 +106,10 @@ def create(session: str, label: str, command: Sequence[str]) -> None:
 
 @contextmanager
 def _a_client(session: str, is_new: bool) -> Iterator[Callable[[Callable[[], object]], bool]]:
-    """With none attached, zellij 0.43 runs a new pane's command but never shows the pane. Yields a way to wait."""
+    """Attach a client, and yield a way to wait.
+
+    With none, zellij 0.43 runs a new pane's command but never shows the pane.
+    """
     if not is_new and _clients(session):
         yield lambda _: False
         return
@@ -132,13 +135,13 @@ def _a_client(session: str, is_new: bool) -> Iterator[Callable[[Callable[[], obj
 
 
 def _clients(session: str) -> list[list[str]]:
-    """Each with the pane that has its focus."""
+    """List the clients, each with the pane that has its focus."""
     listed = _run("-s", session, "action", "list-clients", may_fail=True).splitlines()
     return [line.split()[:2] for line in listed if line[:1].isdigit()]
 
 
 def _wait_for(condition: Callable[[], object], failure: str | None) -> bool:
-    """With no `failure`, it gives up soon and quietly."""
+    """Wait for a condition. With no `failure`, it gives up soon and quietly."""
     deadline = time.monotonic() + (_PATIENCE if failure else _PATIENCE / 4)
     while not condition():
         if time.monotonic() > deadline:
@@ -168,7 +171,7 @@ class ZellijTerminal:
             self._act("write", *map(str, keys.encode()))
 
     def show_notice(self, text: str) -> None:
-        """zellij has no status line that a program can write to."""
+        """Do nothing: zellij has no status line that a program can write to."""
 
     def _act(self, action: str, *arguments: str) -> str:
         if self.obstacle:

@@ -32,7 +32,10 @@ _LONGEST_KEY = 255
 
 
 def application(api: "Api") -> ASGIApp:
-    """The API comes first, so that its requests pass none of the console's files. It also gets what nothing fits."""
+    """Build the application.
+
+    The API comes first, so that its requests pass none of the console's files. It also gets what nothing fits.
+    """
     return Guard(Router([Mount("/api", api), *console.routes()], redirect_slashes=False, default=api))
 
 

@@ -20,7 +20,7 @@ NO_FIELDS = Arguments({})
 
 
 async def body_of(request: Request) -> dict[str, Any]:
-    """Counts what comes, since a chunked body declares no length."""
+    """Count what comes, since a chunked body declares no length."""
     too_large = HttpError(413, "too_large", f"The body is longer than {LONGEST_BODY:,} bytes.", "Send less.")
     if int(request.headers.get("content-length") or 0) > LONGEST_BODY:
         raise too_large

@@ -61,7 +61,10 @@ def require_write_access(token: Token) -> None:
 
 
 def _why_foreign(headers: Headers) -> HttpError | None:
-    """A site can point its own name at 127.0.0.1. The Host's port may be any, as at the far end of a tunnel."""
+    """Refuse a request from another site.
+
+    A site can point its own name at 127.0.0.1. The Host's port may be any, as at the far end of a tunnel.
+    """
     hosts = headers.getlist("host")
     if len(hosts) != 1 or (host := _THIS_MACHINE.fullmatch(hosts[0])) is None:
         return HttpError(403, "bad_host", "The Host header does not name this machine.", "Use 127.0.0.1 or localhost.")

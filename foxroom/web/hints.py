@@ -19,7 +19,10 @@ def requests_in(hint: str) -> list[NextRequest]:
 
 
 def _as_a_request(step: Step) -> NextRequest | None:
-    """A step's first arguments fill the places in the route's path, and the rest are its fields."""
+    """Spell a step as a request.
+
+    A step's first arguments fill the places in the route's path, and the rest are its fields.
+    """
     group, _, action = step.operation.partition(" ")
     for route in ROUTES:
         path = route.path

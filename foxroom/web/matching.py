@@ -15,13 +15,16 @@ class Match(NamedTuple):
 
 
 def matches(routes: list[Route], raw_path: str) -> list[Match]:
-    """Every way to read the path, that with the shortest name for the room first."""
+    """Return every way to read the path, that with the shortest name for the room first."""
     parts = [unquote(part) for part in raw_path.removesuffix("/").split("/")[1:]]
     return sorted(_readings(routes, parts), key=lambda match: len(match.room or ""))
 
 
 def choose(found: list[Match], method: str, rooms: Collection[str]) -> Match:
-    """With the rooms `ops` and `ops/status`, the second must be spelled `ops%2Fstatus`, as the first cannot."""
+    """Choose among the ways to read a path.
+
+    With the rooms `ops` and `ops/status`, the second must be spelled `ops%2Fstatus`, as the first cannot.
+    """
     here = [match for match in found if match.room is None or match.room in rooms]
     for match in here:
         if match.route.method == method:

@@ -35,7 +35,7 @@ def page_of(items: Sequence[T], limit: int, after: str | None) -> Page[T]:
 
 
 def page_among(fetch: Callable[[bool], Sequence[T]], everything: bool, limit: int, after: str | None) -> Page[T]:
-    """For a list of what is open, or of `everything`. The last one seen may have been closed since."""
+    """Page a list of what is open, or of `everything`. The last item seen may have been closed since."""
     items = fetch(everything)
     if after is not None and _place(items, after) is None:
         later = {item.id for item in _items_after(fetch(True), after)}
@@ -44,7 +44,7 @@ def page_among(fetch: Callable[[bool], Sequence[T]], everything: bool, limit: in
 
 
 def page_from(fetch: Callable[[int], Sequence[T]], limit: int, after: str | None) -> Page[T]:
-    """For a list that can only be asked for its first so many."""
+    """Page a list that can only be asked for its first so many."""
     items = fetch(most := limit + 1)
     while after is not None and len(items) == most:
         if (place := _place(items, after)) is not None and items[place + 1 + limit :]:

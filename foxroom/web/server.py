@@ -37,7 +37,7 @@ def listen(port: int) -> socket.socket:
 
 
 def run(project: Project, listener: socket.socket, on_ready: Callable[[], object]) -> None:
-    """Until SIGINT or SIGTERM."""
+    """Serve until SIGINT or SIGTERM."""
     server = _Server(Api(project), on_ready)
     for stopping in (signal.SIGINT, signal.SIGTERM):  # uvicorn raises the signal again once it has ended
         signal.signal(stopping, server.handle_exit)
@@ -72,13 +72,13 @@ class _Server(uvicorn.Server):
         await super().shutdown(sockets)
 
     def _hang_up(self) -> None:
-        """A client that reads nothing would keep its connection for ever."""
+        """Close the connections. A client that reads nothing would keep its connection for ever."""
         for connection in list(self.server_state.connections):
             connection.transport.abort()
 
 
 class _Protocol(HttpToolsProtocol):
-    """httptools would gather headers without end, before anyone has shown a token."""
+    """HTTP with a limit on headers. httptools would gather them without end, before anyone has shown a token."""
 
     _head: int | None = 0  # the bytes so far, or None within a body
 

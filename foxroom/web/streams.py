@@ -94,7 +94,7 @@ class Streams:
             self._stop_lookout()
 
     def _wake(self, rooms_with_news: set[str]) -> None:
-        """All of them, since it may be a token that has changed."""
+        """Wake all streams, since it may be a token that has changed."""
         # A look that is under way may have been too early for this news.
         self._looks = {place: look for place, look in self._looks.items() if place.room not in rooms_with_news}
         for listener in self._listeners:
@@ -119,6 +119,9 @@ class Streams:
 
 
 def _greeting(stream: Stream) -> bytes:
-    """An id with no data is no event. It tells a client that is cut off before its first entry where to resume."""
+    """Return a stream's first frame.
+
+    An id with no data is no event. It tells a client that is cut off before its first entry where to resume.
+    """
     place = f"id: {stream.after}\n" if stream.after else ""
     return f": connected\nretry: 1000\n{place}\n".encode()

@@ -73,7 +73,7 @@ class Route:
 
     @cached_property
     def fields(self) -> Arguments:
-        """The arguments in the body, or else in the query."""
+        """Return the arguments in the body, or else in the query."""
         own = {name: one for name, one in self.operation.parameters.items() if f"{{{name}}}" not in self.parts}
         if self.has_body and self.writes:
             own["allow_secret"] = Parameter("allow_secret", bool, False)

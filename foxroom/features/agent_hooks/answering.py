@@ -111,7 +111,7 @@ def _has_nothing_to_do(session: Session, member: str, hooks: Hooks) -> bool:
 
 
 def _report_subagent(session: Session, member: str, phase: str) -> None:
-    """It may work in the background of an idle agent, so its steps only show that a dialog has closed."""
+    """Note a subagent's step. It may work behind an idle agent, so its steps only show that a dialog has closed."""
     was = presence.activity_of(session.local, member, clock.now_ms())
     if activity := _ACTIVITY[phase] if phase == phases.DIALOG or was == presence.WAITING else was:
         note_activity(session, member, activity)

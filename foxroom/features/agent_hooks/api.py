@@ -15,7 +15,7 @@ from foxroom.store.store import Store
 def answer_hook(
     folder: str, cli: str, payload: Mapping[str, Any], say: Callable[[str], None], note: str, who: list[str | None]
 ) -> None:
-    """If the next step need not look, it leaves a `note` of that for `who`."""
+    """Answer a hook. If the agent's next step need not look, leave a `note` of that for `who`."""
     store = _store(folder)
     if store.is_initialized() and (quiet := answer(store, adapter_for(cli), payload, say)) and store.is_writable():
         keep_note(note, quiet, who)

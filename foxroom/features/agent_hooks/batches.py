@@ -23,7 +23,7 @@ class Handful(NamedTuple):
 
 
 def take(session: Session, member: str, budget: int, *, turn_ends: bool = False, wakes: bool) -> Handful:
-    """What is due in all of a member's rooms, the most urgent first, and then the counts.
+    """Take what is due in all of a member's rooms, the most urgent first, and then the counts.
 
     If it `wakes` the agent, or keeps its turn from ending, a shift must pay for that.
     """
@@ -65,7 +65,7 @@ def counts_in(parcels: list[Parcel]) -> list[Parcel]:
 
 
 def handful_of(parcels: list[Parcel], budget: int) -> Handful:
-    """As many as fit. Nothing overtakes what does not."""
+    """Return as many letters as fit one answer. None overtakes one that does not fit."""
     texts, taken = [], []
     for parcel in parcels:
         text, attempt = parcel.for_an_agent(None, budget)

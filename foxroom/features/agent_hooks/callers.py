@@ -65,7 +65,10 @@ def caller_of(store: Store, adapter: Adapter, session_id: str) -> Caller:
 
 
 def _just_joined(store: Store, agent: AgentSession) -> Actor | None:
-    """A join cannot record its session as a seat from a sandbox, nor under a CLI that does not tell it the id."""
+    """Find the member whom this session has just joined as.
+
+    A join cannot record its session as a seat from a sandbox, nor under a CLI that does not tell it the id.
+    """
     listed = store.run(directory) if agent.id else []
     if names := [member.id for member, _ in listed if member.session == agent.id]:
         return Actor(names[-1], BY_SESSION)
@@ -77,7 +80,10 @@ def _just_joined(store: Store, agent: AgentSession) -> Actor | None:
 
 
 def _is_another(store: Store, caller: Caller, actor: Actor, line: list[Process]) -> bool:
-    """An agent that an agent started inherits its name, and so may a second one in its worktree or terminal."""
+    """Say whether the caller is another agent than the one that has this name.
+
+    An agent that an agent started inherits its name, and so may a second one in its worktree or terminal.
+    """
     known = agent_record(store.local, actor.id)
     if actor.source == BY_SESSION and (known is None or known.session != caller.session):
         return False  # it has joined under that name itself
@@ -101,7 +107,10 @@ def _cli_of(process: Process | None) -> str | None:
 
 
 def member_rooms(session: Session, name: str) -> tuple[str, list[str]] | None:
-    """The member's id and rooms. One who is in none may still be bound to the mail, or have been named outright."""
+    """Return the member's id and rooms.
+
+    One who is in none may still be bound to the mail, or have been named outright.
+    """
     for member, rooms in directory(session):
         if same_name(member.id, name):
             return None if member.kind == PERSON else (member.id, rooms)
@@ -120,7 +129,7 @@ def record_for(adapter: Adapter, caller: Caller, known: AgentRecord | None) -> A
 
 
 def own_pane(store: Store, caller: Caller) -> Binding | None:
-    """The pane or wrapper in which this very agent has the keyboard."""
+    """Return the pane or wrapper in which this very agent has the keyboard."""
     if caller.process is None or caller.is_a_server or not (current_pane() or ENDPOINT_VARIABLE in os.environ):
         return None
     from foxroom.features.panes.probing import binding_here, look_at
@@ -132,7 +141,7 @@ def own_pane(store: Store, caller: Caller) -> Binding | None:
 
 
 def settle_in(session: Session, member: str, rooms: list[str], record: AgentRecord, pane: Binding | None) -> None:
-    """Once for each session and room, so that `join --unbind` holds."""
+    """Bind the agent in its rooms. It does so once for each session and room, so that `join --unbind` holds."""
     for room in rooms:
         if Room(room).is_for_a_team:
             seat_agent(session.local, session.checkout.name, room, member, record.cli, record.session)

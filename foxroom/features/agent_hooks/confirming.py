@@ -57,7 +57,10 @@ def awaits_a_step(session: Session, member: str, hooks: Hooks) -> bool:
 
 
 def _shows_a_loss(hooks: Hooks, phase: str, payload: Mapping[str, Any]) -> bool:
-    """An interrupted turn fires no hook. It shows when what follows a turn comes with no end of the last one."""
+    """Say whether a hook's event shows that the last turn was cut short.
+
+    An interrupted turn fires no hook. It shows when what follows a turn comes with no end of the last one.
+    """
     if phase == phases.STOP:
         return hooks.no_answer is not None and payload.get("prompt_response") == hooks.no_answer
     if phase == phases.START:

@@ -22,7 +22,7 @@ _KEPT_FOR = 86_400_000  # a session that is killed never takes its note away
 
 
 class Quiet(NamedTuple):
-    """While these files stand, these events have nothing to do but touch `alive`."""
+    """A note that spares hooks a look: while its files are unchanged, its events have nothing to do but touch `alive`."""
 
     events: list[str]
     but_tools: list[str]  # the steps of these tools always take a full look
@@ -31,7 +31,7 @@ class Quiet(NamedTuple):
 
 
 def stamps_before_a_look(store: Store) -> dict[str, str]:
-    """Of what is read, or changed, without the lock. Taken afterwards, they could hide a change."""
+    """Stamp the files that are read or changed without the lock. Stamps taken after the look could hide a change."""
     local, checkout = store.local, store.checkout
     return _stamps(
         [local.path(SEATS), local.path(BINDINGS), f"{checkout.common_dir}/worktrees", *trust_files(checkout)]
@@ -50,7 +50,7 @@ def quiet_after(session: Session, store: Store, adapter: Adapter, member: str | 
 
 
 def keep_note(path: str, quiet: Quiet, who: list[str | None]) -> None:
-    """A session's first note clears away the old ones."""
+    """Store a note for the next hook. A session's first note clears away the old ones."""
     folder = os.path.dirname(path)
     files.make_shared_folder(os.path.dirname(folder))
     files.make_shared_folder(folder)

@@ -21,7 +21,7 @@ from foxroom.terminals.processes import is_running, own_identity
 
 
 def wait(store: Store, adapter: Adapter, payload: Mapping[str, Any], say: Callable[[str], None]) -> bool:
-    """Returns whether it has said something. The agent's next such hook takes over from this one."""
+    """Return whether it has said something. The agent's next such hook takes over from this one."""
     mark = adapter.hooks and adapter.hooks.waits_if
     if not mark or os.environ.get(mark[0]) != mark[1]:
         return False
@@ -41,7 +41,7 @@ def wait(store: Store, adapter: Adapter, payload: Mapping[str, Any], say: Callab
 
 
 def _look(session: Session, adapter: Adapter, member: str, session_id: str) -> tuple[bool, float]:
-    """Whether something is due, and how long until a digest is."""
+    """Say whether something is due, and how long until a digest is."""
     now, agent = clock.now_ms(), agent_record(session.local, member)
     if agent is None or agent.session != session_id or agent.ended or presence.is_in_a_turn(session.local, member, now):
         return False, SLOW_POLL

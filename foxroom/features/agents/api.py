@@ -54,7 +54,7 @@ class Agents:
         type_into: bool = False,
         peer: bool = False,
     ) -> Agent:
-        """Starts an agent CLI, or any `command`, in a pane or in the background.
+        """Start an agent CLI, or any `command`, in a pane or in the background.
 
         With no `room` it joins none and is reached by mail. If an agent starts it, it is private to that one,
         unless it is a `peer`.
@@ -77,7 +77,7 @@ class Agents:
         mux_session: str | None = None,
         skip_permissions: bool = False,
     ) -> Agent:
-        """Starts a member's agent again, in its own last session or in `agent_session`.
+        """Start a member's agent again, in its own last session or in `agent_session`.
 
         For one that is in no room, give `mail`.
         """
@@ -86,18 +86,18 @@ class Agents:
         return self.get(spawning.restore(self._store, room, name, agent, agent_session, options, starter))
 
     def screen(self, name: str, *, lines: int = 50) -> builtins.list[str]:
-        """The end of what an agent shows, or last showed."""
+        """Return the end of what an agent shows, or last showed."""
         return spawning.screen(self._store, self.get(name).id, lines)
 
     def wait(self, name: str, *, timeout: Duration | None = None) -> Agent:
-        """Returns when an agent's turn is over or its program has ended. Raises `TimedOut` if neither is in time."""
+        """Return when an agent's turn is over or its program has ended. Raise `TimedOut` if neither is in time."""
         from foxroom.features.agents.turn_end import wait_for_turn_end
 
         ms = None if timeout is None else to_ms(timeout, "--timeout", may_be_zero=True)
         return wait_for_turn_end(self._store, self.get(name).id, ms)
 
     def stop(self, name: str, *, remove_worktree: bool = False, force: bool = False) -> Agent:
-        """Ends an agent and its children. With `force`, its worktree goes even if it has uncommitted work."""
+        """End an agent and its children. With `force`, its worktree goes even if it has uncommitted work."""
         agent = self.get(name)
         spawning.stop(self._store, agent.id, remove_worktree=remove_worktree, force=force)
         return next((now for now in self.list() if now.id == agent.id), agent._replace(state="stopped"))
@@ -117,7 +117,7 @@ class Agents:
         lead: str | None = None,
         patience: Duration | None = None,
     ) -> Team:
-        """Makes the room, a pane for each agent and the loop, as far as they are missing.
+        """Make the room, a pane for each agent and the loop, as far as they are missing.
 
         An agent is `claude`, `api=claude` or `ui=claude --model opus`. Those of the room that have ended are restored.
         With `until` or `max_turns` they work a shift, as after `Shifts.start`.
@@ -128,18 +128,18 @@ class Agents:
         return team.up(self._store, wanted, room, options, self._actor, terms)
 
     def down(self, room: str | None = None) -> Team:
-        """Ends the agents that were started here, in one room or in all, and the loop of `up` once none is left.
+        """End the agents that were started here, in one room or in all, and the loop of `up` once none is left.
 
         A shift that was started here ends too.
         """
         return team.down(self._store, room)
 
     def serve(self, command: Sequence[str], *, room: str | None = None, type_into: bool = False) -> int:
-        """Runs a program under the wrapper, here, as a member. Its exit code is negative for a signal."""
+        """Run a program under the wrapper, here, as a member. Its exit code is negative for a signal."""
         return spawning.serve_here(self._store, command, room, self._actor, type_into=type_into)
 
 
 def serve_handover(path: str, project_at: Callable[[str], Project]) -> int:
-    """What a pane that Foxroom has opened runs."""
+    """Run the agent that was handed over to a pane which Foxroom has opened."""
     order = handover.take(path)
     return handover.serve(project_at(order.folder)._store, order)

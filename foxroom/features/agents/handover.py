@@ -56,13 +56,13 @@ class Handover(NamedTuple):
 
 
 def personal_variables() -> list[str]:
-    """Those of this process that would make another pass for it."""
+    """Return this process's variables that would make another process pass for it."""
     known = {*_OF_THE_STARTER, *(name for cli in AGENT_CLIS for name in (*cli.marks, cli.session_variable))}
     return [name for name in os.environ if name in known or name.startswith(_OF_A_PARENT_AGENT)]
 
 
 def environment_for_an_agent() -> dict[str, str]:
-    """This process's, less what says who or where it is. `foxroom` is on its PATH."""
+    """Return this process's environment, less what says who or where it is. `foxroom` is on its PATH."""
     dropped = {*personal_variables(), *_OF_THE_TERMINAL, "PWD", "OLDPWD"}
     kept = {name: value for name, value in os.environ.items() if name not in dropped}
     if shutil.which("foxroom") is None:
@@ -71,7 +71,7 @@ def environment_for_an_agent() -> dict[str, str]:
 
 
 def offer(handover: Handover) -> list[str]:
-    """Returns the command that takes it."""
+    """Return the command that takes it."""
     files.replace(path := f"{handover.endpoint}.json", json.dumps(handover._asdict()).encode())
     return [sys.executable, "-P", "-m", "foxroom", "pane", "serve", "--handover", path]
 
@@ -88,7 +88,7 @@ def take(path: str) -> Handover:
 
 
 def serve(store: Store, handover: Handover) -> int:
-    """Returns the program's exit code. Nobody may be looking at this terminal, so a failure is also left as a note."""
+    """Return the program's exit code. Nobody may be looking at this terminal, so a failure is also left as a note."""
 
     def check_in(session: Session) -> None:
         if (latest := launch_of(session.local, name)) is None or latest.endpoint != handover.endpoint:
@@ -120,7 +120,10 @@ def _run(store: Store, handover: Handover) -> int:
 
 
 def _end_with(repository: Home) -> None:
-    """No command could find the agent any more. The second look lets an `rm -r` finish before anything is written."""
+    """End the agent once its repository is gone.
+
+    No command could find the agent any more. The second look lets an `rm -r` finish before anything is written.
+    """
     misses = 0
     while misses < 2:
         time.sleep(_LOOK_EVERY)
@@ -129,7 +132,7 @@ def _end_with(repository: Home) -> None:
 
 
 def _give_up_session(session: Session, name: str) -> None:
-    """It failed before any hook ran, so the next start is afresh."""
+    """Forget a session that failed before any hook ran, so that the next start is afresh."""
     if (record := agent_record(session.local, name)) and not record.process:
         keep_record(session.local, name, record._replace(resumable=False))
 

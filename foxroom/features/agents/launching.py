@@ -52,7 +52,7 @@ _PROGRAM_SETTLES, _AGENT_SETTLES = 0.3, 5.0  # seconds after which one that show
 
 @contextmanager
 def alone(store: Store) -> Iterator[None]:
-    """Names are chosen, and agents started and ended, by one process at a time."""
+    """Name are chosen, and agents started and ended, by one process at a time."""
     if store.run(lambda session: session.provisional):
         hint = "Run it outside the sandbox."
         raise Refused("read_only", "The git folder is read-only here, so no agent can be started or ended.", hint)
@@ -61,7 +61,7 @@ def alone(store: Store) -> Iterator[None]:
 
 
 def enrol(session: Session, name: str, room_name: str | None, role: str | None, checkout: str) -> Member | None:
-    """Returns the member if they are new."""
+    """Return the member if they are new."""
     if not room_name:
         return None
     known = _member(session, room_name, name)
@@ -72,7 +72,7 @@ def enrol(session: Session, name: str, room_name: str | None, role: str | None, 
 
 
 def start(store: Store, starts: Sequence[Start]) -> None:
-    """Returns once they run. Call it within `alone`."""
+    """Return once they run. Call it within `alone`."""
     for one in starts:
         _check(store, one.launch, [other.launch for other in starts])
     with ExitStack() as undo:
@@ -146,7 +146,7 @@ def _prepare(store: Store, one: Start, undo: ExitStack) -> None:
 
 
 def _open(store: Store, one: Start, undo: ExitStack) -> str:
-    """Returns its wrapper's endpoint."""
+    """Return its wrapper's endpoint."""
     launch = one.launch._replace(endpoint=new_endpoint(), wrapper="", skipped_permissions=one.skip_permissions)
     store.run(partial(_note, launch=launch, resume=one.resume))
     undo.callback(stopping.stop, store, [launch.id])
@@ -188,7 +188,7 @@ def _note(session: Session, launch: Launch, resume: str | None) -> None:
 
 
 def _why_not_started(store: Store, launch: Launch, endpoint: str) -> str | None:
-    """A command that is no agent may also do its job and end."""
+    """Say why a launch has failed, if it has. A command that is no agent may also do its job and end."""
     deadline, bound_at = time.monotonic() + _PATIENCE, None
     while (now := time.monotonic()) < deadline:
         wrapper = (launch_of(store.local, launch.id) or launch).wrapper

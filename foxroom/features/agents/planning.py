@@ -27,7 +27,7 @@ _AUTO_TURNS, _MOST_AUTO_TURNS = 3, 1000
 
 
 def command_for(agent: str | None, command: Sequence[str]) -> tuple[str | None, list[str]]:
-    """The agent CLI, if it is one, and the command. With `agent`, the command is only its further arguments."""
+    """Return the agent CLI, if it is one, and the command. With `agent`, the command is only its further arguments."""
     agent = _first_installed() if agent is None and not command else agent
     program, *arguments = command if agent is None else [adapter_for(agent).name, *command]
     require_program([program], os.environ)
@@ -37,7 +37,7 @@ def command_for(agent: str | None, command: Sequence[str]) -> tuple[str | None, 
 
 
 def command_in(word: str) -> tuple[str | None, str, list[str]]:
-    """The name, the agent CLI and the command of `codex`, `api=claude` or `ui=claude --model opus`."""
+    """Return the name, the agent CLI and the command of `codex`, `api=claude` or `ui=claude --model opus`."""
     try:
         first, *arguments = shlex.split(word)
     except ValueError:
@@ -67,7 +67,7 @@ def require_skippable(cli: str | None) -> None:
 
 
 def backend_for(given: str | None) -> str:
-    """By default, the one that this runs in, else tmux."""
+    """Choose the multiplexer: by default the one that this process runs in, else tmux."""
     check_backend(given)
     return given or (ZELLIJ if (here := current_pane()) and not here.socket else TMUX)
 
@@ -79,7 +79,7 @@ def checked_session(name: str) -> str:
 
 
 def placed(store: Store, launch: Launch, backend: str | None, mux_session: str | None) -> Launch:
-    """In a pane: by default where it was before, else where the rest of its room are."""
+    """Place a launch in a pane: by default where it was before, else where the rest of its room are."""
     in_panes = [one for one in (launch, *launches(store.local)) if one.room == launch.room and one.backend]
     backend = backend_for(backend or (in_panes[0].backend if in_panes else None))
     if mux_session is None:
@@ -95,7 +95,7 @@ def in_its_worktree(store: Store, launch: Launch) -> Launch:
 
 
 def free_name(store: Store, stem: str, taken: Iterable[str]) -> str:
-    """Such as claude-ada-7k2, then claude2-ada-7k2. It differs between people, and between their clones."""
+    """Choose an unused name, such as claude-ada-7k2 and then claude2-ada-7k2. It differs between people and clones."""
     folded, tag, stem = {name.casefold() for name in taken}, _tag(store), as_member_name(stem)[:64] or "agent"
     names = (f"{stem}{number if number > 1 else ''}-{tag}" for number in count(1))
     return next(name for name in names if name.casefold() not in folded)

@@ -30,14 +30,14 @@ class Agent(NamedTuple):
 
 
 def agents(local: LocalState) -> list[Agent]:
-    """Those that were started here, or run under a wrapper, or whose hooks have reported."""
+    """List the agents that were started here, or run under a wrapper, or whose hooks have reported."""
     bound = [one.member for one in all_bindings(local) if one.wrapper or agent_record(local, one.member)]
     names = {name.casefold(): name for name in (*bound, *(launch.id for launch in launches(local)))}
     return [_agent(local, name) for name in sorted(names.values())]
 
 
 def get_agent(local: LocalState, name: str) -> Agent:
-    """`claude` will do for this clone's default name, and so will the start of an agent's session id."""
+    """Find an agent. `claude` will do for this clone's default name, and so will the start of an agent's session id."""
     known = agents(local)
     for wanted in (name, in_this_clone(local, name)):
         if found := [agent for agent in known if agent.id.casefold() == wanted.removeprefix("@").casefold()]:
@@ -50,7 +50,7 @@ def get_agent(local: LocalState, name: str) -> Agent:
 
 
 def is_alive(local: LocalState, name: str) -> bool:
-    """Also true of one that a sandbox hides, so that no second one is started under its name."""
+    """Say whether an agent may be running. One that a sandbox hides counts, so that no second one gets its name."""
     return is_running_here(local, name) is not False
 
 

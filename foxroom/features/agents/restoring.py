@@ -20,7 +20,7 @@ from foxroom.store.store import Store
 
 
 def restore_the_mentioned(store: Store, only: str | None) -> bool:
-    """Returns whether there was one. Each message gives one try, so an agent that cannot start makes no loop."""
+    """Return whether there was one. Each message gives one try, so an agent that cannot start makes no loop."""
     if not store.run(partial(_mentioned, only=only)):
         return False
     with launching.alone(store):
@@ -52,7 +52,7 @@ def _mentioned(session: Session, only: str | None) -> list[Launch]:
 
 
 def _calls(event: Event, name: str) -> bool:
-    """Not the loop's reminders, and not what is for everyone."""
+    """Say whether an entry calls for this agent. The loop's reminders do not, and nor does what is for everyone."""
     to_all = event.type == "message" and is_for_everyone(event)
     return event.sender != SYSTEM and (not to_all or any(same_name(name, named) for named in named_in(event)))
 

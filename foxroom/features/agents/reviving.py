@@ -30,7 +30,7 @@ _MOST_RESTORES = 3  # of one agent in one shift
 
 
 def note_loss(session: Session, room: Room, shift: Shift, name: str, since: int) -> Event | None:
-    """Once for each exit."""
+    """Record that an agent has died, once for each exit."""
     id = derived_id(LOST, shift.id, name.casefold(), str(since))
     if session.timeline.get(room.id, id) or not find_member(session, room, name):
         return None
@@ -60,7 +60,10 @@ def note_loss(session: Session, room: Room, shift: Shift, name: str, since: int)
 
 
 def _free_its_work(session: Session, room: Room, shift: Shift, name: str, why: str, *, for_good: bool) -> list[Task]:
-    """Blocked work stays as it is, since nobody else could go on with it either."""
+    """Put a dead agent's work on offer again.
+
+    Blocked work stays as it is, since nobody else could go on with it either.
+    """
     statuses = (IN_PROGRESS, *CLAIMABLE) if for_good else (IN_PROGRESS,)
     freed = [task for task in held_by(session, room, name) if task.status in statuses]
     for task in freed:
@@ -71,7 +74,7 @@ def _free_its_work(session: Session, room: Room, shift: Shift, name: str, why: s
 
 
 def restore_the_lost(store: Store, only: str | None) -> bool:
-    """Returns whether there was one."""
+    """Return whether there was one."""
     if not store.run(lambda session: list(_lost(session, only))):
         return False
     with launching.alone(store):
@@ -82,7 +85,7 @@ def restore_the_lost(store: Store, only: str | None) -> bool:
 
 
 def _restore(store: Store, launch: Launch) -> str | None:
-    """Returns why it failed, if it did."""
+    """Return why it failed, if it did."""
     try:
         launching.start(store, [spawning.restart_of(store, launch, spawning.Options())])
     except (FoxroomError, OSError) as error:
@@ -92,7 +95,7 @@ def _restore(store: Store, launch: Launch) -> str | None:
 
 
 def _note_restore(session: Session, shift: Shift, name: str, failure: str | None) -> None:
-    """A lead may have lost its memory, so it is told again what to do."""
+    """Record that an agent was restored. A lead may have lost its memory, so it is told again what to do."""
     fields: dict[str, object] = {"body": f"restored {name}", "member": name}
     if failure:  # the error itself quotes the agent's screen, which is not for the room
         fields |= {"body": f"could not restore {name}; the loop's log says why", "failure": failure}

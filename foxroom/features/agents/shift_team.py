@@ -28,7 +28,7 @@ def begin(session: Session, room: Room, by: Member, terms: Terms) -> None:
 
 
 def end_those_begun_here(session: Session, only: str | None) -> None:
-    """Another machine's shift goes on, with its own agents."""
+    """End the shifts that were begun on this machine. Another machine's shift goes on, with its own agents."""
     now = clock.now_ms()
     for room in [only] if only else session.timeline.rooms():
         shift = running_shift(session, room, now)
@@ -38,7 +38,10 @@ def end_those_begun_here(session: Session, only: str | None) -> None:
 
 
 def checked_in(session: Session, name: str, actor: Actor, terms: Terms, crew: Mapping[str, str]) -> Terms:
-    """Before any of the `crew` is started. It has their names, by what --lead may call them."""
+    """Check a shift's terms before any of the `crew` is started.
+
+    `crew` has their names, by what --lead may call them.
+    """
     if name not in session.timeline.rooms():
         return checked_with_no_room(terms, crew)
     session.withdraw()  # nobody joins by being checked

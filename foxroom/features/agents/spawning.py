@@ -55,7 +55,7 @@ def start_of(store: Store, launch: Launch, options: Options) -> Start:
 
 
 def restart_of(store: Store, launch: Launch, options: Options) -> Start:
-    """In the agent's own last session, if it had one. A CLI keeps its sessions by folder."""
+    """Plan a restart in the agent's own last session, if it had one. A CLI keeps its sessions by folder."""
     start, known = start_of(store, launch, options), agent_record(store.local, launch.id)
     if known and known.resumable and known.cli == launch.cli and start.launch.folder == launch.folder:
         return start._replace(resume=known.session, or_afresh=True)
@@ -63,7 +63,10 @@ def restart_of(store: Store, launch: Launch, options: Options) -> Start:
 
 
 def start_for(store: Store, starter: Actor | None, starts: Sequence[Start]) -> None:
-    """In a shift each start of an agent is a turn, and after its end only a person may ask for one."""
+    """Start an agent for someone.
+
+    In a shift each start of an agent is a turn, and after its end only a person may ask for one.
+    """
     woken = [(one.launch.room or MAIL, one.launch.id) for one in starts if one.launch.is_an_agent]
     for room, _ in woken:
         if starter and not starter.person:
@@ -74,7 +77,7 @@ def start_for(store: Store, starter: Actor | None, starts: Sequence[Start]) -> N
 
 
 def spawn(store: Store, launch: Launch, options: Options, starter: Actor | None) -> str:
-    """Returns its name. A launch with none gets one that no agent here has, and so nobody's tasks."""
+    """Return its name. A launch with none gets one that no agent here has, and so nobody's tasks."""
     room = launch.room if launch.room and Room(launch.room).is_for_a_team else None
     parent = starter.id if starter and not (starter.person or options.peer) else None
     with launching.alone(store):
@@ -94,7 +97,7 @@ def spawn(store: Store, launch: Launch, options: Options, starter: Actor | None)
 def restore(
     store: Store, room: str, name: str, cli: str | None, session_id: str | None, options: Options, starter: Actor | None
 ) -> str:
-    """Returns its whole name. One that runs as asked is left alone."""
+    """Return its whole name. One that runs as asked is left alone."""
     if session_id is not None and not (session_id[:1].isalnum() and session_id.isprintable()):
         raise BadInput("bad_session", f"{session_id!r} is no session id.", "See them: foxroom agent list --json")
     with launching.alone(store):
@@ -117,7 +120,7 @@ def restore(
 
 
 def provide(store: Store, room: str, name: str, cli: str | None, starter: Actor) -> None:
-    """Gives a member a pane with an agent, unless they have a live agent or program here."""
+    """Give a member a pane with an agent, unless they have a live agent or program here."""
     if name.casefold() == "@coordinator":
         name = store.run(lambda session: get_member(session, get_room(session, room), name)).id
     member = _find(store, room, name := name.removeprefix("@"))
@@ -134,7 +137,7 @@ def provide(store: Store, room: str, name: str, cli: str | None, starter: Actor)
 
 
 def screen(store: Store, name: str, lines: int) -> list[str]:
-    """The end of what an agent shows, or last showed."""
+    """Return the end of what an agent shows, or last showed."""
     for route in routes_to(store.local, name) if is_alive(store.local, name) else ():
         with suppress(FoxroomError, OSError):  # it may be ending
             if terminal := look_at(route).terminal:
@@ -158,7 +161,7 @@ def stop(store: Store, name: str, *, remove_worktree: bool, force: bool) -> None
 
 
 def serve_here(store: Store, command: Sequence[str], room: str | None, given: str | None, *, type_into: bool) -> int:
-    """In this terminal. A name that nobody gave is the first that is not in use."""
+    """Run an agent in this terminal. A name that nobody gave is the first that is not in use."""
     wrapping.require_program(command, os.environ)
     room = room or os.environ.get("FOXROOM_ROOM") or None
     actor, cli = try_to_identify(store, given, room), agent_running(command)
@@ -174,13 +177,13 @@ def serve_here(store: Store, command: Sequence[str], room: str | None, given: st
 
 
 def _forget(session: Session, names: Sequence[str]) -> None:
-    """So that neither `up` nor a mention brings the worktree back."""
+    """Forget an agent's launch, so that neither `up` nor a mention brings the worktree back."""
     for name in names:
         keep_launch(session.local, name, None)
 
 
 def _last_launch(store: Store, name: str, cli: str | None) -> tuple[Launch, bool]:
-    """With another CLI if one is given, and whether Foxroom has never started it."""
+    """Return an agent's last launch, with another CLI if one is given, and whether Foxroom has never started it."""
     launch, record = launch_of(store.local, name), agent_record(store.local, name)
     if launch and cli in (None, launch.cli):
         return launch, False

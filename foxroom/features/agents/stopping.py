@@ -38,7 +38,10 @@ def is_wrapped(local: LocalState, name: str) -> bool:
 
 
 def stop(store: Store, names: Sequence[str]) -> None:
-    """Their tasks stay theirs, and their messages wait. One that a user has started in a terminal is left alone."""
+    """Stop agents.
+
+    Their tasks stay theirs, and their messages wait. One that a user has started in a terminal is left alone.
+    """
     names = [name for name in names if is_wrapped(store.local, name) or not is_alive(store.local, name)]
     # Noted first, so that the loop takes it for no accident.
     wrappers = store.run(lambda session: [wrapper for name in names for wrapper in _note_stop(session, name)])
@@ -67,7 +70,7 @@ def _note_end(session: Session, name: str) -> None:
 
 
 def require_removable(store: Store, name: str, *, force: bool) -> Launch:
-    """Refuses to remove a worktree that has unsaved work, or another agent."""
+    """Refuse to remove a worktree that has unsaved work, or another agent."""
     if (launch := launch_of(store.local, name)) is None or not launch.own_worktree:
         raise Refused("no_worktree", f"{name} has no worktree of its own.", "Leave out --remove-worktree.")
     family = with_children(store.local, [launch.id])
@@ -88,7 +91,7 @@ def require_removable(store: Store, name: str, *, force: bool) -> Launch:
 
 
 def _unsaved_edit(store: Store) -> str | None:
-    """Returns a task file of the checkout with a hand edit that is neither recorded nor committed."""
+    """Return a task file of the checkout with a hand edit that is neither recorded nor committed."""
 
     def unrecorded(session: Session) -> set[str]:
         drafts = (source.path for source in session.stand_ins.drafts(session.checkout.name))
@@ -99,7 +102,10 @@ def _unsaved_edit(store: Store) -> str | None:
 
 
 def remove_worktree(store: Store, path: str) -> None:
-    """The events that only it holds first go to this checkout's files, or to the main one's."""
+    """Remove an agent's worktree.
+
+    The events that only it holds first go to this checkout's files, or to the main one's.
+    """
     worktree = worktrees.worktree_at(store.checkout, path)
     store = from_main_checkout(store) if store.checkout == worktree else store
 

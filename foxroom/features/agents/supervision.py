@@ -61,7 +61,7 @@ class _Seen(NamedTuple):
 
 
 def supervise(store: Store, only: str | None, on_alert: Callable[[Entry], None] | None) -> bool:
-    """Returns whether there is anyone to come back to. With no `on_alert` it only notes what they are doing."""
+    """Return whether there is anyone to come back to. With no `on_alert` it only notes what they are doing."""
     watched = store.run(partial(_to_watch, only=only))
     seen = [_see(store.local, binding) for binding in watched if not is_hidden(store.local, binding.member)]
 
@@ -78,7 +78,7 @@ def supervise(store: Store, only: str | None, on_alert: Callable[[Entry], None] 
 
 
 def _to_watch(session: Session, only: str | None) -> list[Binding]:
-    """One binding for each agent that runs under a wrapper, has hooks, owns a task or is in a shift."""
+    """Return one binding for each agent that runs under a wrapper, has hooks, owns a task or is in a shift."""
     bound = {one.member.casefold(): one for one in all_bindings(session.local) if not one.person}
     known = {name for name, one in bound.items() if one.wrapper or agent_record(session.local, name)}
     if known != set(bound):
@@ -100,7 +100,7 @@ def _see(local: LocalState, binding: Binding) -> _Seen:
 
 
 def _note(session: Session, seen: _Seen) -> Condition | None:
-    """Returns its condition if it is in trouble now."""
+    """Return its condition if it is in trouble now."""
     local, name, now = session.local, seen.binding.member, clock.now_ms()
     old, reported_at = condition_of(local, name), local.touched_ms(presence.ACTIVITY, name)
     agent, activity = agent_record(local, name), presence.activity_of(local, name, now)
@@ -160,7 +160,10 @@ def _open_rooms(session: Session, only: str | None) -> list[Room]:
 
 
 def _agents_of_a_shift(session: Session, room: Room) -> list[str]:
-    """One that is typed into whatever it does needs no look at its pane while its process runs."""
+    """List a shift's agents whose panes need watching.
+
+    One that is typed into whatever it does needs no look at its pane while its process runs.
+    """
     bindings = all_bindings(session.local) if running_shift(session, room.id, clock.now_ms()) else []
     theirs = (one for one in bindings if one.room == room.id)
     return [one.member.casefold() for one in theirs if not one.type_into or has_ended(session.local, one)]

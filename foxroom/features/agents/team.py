@@ -46,7 +46,10 @@ class Team(NamedTuple):
 def up(
     store: Store, words: Sequence[str], room: str | None, options: Options, actor: str | None, terms: Terms | None
 ) -> Team:
-    """If one who is named does not start, none does. One who is only restored cannot keep the others down."""
+    """Start a team.
+
+    If one who is named does not start, none does. One who is only restored cannot keep the others down.
+    """
     wanted = [planning.command_in(word) for word in words]
     _check(store, wanted, room, options)
     if not store.is_initialized():
@@ -77,7 +80,7 @@ def up(
 
 
 def down(store: Store, room: str | None) -> Team:
-    """A loop that the user has started may be syncing or reminding for them, and so goes on."""
+    """Stop a team. A loop that the user has started may be syncing or reminding for them, and so goes on."""
     with launching.alone(store):
         store.run(lambda session: room and get_room(session, room))
         store.run(partial(shift_team.end_those_begun_here, only=room))
@@ -93,7 +96,7 @@ def down(store: Store, room: str | None) -> Team:
 
 
 def _check(store: Store, wanted: Sequence[_Wanted], room: str | None, options: Options) -> None:
-    """All that can be refused before anything is made."""
+    """Check all that can be refused before anything is made."""
     if not wanted and not store.is_initialized():
         raise _no_agents()
     if room is not None and not Room(checked_room_name(room)).is_for_a_team:
@@ -115,7 +118,7 @@ def _check(store: Store, wanted: Sequence[_Wanted], room: str | None, options: O
 
 
 def _checked_shift(store: Store, room: str, given: str | None, terms: Terms, crew: Sequence[Launch]) -> Terms:
-    """`claude` will do for this clone's default name."""
+    """Check a shift's terms. `claude` will do for this clone's default name."""
     names = {launch.id: launch.id for launch in crew}
     names |= {cli: name for launch in crew if (name := in_this_clone(store.local, cli := launch.cli or "")) in names}
     actor = identify(store, given, room)
@@ -157,7 +160,7 @@ def _make_room(store: Store, room: str, given: str | None) -> None:
 
 
 def _crew(store: Store, wanted: Sequence[_Wanted], room: str) -> list[Launch]:
-    """The same words give the same names each time, and none that another room's agent has."""
+    """Plan a team's launches. The same words give the same names each time, and none that another room's agent has."""
     taken = [launch.id for launch in launches(store.local) if launch.room != room]
     taken += [name for name, _, _ in wanted if name]
     crew = []
@@ -202,7 +205,7 @@ def _restore_the_rest(
 
 
 def _of_the_room(store: Store, room: str) -> list[Launch]:
-    """Its members that were started here as agents."""
+    """Return the launches of the room's members that were started here as agents."""
     return [
         launch
         for launch in launches(store.local)

@@ -13,7 +13,7 @@ _POLL = 0.1  # seconds; a process that ends changes no file
 
 
 def wait_for_turn_end(store: Store, name: str, timeout_ms: int | None) -> Agent:
-    """A program that reports no turns is waited for until it ends."""
+    """Wait until an agent has finished its turn. A program that reports no turns is waited for until it ends."""
     ends = float("inf") if timeout_ms is None else time.monotonic() + timeout_ms / 1000
     next_look = 0.0
     while True:

@@ -44,7 +44,7 @@ def serve(
     type_into: bool,
     headless: bool,
 ) -> int:
-    """Binds the member in all their rooms. Returns the program's exit code, which is negative for a signal."""
+    """Run a wrapped program, bound to the member in all their rooms. Return its exit code, negative for a signal."""
     require_program(command, environment)
     pane = None
     with suppress(FoxroomError):  # the socket needs no pane
@@ -93,7 +93,7 @@ def _is_a_bare_shell(command: Sequence[str]) -> bool:
 
 
 def _program_in(pid: int, tty: str) -> str | None:
-    """The wrapped process, which as a script may yet become the real program, and what it has started."""
+    """Return the wrapped process, which as a script may yet become the real program, and what it has started."""
     deadline = time.monotonic() + _LAUNCHER_PATIENCE
     if (first := find_process(pid)) is None:
         return None

@@ -69,7 +69,7 @@ def _wake(parcel: Parcel, terminal: Terminal, program: Process, cli: str) -> Att
 
 
 def _type(parcel: Parcel, terminal: Terminal, program: Process, at_sign: str) -> Attempt:
-    """The count of unread entries goes first, by itself."""
+    """Type a parcel into a pane. The count of unread entries goes first, by itself."""
     if why := keyboard.why_not_type(terminal, program):
         return Attempt(SKIPPED, why)
     if parcel.unread:
@@ -110,7 +110,7 @@ _PATIENCE = 30  # seconds
 
 
 def by_its_own_way(parcel: Parcel) -> Attempt | None:
-    """None if it has none."""
+    """Wake an agent without typing, which leaves a draft or a dialog alone. Return None if it has no such way in."""
     agent = parcel.agent
     if agent is None or agent.ended or parcel.binding.type_into or not is_running(agent.process):
         return None

@@ -37,7 +37,10 @@ def connect(session: Session, binding: Binding) -> None:
 
 
 def refuse_anothers_wrapper(session: Session, binding: Binding, member: str) -> None:
-    """Its program runs under that member's name, and would get nothing any more."""
+    """Refuse to bind a pane that another member's wrapper runs in.
+
+    Its program runs under that member's name, and would get nothing any more.
+    """
     for other in bindings.all_bindings(session.local) if binding.wrapper else ():
         if (other.room, other.wrapper) == (binding.room, binding.wrapper) and not same_name(other.member, member):
             hint = f"Name another pane, or first: foxroom join {other.room} {other.member} --unbind"
@@ -52,13 +55,13 @@ def disconnect(session: Session, room: str, member: str) -> None:
 
 
 def let_hooks_bind(session: Session, room: str, member: str) -> None:
-    """They bind a session once in each room, so that `join --unbind` holds. Another join gives them another go."""
+    """Let an agent's hooks bind its session again. They do so only once in each room, so that `join --unbind` holds."""
     if agent := agent_record(session.local, member):
         keep_record(session.local, member, agent._replace(rooms=[other for other in agent.rooms if other != room]))
 
 
 def follow_invitations(session: Session, invitations: Iterable[Event]) -> None:
-    """One whom a mention has brought into a room gets it in the pane that they have in another."""
+    """Bind each member whom a mention has brought into a room to the pane that they have in another."""
     for event in invitations:
         name = subject_of(event)
         # A rebuilt index sees every event arrive again.
@@ -70,7 +73,7 @@ def follow_invitations(session: Session, invitations: Iterable[Event]) -> None:
 
 
 def _lend(session: Session, binding: Binding, room: str, after: int | None = None) -> None:
-    """Lets a binding serve another room too, unless its pane is someone else's there."""
+    """Let a binding serve another room too, unless its pane is someone else's there."""
     there = (other for other in bindings.all_bindings(session.local) if other.room == room)
     if all(other.pane != binding.pane or same_name(other.member, binding.member) for other in there):
         outbox.start(session, room, binding.member, after=after)

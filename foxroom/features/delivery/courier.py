@@ -72,12 +72,12 @@ def parcel_for(session: Session, binding: Binding, *, turn_ends: bool = False, w
 
 
 def urgency_of(letter: Letter) -> int:
-    """The lowest goes first."""
+    """Rank an entry for delivery. The lowest goes first."""
     return letter.entry.priority if letter.entry.needs else _AFTER_ALL
 
 
 def urgent_first(session: Session, due: dict[Binding, wake_policy.Due]) -> dict[Binding, object]:
-    """A pane that serves several rooms takes them in this order."""
+    """Order what is due, the most urgent first. A pane that serves several rooms takes them in this order."""
 
     def urgency(binding: Binding) -> tuple[int, int]:
         events = session.timeline.at_positions(due[binding].positions)
@@ -92,7 +92,10 @@ def urgent_first(session: Session, due: dict[Binding, wake_policy.Due]) -> dict[
 
 
 def is_present(session: Session, binding: Binding) -> bool:
-    """A member who was removed on another machine is still bound on this one."""
+    """Say whether a binding's member is still in the room.
+
+    A member who was removed on another machine is still bound on this one.
+    """
     if Room(binding.room).admits_anyone:
         return True
     known = membership(session, get_room(session, binding.room), binding.member)
@@ -102,7 +105,7 @@ def is_present(session: Session, binding: Binding) -> bool:
 def _due_letters(
     session: Session, room: str, member: str, turn_ends: bool, wakes: bool
 ) -> tuple[list[Letter], outbox.Outbox]:
-    """What is for the member first, the most urgent before the rest. The outbox has the count that is due."""
+    """Return the due letters, the member's own and the most urgent first, and the outbox with the count that is due."""
     queue = outbox.collect(session, room, member)
     due = wake_policy.due(session, room, member, queue, clock.now_ms(), turn_ends=turn_ends, wakes=wakes)
     letters = [_letter(session, event, member) for event in session.timeline.at_positions(due.positions)]
@@ -114,7 +117,7 @@ def _due_letters(
 
 
 def record(session: Session, parcel: Parcel, attempt: Attempt) -> Trace | None:
-    """There is no trace for an attempt that only repeats the last."""
+    """Record an attempt to deliver. There is no trace for an attempt that only repeats the last."""
     room, member = parcel.binding.room, parcel.binding.member
     if (before := outbox.load(session, room, member)) is None:  # they left meanwhile
         return None

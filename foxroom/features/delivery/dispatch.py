@@ -50,7 +50,7 @@ class Dispatcher:
             courier.join()
 
     def dispatch(self, waiting: dict[Binding, object]) -> float:
-        """Starts the deliveries that are due, and returns how long until the next one is."""
+        """Start the deliveries that are due, and return how long until the next one is."""
         pause = SLOW_POLL
         for binding, what in (dict.fromkeys(self._half_typed.copy()) | waiting).items():
             if binding.pane in self._couriers:
@@ -92,7 +92,7 @@ class Dispatcher:
             self._on_done()
 
     def _record(self, parcel: Parcel, attempt: Attempt) -> Trace | None:
-        """Holds the pane until it works: what is typed and not recorded would be typed again."""
+        """Hold the pane until it works: what is typed and not recorded would be typed again."""
         as_before = attempt.reason == parcel.why and list(attempt.announced) in ([], parcel.announced)
         if not attempt.may_have_woken and as_before:
             return None

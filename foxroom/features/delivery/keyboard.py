@@ -37,7 +37,7 @@ def why_not_type(terminal: Terminal, program: Process) -> str | None:
 
 
 def why_not_submit(terminal: Terminal, program: Process, adapter: Adapter) -> str | None:
-    """An agent must be idle, with no dialog open and nothing in its input."""
+    """Say why nothing may be submitted now. An agent must be idle, with no dialog open and nothing in its input."""
     if why := why_not_type(terminal, program):
         return why
     remove_unsent_text(terminal, program, adapter)
@@ -66,14 +66,17 @@ def remove_unsent_text(terminal: Terminal, program: Process, adapter: Adapter) -
 
 
 def type_line(terminal: Terminal, program: Process, line: str) -> str | None:
-    """Without looking at the screen."""
+    """Type a line without looking at the screen."""
     terminal.paste(line + " ")  # without the space, a final \ or @name would swallow Enter
     time.sleep(_BEFORE_ENTER)
     return _enter(terminal, program)
 
 
 def submit(terminal: Terminal, program: Process, adapter: Adapter, text: str) -> str | None:
-    """As exactly one turn. Enter is pressed only while the input shows this text, so it can never answer a dialog."""
+    """Submit a text as exactly one turn.
+
+    Enter is pressed only while the input shows this text, so it can never answer a dialog.
+    """
     wait_until = partial(_wait_until, terminal, program, adapter)
     _left_behind[program.identity] = text
     terminal.paste(text + " ")
@@ -103,7 +106,7 @@ def submit(terminal: Terminal, program: Process, adapter: Adapter, text: str) ->
 
 
 def _take_back(terminal: Terminal, program: Process, adapter: Adapter, text: str) -> Look:
-    """With the one key that does nothing to a dialog or an empty input."""
+    """Clear our text from the input, with the one key that does nothing to a dialog or an empty input."""
     terminal.press(_BACKSPACE * (len(text) + 1))
     return _wait_until(terminal, program, adapter, lambda seen: not seen.draft, _PASTE_SHOWS_WITHIN)
 
@@ -120,7 +123,10 @@ def _wait_until(
 
 
 def _is_ours(draft: str, text: str) -> bool:
-    """A long paste shows as a note, or from its middle. Only letters and digits are sure to be drawn as they are."""
+    """Say whether the input shows our text.
+
+    A long paste shows as a note, or from its middle. Only letters and digits are sure to be drawn as they are.
+    """
     shown, pasted = (re.sub("[^0-9A-Za-z]", "", one) for one in (draft, text))
     return _is_a_note(draft) or (bool(shown) and shown in pasted) or (bool(draft) and draft in text)
 

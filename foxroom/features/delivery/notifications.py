@@ -36,7 +36,7 @@ class Notification(NamedTuple):
 
 
 def take_notifications(session: Session, rooms: Sequence[str], git_user: str | None) -> Iterator[Notification]:
-    """Each entry gives one once, also across restarts. It stays in the inbox whether or not anyone looks."""
+    """Yield a notification for each new entry, once, also across restarts. The entry stays in the inbox either way."""
     bindings = [binding for binding in all_bindings(session.local) if binding.socket]
     listings = directory(session)
     if git_user and not any(same_name(git_user, listing.member.id) for listing in listings):
@@ -81,7 +81,7 @@ _PATIENCE = 20  # seconds
 
 
 def run(store: Store, alert: Entry) -> None:
-    """It gets the text as data: on its input, and in its environment."""
+    """Run the user's own command for an alert. It gets the text as data: on its input, and in its environment."""
     if not (command := Settings(store.checkout).get("foxroom.notifycommand")):
         return
     about = {"ROOM": alert.room, "MEMBER": str(alert.fields["member"]), "TASK": alert.task or "", "TEXT": alert.body}

@@ -58,7 +58,7 @@ def save(session: Session, room: str, member: str, outbox: Outbox) -> Outbox:
 
 
 def start(session: Session, room: str, member: str, *, after: int | None = None) -> Outbox:
-    """For a new binding: what was waiting still waits, and the rest of what is unread becomes a count.
+    """Start an outbox for a new binding: what was waiting still waits, and the rest of what is unread becomes a count.
 
     What arrived `after` a position is queued as news.
     """
@@ -75,7 +75,7 @@ def close(session: Session, room: str, member: str) -> None:
 
 
 def collect(session: Session, room: str, name: str) -> Outbox:
-    """Queues what has arrived, and drops what the member has since read by other means."""
+    """Queue what has arrived, and drop what the member has since read by other means."""
     if (old := load(session, room, name)) is None:
         return start(session, room, name)
     new = _collected(session, room, name, old)
@@ -111,7 +111,7 @@ def _collected(session: Session, room: str, name: str, old: Outbox) -> Outbox:
 
 
 def requeue(session: Session, room: str, name: str, events: Iterable[Event]) -> None:
-    """Queues, once, those of them that were only ever counted."""
+    """Queue, once, those of them that were only ever counted."""
     outbox, spans = collect(session, room, name), unread_spans(session, room, name)
     fresh = [e for e in events if e.seq <= outbox.since and e.seq not in outbox.requeued and is_unread(spans, e.seq)]
     if seqs := [event.seq for event in fresh]:
@@ -126,7 +126,7 @@ def requeue(session: Session, room: str, name: str, events: Iterable[Event]) -> 
 
 
 def put_back(session: Session, event: Event, name: str) -> None:
-    """For an entry that is unread again, and may have been dropped from the queue while it was marked read."""
+    """Queue an entry that is unread again. It may have been dropped from the queue while it was marked read."""
     outbox = load(session, event.room, name)
     if outbox and was_delivered(session, event, name):
         is_addressed = how_it_goes(session, event, member_of(session, event.room, name)) == IN_FULL
@@ -175,7 +175,7 @@ def was_delivered(session: Session, event: Event, name: str) -> bool:
 
 
 def _count(session: Session, room: str, member: str, besides: Collection[int]) -> int:
-    """Other people's mail is not news."""
+    """Count the member's unread entries. Other people's mail is not news."""
     if Room(room).has_an_audience:
         return count_unread(session, room, member, besides=besides)
     theirs = addressed_in(session, room, member, unread_spans(session, room, member), MOST_COUNTED + len(besides))

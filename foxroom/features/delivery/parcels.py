@@ -31,7 +31,7 @@ class Parcel(NamedTuple):
         return wording.count_line(self.binding.room, self.binding.member, self.unread, self.project)
 
     def for_an_agent(self, at_sign: str | None, budget: int = LONGEST_BATCH) -> tuple[str, "Attempt"]:
-        """As much as fits, so that a burst costs one turn; and the outcome, should it get there.
+        """Return as much text as fits, so that a burst costs one turn, and the outcome should it get there.
 
         With an `at_sign` it is to be typed, so each letter is one line.
         """
@@ -62,7 +62,7 @@ class Attempt(NamedTuple):
         return self.outcome == DELIVERED or self.unconfirmed
 
     def after(self, failure: str | None) -> "Attempt":
-        """As the second choice, when a transport has failed."""
+        """Return this outcome as that of a second choice, after another transport has failed."""
         return (
             self._replace(reason=f"{failure}, so the pane was tried: {self.reason}", fell_back=True)
             if failure

@@ -34,7 +34,7 @@ class Receipt(NamedTuple):
 
 
 def receipt(session: Session, room: Room, id: str) -> Receipt:
-    """Answers count from any clone. Deliveries and reads are those of this one."""
+    """Answer count from any clone. Deliveries and reads are those of this one."""
     message = get_event(session, room, id)
     if message.type != "message":
         raise BadInput("not_a_message", f"{message.id} is no message.", "Find one: " + suggest("read", room.id))

@@ -43,7 +43,7 @@ class Due(NamedTuple):
 
 
 def how_it_goes(session: Session, event: Event, member: Member) -> str | None:
-    """None if it wakes nobody: an exchange between others is there for all to read, and no more."""
+    """Say how an entry reaches a member. None if it does not: an exchange between others is only there to be read."""
     if needs := needs_of(session, event, member.id):
         wanted = member.notify != NOTIFY_NONE or needs != (UNREAD,) or _is_personal(session, event, member.id)
         return IN_FULL if wanted else None
@@ -58,7 +58,7 @@ def how_it_goes(session: Session, event: Event, member: Member) -> str | None:
 
 
 def _is_personal(session: Session, event: Event, member: str) -> bool:
-    """Not only by way of @all, or of a thread that the member is in."""
+    """Say whether an entry is for the member personally, and not only by way of @all or of a thread that they are in."""
     if event.type != "message" or priority_of(event) == URGENT:
         return True
     answered = session.timeline.get(event.room, event.ref("reply_to") or "")
@@ -75,7 +75,10 @@ def due(
     turn_ends: bool = False,
     wakes: bool = True,
 ) -> Due:
-    """What may go now. A delivery that `wakes` an agent costs a turn, so other traffic waits and comes together."""
+    """Return what may go now.
+
+    A delivery that `wakes` an agent costs a turn, so other traffic waits and comes together.
+    """
     if not (outbox.waiting or outbox.unread) or member_of(session, room_name, name).kind == PERSON:
         return Due(outbox.waiting, None, None, outbox.unread)
     if wakes and (shift := governing_shift(session, room_name, name, now)):
@@ -98,7 +101,10 @@ def due(
 
 
 def _guarded(session: Session, room: Room, name: str, outbox: "Outbox", now: int) -> set[int]:
-    """A shift also lets through a request that was paused before it began."""
+    """Return the positions that the loop guard holds back.
+
+    A shift also lets through a request that was paused before it began.
+    """
     if not (outbox.paused and is_paused(session, room)):
         return set()
     lets_pass = in_a_shift(session, room, now)
@@ -106,7 +112,7 @@ def _guarded(session: Session, room: Room, name: str, outbox: "Outbox", now: int
 
 
 def member_of(session: Session, room: str, name: str) -> Member:
-    """Mail also goes to those who never joined."""
+    """Return a room's member, or a stand-in for one. Mail also goes to those who never joined."""
     if known := membership(session, get_room(session, room), name):
         return known.member
     is_a_person = any(binding.person and same_name(binding.member, name) for binding in all_bindings(session.local))
@@ -134,7 +140,10 @@ def _is_routine(session: Session, event: Event, member: Member, how: str) -> boo
 
 
 def may_end_a_wait(session: Session, member: Member, event: Event, waking: bool, now: int) -> bool:
-    """A wait that ends is a turn, also if it ends at once. Catching up on what is older than the shift is none."""
+    """Say whether an entry may end a member's wait, and pay for that.
+
+    A wait that ends is a turn, also if it ends at once. Catching up on what is older than the shift is none.
+    """
     shift = None if member.kind == PERSON else governing_shift(session, event.room, member.id, now)
     if shift is None or (not waking and not shift.is_over and event.clock < shift.clock):
         return True

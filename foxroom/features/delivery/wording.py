@@ -41,7 +41,10 @@ def project_option(project: str | None) -> str:
 
 
 def typed(letters: Sequence[Letter], member: str, longest: int | None, at_sign: str) -> tuple[str, int]:
-    """One line, and how many of the letters it covers. Users' text comes last, so it cannot pose as a header."""
+    """Return one line to type, and how many letters it covers.
+
+    Users' text comes last, so it cannot pose as a header.
+    """
     letter = letters[0]
     if not letter.entry.needs:
         return _digest(letters, member, min(longest or _LONGEST_DIGEST, _LONGEST_DIGEST), at_sign)
@@ -83,7 +86,7 @@ def _header(letter: Letter, member: str) -> str:
 
 
 def _steps(entry: Entry, acting: str) -> list[str]:
-    """The commands that deal with it."""
+    """Return the commands that deal with a letter."""
     room, owed = entry.room, (*entry.needs, entry.fields.get("owed"))
     if entry.type in (ESCALATION, "pulse"):
         return [f"Look: foxroom status {room} {acting}"]

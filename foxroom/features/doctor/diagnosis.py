@@ -92,7 +92,10 @@ def _check_store(session: Session, folder: str) -> Iterator[Finding]:
 
 
 def _count_unjournaled(session: Session) -> int:
-    """A torn line does not count: it was never acknowledged, so the index does not have it either."""
+    """Count the indexed events that the journal lacks.
+
+    A torn line does not count: it was never acknowledged, so the index does not have it either.
+    """
     journal = session.ledger.journal
     positions = set(session.ledger.index.column("SELECT seq FROM events WHERE seq < ?", journal.size))
     with suppress(FileNotFoundError):
@@ -101,7 +104,10 @@ def _count_unjournaled(session: Session) -> int:
 
 
 def _count_unplaced(session: Session) -> int:
-    """What was derived from a hand edit or a commit can be read again, and what was removed is meant to be gone."""
+    """Count the events that no file holds.
+
+    What was derived from a hand edit or a commit can be read again, and what was removed is meant to be gone.
+    """
     placements = session.ledger.placements
     seqs = set(placements.uncommitted()).intersection(session.outgoing.unsynced()) - homeless_events(session).removed
     for checkout in (session.checkout, *session.checkout.siblings()):
@@ -111,7 +117,7 @@ def _count_unplaced(session: Session) -> int:
 
 
 def _mending(checkout: Checkout, path: str) -> str:
-    """Git can put back a file that was changed since it was committed or staged."""
+    """Say how to mend a damaged file. Git can put back a file that was changed since it was committed or staged."""
     if ask(checkout, "diff", "--name-only", "--diff-filter=M", "--", f":(literal){path}"):
         return f"git -C {quote(checkout.root)} restore {quote(f':(literal){path}')}"
     return f"${{EDITOR:-vi}} {quote(f'{checkout.root}/{path}')}"

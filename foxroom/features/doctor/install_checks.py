@@ -26,7 +26,10 @@ _PRE_COMMIT = {"foxroom.precommit": " --pre-commit", "foxroom.reservations": " -
 
 
 def check_wiring(checkout: Checkout, had_driver: bool) -> Iterator[Finding]:
-    """A new clone has no merge driver until its first write, and is none the worse."""
+    """Check that git and the agent CLIs can run Foxroom.
+
+    A new clone has no merge driver until its first write, and is none the worse.
+    """
     settings = Settings(checkout)
     yield from _check_driver(checkout, settings, had_driver)
     yield from _check_git_hooks(checkout, settings)
@@ -35,7 +38,7 @@ def check_wiring(checkout: Checkout, had_driver: bool) -> Iterator[Finding]:
 
 
 def check_set_up(store: Store) -> Iterator[Finding]:
-    """Reports what `init` would bring up to date. Where no rule of the repository bears on it, that is only a note."""
+    """Report what `init` would bring up to date. Where no rule of the repository bears on it, that is only a note."""
     found, init = list(updating.outdated(store)), _run("foxroom init")
     first_of_each_kind = {item.kind: item for item in reversed(found) if item.harm}
     for item in first_of_each_kind.values():
@@ -47,7 +50,7 @@ def check_set_up(store: Store) -> Iterator[Finding]:
 
 
 def _check_attributes(checkout: Checkout) -> Iterator[Finding]:
-    """Finds a rule that `init` cannot override. One in our own file is the user's choice."""
+    """Find a rule that `init` cannot override. One in our own file is the user's choice."""
     chosen = (layout.read_file(checkout, layout.ATTRIBUTES) or b"").decode(errors="replace").split()
     if rules := [rule for rule in conversions_of_rooms(checkout) if rule not in chosen]:
         cause = (
@@ -125,5 +128,5 @@ def _has_foxroom(python: str) -> bool:
 
 
 def _run(command: str) -> str:
-    """Spelled so that it works where `foxroom` is not on PATH."""
+    """Spell a command so that it also works where `foxroom` is not on PATH."""
     return command if shutil.which("foxroom") else f"{shlex.quote(sys.executable)} -P -m {command}"

@@ -15,7 +15,7 @@ _OPTIONAL = ("description", "notes", "goal")
 
 
 def checked_texts(room: Room, given: Mapping[str, str | None]) -> dict[str, str]:
-    """Those that are given."""
+    """Check the texts that are given, and return them."""
     longest = max(room.max_message_chars, _LOWEST_TEXT_LIMIT)
     return {
         name: checked_text(text, name, LONGEST_TITLE if name == "title" else longest, may_be_empty=name in _OPTIONAL)
@@ -25,7 +25,7 @@ def checked_texts(room: Room, given: Mapping[str, str | None]) -> dict[str, str]
 
 
 def as_items(given: Iterable[str]) -> list[str]:
-    """One text is one item, and not its letters."""
+    """Return a list of items. One text is one item, and not its letters."""
     return [given] if isinstance(given, str) else list(given)
 
 
@@ -35,7 +35,10 @@ def checked_items(given: Iterable[str], holds: str, what: str) -> list[str]:
 
 
 def changed_list(name: str, old: Sequence[str], added: Sequence[str], removed: Sequence[str]) -> dict[str, object]:
-    """An edit's fields, or none if nothing is given. The case of an item makes no other item."""
+    """Return the fields of an edit to a list, or none if nothing is given.
+
+    Items that differ only in case are the same.
+    """
     have, gone = {item.casefold() for item in old}, {item.strip().casefold() for item in removed}
     if absent := [item for item in removed if item.strip().casefold() not in have]:
         raise NotFound(
@@ -49,7 +52,7 @@ def changed_list(name: str, old: Sequence[str], added: Sequence[str], removed: S
 
 
 def take_up_draft(session: Session, room: str, entity: str) -> bool:
-    """In a user's own command, records the hand edits of the entity's file here. Returns whether there were any."""
+    """Record the hand edits of the entity's file here, in a user's own command. Return whether there were any."""
     if session.recorder is None:
         return False
     here = (session.checkout.name, entity)
@@ -59,7 +62,10 @@ def take_up_draft(session: Session, room: str, entity: str) -> bool:
 
 
 def take_up_new_file(session: Session, room: str, start: str) -> bool:
-    """For a name that no event knows: records the file that was made by hand for the entity which starts so."""
+    """Record the hand-made file of the entity whose name starts so, which no event knows.
+
+    Return whether there was one.
+    """
     sources = session.stand_ins.drafted(room, start)
     sources = [one for one in sources if one.entity == start] or sources
     if len({one.entity for one in sources}) != 1:

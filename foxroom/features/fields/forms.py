@@ -101,12 +101,12 @@ def plan_effects(
 
 
 def list_change(name: str, old: Iterable[str], new: Iterable[str]) -> dict[str, object]:
-    """The fields by which an event changes a list."""
+    """Return the fields by which an event changes a list."""
     return {name: list(new), f"{name}_was": list(old)}
 
 
 def changes_in(event: Event, slots: Mapping[str, Slot]) -> str:
-    """An edit in brief: a long text is only named."""
+    """Describe an edit in brief: a long text is only named."""
     if event.texts("reverts"):
         return "an earlier edit is undone"
     changed = [name for name in slots if name in event.texts("changed")]
@@ -116,7 +116,7 @@ def changes_in(event: Event, slots: Mapping[str, Slot]) -> str:
 
 
 def value_text(fields: Mapping[str, object], name: str) -> str:
-    """Of a list that changes, what it gains and loses."""
+    """Describe a value. Of a list that changes, say what it gains and loses."""
     value, was = fields.get(name), fields.get(f"{name}_was")
     if isinstance(value, list) and isinstance(was, list):
         new, old = (dict.fromkeys(map(str, items)) for items in (value, was))
@@ -126,7 +126,7 @@ def value_text(fields: Mapping[str, object], name: str) -> str:
 
 
 def combined(present: Value, was: Value, new: Value) -> Value:
-    """A list takes only the difference, so that two clones may each add to it."""
+    """Apply an event's value to a field. A list takes only the difference, so that two clones may each add to it."""
     if not (isinstance(present, tuple) and isinstance(was, tuple) and isinstance(new, tuple)):
         return new
     had, seen, known = set(present), set(was), {*was, *new}
@@ -134,12 +134,14 @@ def combined(present: Value, was: Value, new: Value) -> Value:
 
 
 def text_bases(record: Any, names: Container[str]) -> dict[str, str]:
-    """The fields by which an edit says what these texts were, so that it can be merged with an edit made meanwhile."""
+    """Return the fields by which an edit says what these texts were, so that it can be merged with an edit made
+    meanwhile.
+    """
     return {f"{name}_base": fingerprint(getattr(record, name)) for name in TEXTS if name in names}
 
 
 def fingerprint(text: str) -> str:
-    """Tells apart the few versions of one text. It is too short to give away a text that is redacted later."""
+    """Tell apart the few versions of one text. It is too short to give away a text that is redacted later."""
     from zlib import crc32
 
     trimmed = "\n".join(line.rstrip() for line in text.strip().splitlines())
@@ -156,7 +158,7 @@ class Values:
         self._last_edit: dict[str, Event] = {}
 
     def after(self, event: Event, record: Any, sets: Sets) -> Sets:
-        """Returns the values that the record has after the event."""
+        """Return the values that the record has after the event."""
         values = dict(sets)
         for name, value in sets.items():
             present = getattr(record, name)
@@ -187,7 +189,7 @@ class Values:
 
 
 def in_force(events: list[Event], created: str) -> tuple[list[Event], list[tuple[Event, str]]]:
-    """Returns the events that are to be played, and those that lost a race for the entity's name.
+    """Return the events that are to be played, and those that lost a race for the entity's name.
 
     Hand edits that were reverted are in neither list. Where two people made different files of one name, the first
     has the name, and what was done to the other does not touch it.
@@ -209,7 +211,7 @@ def _content(creation: Event) -> dict[str, object]:
 
 
 def is_made_by_hand(event: Event) -> bool:
-    """Says whether the event adds a task, or a part of a plan, for a file that somebody wrote."""
+    """Say whether the event adds a task, or a part of a plan, for a file that somebody wrote."""
     return event.flag("by_hand") and event.type.endswith(CREATING)
 
 
@@ -218,7 +220,9 @@ def is_stand_in(event: Event) -> bool:
 
 
 def builds_on(events: Sequence[Event]) -> dict[str, object]:
-    """The fields by which a new event names the stand-ins that it follows, and the hand-made file that it is about."""
+    """Return the fields by which a new event names the stand-ins that it follows, and the hand-made file that it is
+    about.
+    """
     fields: dict[str, object] = {}
     if awaited := [event.id for event in events if is_stand_in(event)]:
         fields["after"] = awaited
@@ -228,7 +232,10 @@ def builds_on(events: Sequence[Event]) -> dict[str, object]:
 
 
 def with_stand_ins(known: Iterable[Event], stand_ins: Iterable[Event], id: str) -> Iterator[Event]:
-    """Each comes before the first event that builds on it, or else last; but first, if it made the entity."""
+    """Yield events with their stand-ins.
+
+    Each comes before the first event that builds on it, or else last; but first, if it made the entity.
+    """
     awaited = {event.id: event for event in stand_ins}
     yield from [awaited.pop(id)] if id in awaited else []
     for event in known:
@@ -238,7 +245,7 @@ def with_stand_ins(known: Iterable[Event], stand_ins: Iterable[Event], id: str) 
 
 
 def is_outrun(stand_in: Event, sets: Sets, played: Played, *, reopens: bool) -> bool:
-    """Whether a file tells of a claim that has lost, or of work that has since been finished."""
+    """Say whether a file tells of a claim that has lost, or of work that has since been finished."""
     unaware_of = {name for name, tag in played.tags.items() if tag not in stand_in.texts("follows")}
     owner, claimant = played.record.owner, sets.get("owner")
     has_lost = "owner" in unaware_of and owner and claimant and not same_name(str(claimant), owner)
@@ -246,14 +253,17 @@ def is_outrun(stand_in: Event, sets: Sets, played: Played, *, reopens: bool) -> 
 
 
 def id_in(path: str) -> str:
-    """A file that was made by hand names its entity: `Fix login.yaml` is the task Fix-login."""
+    """Return the id that a hand-made file's name gives: `Fix login.yaml` is the task Fix-login."""
     stem = path.rpartition("/")[2].rpartition(".")[0]
     dashed = "-".join(stem.replace(".", " ").split())
     return dashed if is_id(dashed) else derived_id("task file name", stem)
 
 
 def file_of(first: Event, folder: str, id: str) -> str:
-    """An event's word for it counts only if that is a file of this entity, in its folder below the room's."""
+    """Return the path of an entity's file.
+
+    An event's word for it counts only if that is a file of this entity, in its folder below the room's.
+    """
     folder = f"{layout.ROOMS}/{first.room}/{folder}"
     name = first.text("file") or ""
     possible = name.isprintable() and "/" not in name and len(name.encode()) <= _LONGEST_FILE_NAME

@@ -37,7 +37,7 @@ _OWED = {
 
 
 def chase(session: Session, room: Room, now: int) -> Iterator[int]:
-    """Says what is due, and yields when more will be."""
+    """Say what is due, and yield when more will be."""
     paused = is_paused(session, room)
     # Mail is also owed by those who have never written any.
     for member in [listing.member for listing in directory(session)] if room.admits_anyone else members(session, room):
@@ -52,7 +52,7 @@ def chase(session: Session, room: Room, now: int) -> Iterator[int]:
 
 
 def _unfinished(session: Session, room: Room, member: Member) -> list[tuple[Event, str]]:
-    """Claims first, and the newest of each."""
+    """Claim first, and the newest of each."""
     since, done = owes_since(session, room, member.id), (member.id, CHASED)
     reasons = {
         seq: reason

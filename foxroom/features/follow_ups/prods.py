@@ -21,7 +21,7 @@ _LIMIT_LASTS = 10  # times the patience: a usage limit that has not passed by th
 
 
 def prod_the_idle(session: Session, room: Room, shift: Shift, hand: Hand, now: int) -> Iterator[int]:
-    """Yields when more is due."""
+    """Yield when more is due."""
     held = [] if hand.in_a_turn else work.under_way(session, room, hand.id)
     if task := next((task for task in held if work.covers(session, shift, task)), None):
         prods, id = series(session, shift, PRODDED, task.id, hand.id.casefold())

@@ -32,7 +32,7 @@ _CALLED = {
 
 
 def next_pulse(room: Room, last: Event | None, fingerprint: str, oldest: int, now: int) -> int:
-    """`oldest` is when the longest of the open matters began."""
+    """Return when the next pulse is due. `oldest` is when the longest of the open matters began."""
     first = clock.due_after(oldest, room.pulse_interval, now)
     if last is None:
         return first
@@ -41,7 +41,7 @@ def next_pulse(room: Room, last: Event | None, fingerprint: str, oldest: int, no
 
 
 def pulse(session: Session, room: Room, now: int) -> Iterator[int]:
-    """Posts one if it is due, and yields when to look again."""
+    """Post one if it is due, and yield when to look again."""
     if not room.pulse_interval or room.coordinator is None:
         return
     last = next(iter(session.timeline.of_type(room.id, PULSE, limit=1)), None)
@@ -67,7 +67,7 @@ def pulse(session: Session, room: Room, now: int) -> Iterator[int]:
 
 
 def _id_after(room: Room, last: Event | None) -> str:
-    """From the one before, so that two machines' loops make one."""
+    """Derive a pulse's id from the one before, so that two machines' loops make one pulse."""
     return derived_id(PULSE, room.id, last.id if last else "")
 
 
@@ -87,7 +87,10 @@ def _open_matters(session: Session, room: Room, now: int) -> list[Stall]:
 
 
 def _blocked_here(session: Session, room: Room) -> list[Stall]:
-    """A task that was blocked when it was imported is no reason to wake anyone."""
+    """List the tasks that were blocked in this room.
+
+    A task that was blocked when it was imported is no reason to wake anyone.
+    """
     imported = {task.id for task in list_tasks(session, room, [BLOCKED], None) if task.source and not task.heartbeat_at}
     return [stall for stall in stalls.blocked(session, room, _MOST + len(imported)) if stall.id not in imported]
 

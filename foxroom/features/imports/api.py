@@ -28,7 +28,7 @@ class Imports(RoomClient):
         allow_older: bool = False,
         on_progress: Progress | None = None,
     ) -> Imported:
-        """From `.beads/issues.jsonl` or the output of `bd export`: a path, or a file that is open for bytes."""
+        """Import from `.beads/issues.jsonl` or the output of `bd export`: a path, or a file that is open for bytes."""
         options = Options(dry_run, allow_secret, allow_older, on_progress or _unwatched)
         return self._import(lambda: read_beads(file, options.progress), options)
 
@@ -41,7 +41,7 @@ class Imports(RoomClient):
         allow_older: bool = False,
         on_progress: Progress | None = None,
     ) -> Imported:
-        """From a Backlog.md project: its repository, its backlog folder, or one folder in that."""
+        """Import from a Backlog.md project: its repository, its backlog folder, or one folder in that."""
         options = Options(dry_run, allow_secret, allow_older, on_progress or _unwatched)
         return self._import(lambda: read_backlog(folder, options.progress), options)
 
@@ -54,7 +54,7 @@ class Imports(RoomClient):
         allow_older: bool = False,
         on_progress: Progress | None = None,
     ) -> Imported:
-        """From the output of `gh issue list --json`: a path, or a file that is open for bytes."""
+        """Import from the output of `gh issue list --json`: a path, or a file that is open for bytes."""
         options = Options(dry_run, allow_secret, allow_older, on_progress or _unwatched)
         return self._import(lambda: read_github(file, options.progress), options)
 

@@ -72,7 +72,10 @@ def record_of(fields: Fields, markdown: str, folder: str, backlog: Backlog) -> R
 
 
 def _key(id: str, beside: str, backlog: Backlog) -> Key:
-    """In a task `beside` called BACK-9, all of BACK-7, task-7, task-007 and 7 are the same other task."""
+    """Read a reference to another task.
+
+    In a task `beside` called BACK-9, all of BACK-7, task-7, task-007 and 7 are the same other task.
+    """
     numbered, own = _NUMBERED.fullmatch(id.casefold()), _NUMBERED.fullmatch(beside.casefold())
     if not numbered:
         return Key(backlog.name, id.casefold())
@@ -82,7 +85,7 @@ def _key(id: str, beside: str, backlog: Backlog) -> Key:
 
 
 def _status(fields: Fields, folder: str, backlog: Backlog) -> tuple[str, str | None]:
-    """With the reason, if it is blocked. The folder has the last word."""
+    """Return a task's status, with the reason if it is blocked. The folder that it is in has the last word."""
     state = fields.text("status").strip() or "To Do"
     if folder == COMPLETED_FOLDER:
         return COMPLETED, None
@@ -99,7 +102,7 @@ def _status(fields: Fields, folder: str, backlog: Backlog) -> tuple[str, str | N
 
 
 def _by_column(state: str, columns: list[str]) -> str | None:
-    """What a project's own state means, by where it stands on the board."""
+    """Return what a project's own state means, by where it stands on the board."""
     if state not in columns:
         return None
     meanings, place = list(map(common_status, columns)), columns.index(state)

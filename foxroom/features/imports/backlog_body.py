@@ -34,7 +34,10 @@ def parse_body(markdown: str) -> Body:
 
 
 def _sections(markdown: str) -> Iterator[tuple[str, list[str]]]:
-    """A heading in a block of code, or between a section's markers, is part of that section's text."""
+    """Yield the sections of a task's Markdown.
+
+    A heading in a block of code, or between a section's markers, is part of that section's text.
+    """
     heading, fence, marked = "", "", ""
     lines: list[str] = []
     # Only a marker that is closed opens a section, or the rest of the file would be that section's.
@@ -54,7 +57,7 @@ def _sections(markdown: str) -> Iterator[tuple[str, list[str]]]:
 
 
 def _take_criteria(lines: list[str], criteria: list[tuple[str, bool]]) -> str:
-    """Returns the rest of the section."""
+    """Return the rest of the section."""
     rest, in_item = [], False
     items: list[tuple[list[str], bool]] = []
     for line in lines:
@@ -71,7 +74,7 @@ def _take_criteria(lines: list[str], criteria: list[tuple[str, bool]]) -> str:
 
 
 def _take_comments(section: str, comments: list[dict[str, str]]) -> str:
-    """Returns the rest of the section."""
+    """Return the rest of the section."""
     text, at = section.replace("<!-- COMMENT:BEGIN -->", ""), 0
     while header := _COMMENT_HEADER.match(text, at):
         end = _COMMENT_END.search(text, header.end())

@@ -25,7 +25,7 @@ class Backlog(NamedTuple):
 
 
 def find_backlog(given: Path) -> Backlog:
-    """From the repository, its backlog folder, or one of the folders in that."""
+    """Find a project from the repository, its backlog folder, or one of the folders in that."""
     if not given.is_dir():
         problem = "is not a folder" if given.exists() else "does not exist"
         raise BadInput("bad_path", f"{given} {problem}.", "Give the folder that holds the tasks, such as backlog/.")
@@ -49,7 +49,7 @@ def find_backlog(given: Path) -> Backlog:
 
 
 def text_of(path: Path) -> str:
-    """Bytes that are not UTF-8 are reported with the field that they are in."""
+    """Read a file's text. Bytes that are not UTF-8 are reported with the field that they are in."""
     if path.exists() and not path.is_file():  # a device or a pipe may never end
         raise BadRecord("it is not a regular file")
     with path.open("rb") as file:

@@ -80,7 +80,7 @@ def _priority(fields: Fields) -> int | None:
 
 
 def _criteria(fields: Fields) -> list[str]:
-    """One for each item of a list, or else for each line."""
+    """Return one criterion for each item of a list, or else for each line."""
     criteria: list[list[str]] = []  # the lines of each
     texts = (fields.within({"acceptance_criteria": item}) for item in fields.items("acceptance_criteria"))
     for line in (line for text in texts for line in text.text("acceptance_criteria").split("\n")):

@@ -50,7 +50,7 @@ def earlier_tasks(store: Store, room: str, source: str) -> dict[str, Earlier]:
 def identify(
     source: str, records: Sequence[Record], earlier: dict[str, Earlier], problems: list[Problem]
 ) -> dict[str, Record]:
-    """The records by the id of their task, oldest first."""
+    """Return the records by the id of their task, oldest first."""
     namesakes: dict[str, list[str]] = defaultdict(list)
     for task, known in earlier.items():
         namesakes[known.key.id].append(task)
@@ -82,7 +82,7 @@ def _page(room: str, before: int, session: Session) -> list[Event]:
 
 
 def _without_copies(records: Sequence[Record], problems: list[Problem]) -> list[Record]:
-    """A merge can leave two versions of one record. The later stands."""
+    """Keep one version of each record. A merge can leave two versions of one record. The later stands."""
     kept: dict[tuple[Key, str], Record] = {}
     for record in sorted(records, key=lambda record: record.updated_ms or 0):
         identity = record.key, record.values["title"] if record.id_may_repeat else ""
@@ -93,7 +93,10 @@ def _without_copies(records: Sequence[Record], problems: list[Problem]) -> list[
 
 
 def _likeness(record: Record, known: Earlier) -> int:
-    """Zero for another record with the same id. A repository may be renamed, and an export may leave its name out."""
+    """Rate how likely a record is to be an earlier task's.
+
+    Zero for another record with the same id. A repository may be renamed, and an export may leave its name out.
+    """
     dates = record.created_ms, known.created_ms
     same_date, same_title = None not in dates and dates[0] == dates[1], record.values["title"] == known.said["title"]
     alike = 2 * same_title + same_date

@@ -54,11 +54,11 @@ class Fields:
         return next(iter(self.people(name)), None)
 
     def people(self, name: str) -> list[str]:
-        """A name that starts with @ would pass for Foxroom's own."""
+        """Take a list of names. A name that starts with @ would pass for Foxroom's own."""
         return unique(word.lstrip("@ ") for word in self.words(name, "login"))
 
     def words(self, name: str, key: str = "name") -> list[str]:
-        """One or several. Each may be an object that has it under `key`."""
+        """Take one word or several. Each may be an object that has it under `key`."""
         items = (item.get(key, item) if isinstance(item, dict) else item for item in self.items(name))
         return unique(" ".join(self._text(name, item).split()) for item in items)
 
@@ -73,7 +73,7 @@ class Fields:
         return [item for item in items if isinstance(item, dict)]
 
     def within(self, raw: Mapping[str, Any]) -> "Fields":
-        """For a part of the record, such as a comment."""
+        """Return the fields of a part of the record, such as a comment."""
         part = Fields(raw, self.place, self._problems, self.old_id)
         part._notes = self._notes
         return part
@@ -93,7 +93,7 @@ class Fields:
         return None if ms is None else to_iso(ms)
 
     def unknown_status(self, word: str) -> str:
-        """For a state that is not one of the tracker's own."""
+        """Choose a status for a state that is not one of the tracker's own."""
         status = common_status(word) or PENDING
         self.report("unknown_state", "status", f"the state {first_line(word, 60)!r} is unknown; the task is {status}")
         self.note("state", word)
@@ -104,7 +104,7 @@ class Fields:
             self._notes.append(self._text(name, f"{name}: {_spelled(value)}"))
 
     def notes(self, *, besides: Iterable[str] = ()) -> str:
-        """All that no field of a task holds. `besides` names the tracker's own bookkeeping."""
+        """Return all that no field of a task holds. `besides` names the tracker's own bookkeeping."""
         for name in sorted(self._rest.keys() - set(besides)):
             self.note(name, self.take(name))
         return "\n".join(self._notes)

@@ -19,7 +19,7 @@ _LONGEST_HOLD = 0.2  # seconds of rewriting files, after which others get the lo
 
 
 def write_files(store: Store, room: str, tasks: Collection[str], changed: Collection[str]) -> int:
-    """Returns how many it wrote. It also makes those that an interrupted import left out."""
+    """Return how many it wrote. It also makes those that an interrupted import left out."""
     outdated: dict[str, str] = {}  # each task's file
     stale: deque[str] = deque()
     missing: list[str] = []
@@ -62,6 +62,9 @@ def _view(session: Session, room: str, id: str) -> View | None:
 
 
 def _is_ours(session: Session, room: str, view: View) -> bool:
-    """A task that came from another checkout has its file there, perhaps still untracked."""
+    """Say whether an imported task's file is ours to write.
+
+    A task that came from another checkout has its file there, perhaps still untracked.
+    """
     origin = session.timeline.get(room, view.origin)
     return origin is not None and bool(session.ledger.placements.written_by(session.checkout.name, [origin.seq]))

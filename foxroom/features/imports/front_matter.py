@@ -26,7 +26,7 @@ class Entries(NamedTuple):
 
 
 def split(text: str) -> tuple[Entries, str]:
-    """The front matter, and the Markdown below it."""
+    """Return the front matter, and the Markdown below it."""
     if found := _FRONT_MATTER.match(text):
         return entries(found[1], 1 + text.count("\n", 0, found.start(1))), text[found.end() :]
     raise BadRecord("it has no front matter between two lines of ---")
@@ -50,7 +50,7 @@ def entries(text: str, line: int = 1) -> Entries:
 
 
 def _value(spelled: str, *, is_prose: bool) -> Any:
-    """The usual forms are read here, since the YAML parser would take most of an import's time."""
+    """Read a value. The usual forms are read here, since the YAML parser would take most of an import's time."""
     first, *below = spelled.split("\n")
     first = first.strip()
     if not below and first in (*_NULLS, "[]"):

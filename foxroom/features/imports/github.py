@@ -68,7 +68,7 @@ def record_of(raw: Mapping[str, Any], fields: Fields) -> Record:
 
 
 def _key(issue: Mapping[str, Any], scope: str) -> Key | None:
-    """Only its URL says which repository an issue is of."""
+    """Return an issue's key. Only its URL says which repository an issue is of."""
     in_url = _URL.match(str(issue.get("url")))
     number = re.fullmatch(r"#?(\d{1,18})(\.0)?", str(issue.get("number", in_url and in_url[3])).strip())
     return number and Key(f"{in_url[1]}/{in_url[2]}".lower() if in_url else scope, str(int(number[1])))

@@ -23,7 +23,7 @@ _LONGEST_TOKEN = 16  # of those whose error is marked where they start, such as 
 
 
 def objects_in(data: bytes, name: str, problems: list[Problem]) -> Iterator[Found]:
-    """Each with its place. In place of one that is broken comes the reason."""
+    """Yield each object with its place. In place of one that is broken comes the reason."""
     scanner, text = _Scanner(name, problems), decoded(data, KEEP_BAD_BYTES)
     del data
     start = 0
@@ -67,7 +67,8 @@ class _Scanner:
         return at + len(between)
 
     def _skip_broken(self, text: str, start: int) -> tuple[int, bool]:
-        """To the end of its line; or, if it has several, to the next object that is indented as it is.
+        """Skip a broken object: to the end of its line or, if it has several, to the next object that is indented as it
+        is.
 
         And whether other objects may go with it.
         """
@@ -80,7 +81,10 @@ class _Scanner:
 
 
 def _value_at(text: str, start: int) -> tuple[Any, int]:
-    """And where it ends. The decoder sees only so much: an error costs it time in proportion to all that it has."""
+    """Return the value here, and where it ends.
+
+    The decoder sees only a window, since an error costs time for all it has.
+    """
     for size in _WINDOWS:
         try:
             value, length = _DECODER.raw_decode(text[start : start + size])

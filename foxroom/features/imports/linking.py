@@ -45,7 +45,7 @@ class Linker:
         }
 
     def links(self) -> dict[str, Values]:
-        """For the task of each record, and for each earlier task whose links change."""
+        """Return the links for the task of each record, and for each earlier task whose links change."""
         for task, known in self._earlier.items():
             self._inherit(task, known.said)
         for reverse in (False, True):  # a record's own word on its parent counts first
@@ -62,7 +62,7 @@ class Linker:
         return values
 
     def _inherit(self, task: str, said: Values) -> None:
-        """What this file says nothing of stays as it is."""
+        """Keep the links of earlier tasks that this file says nothing of."""
         kept = self._records[task].unexported if task in self._records else tuple(_WORDS)
         links, dangling = self._links[task], list(_dangling_in(said))
         for field in kept:
@@ -98,7 +98,11 @@ class Linker:
             targets.append(target)
 
     def _break_cycles(self, field: str) -> None:
-        """Depth first, without recursion: a chain may be thousands long. Earlier tasks keep their edges if they can."""
+        """Drop the edges that close a cycle.
+
+        It searches depth first, without recursion: a chain may be thousands long. Earlier tasks keep their edges if
+        they can.
+        """
         seen: set[str] = set()
         for root in [*(task for task in self._earlier if task not in self._records), *self._records]:
             path = {} if root in seen else {root: iter(self._links[root].targets[field][:])}

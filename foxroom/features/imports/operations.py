@@ -64,7 +64,7 @@ Write = Callable[[Callable[[Session], list[_Outcome]]], list[_Outcome]]
 
 
 def run_import(store: Store, room: str, export: Export, options: Options, write: Write) -> Imported:
-    """`write` runs an operation as whoever imports."""
+    """Run an import. `write` runs an operation as whoever imports."""
     records = _by_task(store, room, export)
     files = 0
     outcomes: list[_Outcome] = []
@@ -95,7 +95,10 @@ def run_import(store: Store, room: str, export: Export, options: Options, write:
 
 
 def _by_task(store: Store, room: str, export: Export) -> dict[str, Record]:
-    """With their links among their values. An earlier task whose links change gets a record that has only those."""
+    """Return the records by task, with their links among their values.
+
+    An earlier task whose links change gets a record with only those.
+    """
     earlier = earlier_tasks(store, room, export.source)
     fitted = [screening.fitted(record, export.problems) for record in export.records]
     records = identify(export.source, fitted, earlier, export.problems)
@@ -163,7 +166,7 @@ def _events(
 
 
 def _comments(writer: Writer, record: Record, title: str, masks: Masks) -> list[tuple[Event, Event]]:
-    """Each comment's event twice: whole, as an earlier import may have been allowed to store it, and masked."""
+    """Return each comment's event twice: whole, as an earlier import may have been allowed to store it, and masked."""
     comments = list(writer.comments(record, title))
     if not masks:
         return [(comment, comment) for comment in comments]
@@ -172,7 +175,10 @@ def _comments(writer: Writer, record: Record, title: str, masks: Masks) -> list[
 
 
 def _values_of(record: Record, before: Values) -> Values:
-    """Trackers have only an assignee, who owns the task once work on it has begun."""
+    """Return a record's values as a task's.
+
+    Trackers have only an assignee, who owns the task once work on it has begun.
+    """
     status, assignee = (record.values.get(name, before[name]) for name in ("status", "assignee"))
     key = tuple(record.key) if record.key.scope or not before["key"] else before["key"]
     return record.values | {"owner": None if status == PENDING else assignee, "key": key}

@@ -15,7 +15,7 @@ class Problem(NamedTuple):
 
 
 class BadRecord(ValueError):
-    """No task can be made of it. Its text says why."""
+    """A record of which no task can be made. The error's text says why."""
 
 
 class Key(NamedTuple):

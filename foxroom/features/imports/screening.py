@@ -17,7 +17,7 @@ _TEXTS = ("title", "description", "notes", "labels", "criteria")
 
 
 def fitted(record: Record, problems: list[Problem]) -> Record:
-    """What a field cannot hold goes on in the next larger place."""
+    """Fit a record to a task's limits. What a field cannot hold goes on in the next larger place."""
     values, comments = dict(record.values), []
     if len(title := values.get("title", "")) > LONGEST_TITLE:
         values["title"] = title[: _cut_near(title, LONGEST_TITLE - 1)] + "…"
@@ -40,7 +40,10 @@ def masks_for(record: Record) -> Masks:
 
 
 def without_secrets(record: Record, values: Values, said: Values, masks: Masks, problems: list[Problem]) -> Values:
-    """The values with their secrets masked. A text that an earlier import was allowed to store stays as it is."""
+    """Return the values with their secrets masked.
+
+    A text that an earlier import was allowed to store stays as it is.
+    """
     kept = dict(values)
     for name, value in values.items() if masks else ():
         allowed = set(secrets.texts_in(said[name]))
@@ -56,12 +59,12 @@ def was_masked(record: Record, what: str) -> Problem:
 
 
 def with_redactions(values: Values, said: Values) -> Values:
-    """An import must not bring back a text that has been hidden."""
+    """Hide what has been redacted in a record's values. An import must not bring back a text that has been hidden."""
     return values | {name: said[name] for name in _TEXTS if REDACTED in _items(said[name])}
 
 
 def comparable(values: Values) -> Values:
-    """As `last_said` gives them, so that the two can be compared."""
+    """Return values as `last_said` gives them, so that the two can be compared."""
     return {
         name: (tuple(value) if isinstance(value, list) else value) or DEFAULTS[name] for name, value in values.items()
     }
@@ -72,7 +75,10 @@ def _items(value: str | Sequence[str] | None) -> Sequence[str]:
 
 
 def _pieces(text: str, most: int) -> list[str]:
-    """It counts a line break for more than its bytes, since a file indents the next line."""
+    """Cut a text into pieces that fit.
+
+    It counts a line break for more than its bytes, since a file indents the next line.
+    """
     if len(text) * 12 <= most or len(to_json(text).encode()) + text.count("\n") <= most:
         return [text]
     middle = _cut_near(text, text.rfind("\n", len(text) // 3, len(text) // 2) + 1 or len(text) // 2)
@@ -80,5 +86,5 @@ def _pieces(text: str, most: int) -> list[str]:
 
 
 def _cut_near(text: str, position: int) -> int:
-    """Where to cut a text. A secret is kept whole, since its halves would not be recognised."""
+    """Return where to cut a text. A secret is kept whole, since its halves would not be recognised."""
     return next((found.start for found in secrets.find(text) if 0 < found.start < position < found.end), position)

@@ -99,7 +99,7 @@ def _objects(export: Export, file: File, name: str) -> Iterator[Found]:
 
 
 def _content(stream: BinaryIO, name: str) -> bytes:
-    """Piece by piece, since a pipe does not say how much it holds."""
+    """Read a file piece by piece, since a pipe does not say how much it holds."""
     content = io.BytesIO()
     while piece := stream.read(1 << 20):
         if content.tell() + len(piece) > LARGEST_IMPORT:

@@ -46,7 +46,10 @@ class Writer(NamedTuple):
         return self._event(record.author, IMPORTED, fields, created or 0, self._past(created) + _serial(record))
 
     def change(self, record: Record, values: Values, said: Values, events: Sequence[Event]) -> Event | None:
-        """It follows all that it overrides, whatever the source's date. Other local work leaves its line alone."""
+        """Make the event for a record's changes.
+
+        It follows all that it overrides, whatever the source's date. Other local work leaves its line alone.
+        """
         if not (news := {name: value for name, value in values.items() if value != said[name]}):
             return None
         if news.get("status") == PENDING:  # that also ends a claim made here, and a file's tag must say so
@@ -64,7 +67,7 @@ class Writer(NamedTuple):
         return self._event(None, IMPORTED, fields, record.updated_ms or record.created_ms or 0, clock)
 
     def comments(self, record: Record, title: str) -> Iterator[Event]:
-        """The id of each leaves out the task's title, which may change."""
+        """Yield the events for a record's comments. The id of each leaves out the task's title, which may change."""
         clock, seen = self._past(record.created_ms) + _serial(record), Counter[object]()
         for comment in record.comments:
             seen[comment] += 1
@@ -90,7 +93,10 @@ class Writer(NamedTuple):
 
 
 def last_said(events: Sequence[Event]) -> Values | None:
-    """What imports have said of a task so far, with the `updated_at` of the latest. None if it was never imported."""
+    """Return what imports have said of a task so far, with the `updated_at` of the latest.
+
+    None if it was never imported.
+    """
     said: Values | None = None
     for event in in_order_of_versions([event for event in events if event.type == IMPORTED]):
         if is_creation(event):
@@ -112,6 +118,6 @@ def _is_about(event: Event, names: set[str]) -> bool:
 
 
 def _serial(record: Record) -> int:
-    """Milliseconds that keep records with one date, or with none, in the order of their numbers."""
+    """Return milliseconds that keep records with one date, or with none, in the order of their numbers."""
     number = re.search(r"(?:^|-)(\d{1,9})(?:\.\d+)*$", record.key.id)
     return (int(number[1]) % 1000 if record.created_ms else int(number[1])) if number else 0

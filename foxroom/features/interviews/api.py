@@ -25,7 +25,7 @@ class Interviews(RoomClient):
         respondent: str | None = None,
         verifier: str | None = None,
     ) -> Interview:
-        """A role that is not given is the submitter's, who by default is you."""
+        """Start an interview. A role that is not given is the submitter's, who by default is you."""
         roles = {"submitter": submitter, "questioner": questioner, "respondent": respondent, "verifier": verifier}
         return self._write(lambda session, room, by: operations.start(session, room, by, topic, spec, roles))
 
@@ -38,13 +38,13 @@ class Interviews(RoomClient):
         )
 
     def verify(self, answer: str, verdict: Annotated[str, one_of(VERDICTS)], notes: str | None = None) -> Entry:
-        """The verdict is accept, clarify or reject."""
+        """Judge an answer. The verdict is accept, clarify or reject."""
         return self._write(
             lambda session, room, by: entry_of(session, operations.verify(session, room, by, answer, verdict, notes))
         )
 
     def next(self) -> builtins.list[Obligation]:
-        """The steps that wait for you, oldest interview first."""
+        """Return the steps that wait for you, oldest interview first."""
         return self._read_as_member(
             lambda session, room, member: [
                 one for one in obligations(session, room) if same_name(one.member, member.id)
@@ -55,5 +55,5 @@ class Interviews(RoomClient):
         return self._read(lambda session, room: get_interview(session, room, id))
 
     def list(self, *, everything: bool = False) -> builtins.list[Interview]:
-        """Those that wait for a step, oldest first."""
+        """List the interviews that wait for a step, or all, oldest first."""
         return self._read(lambda session, room: interviews(session, room, everything=everything))

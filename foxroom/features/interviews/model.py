@@ -62,7 +62,7 @@ class Interview(NamedTuple):
     rounds: tuple[Round, ...] = ()
 
     def target_of(self, step: str) -> str:
-        """The id that a step's command takes."""
+        """Return the id that a step's command takes."""
         if step == "ask" or not self.rounds:
             return self.id
         return self.rounds[-1].question_id if step == "answer" else self.rounds[-1].answer_id or ""

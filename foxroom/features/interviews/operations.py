@@ -19,7 +19,7 @@ _HEARS_OF = {"ask": "respondent", "answer": "verifier", "verify": "respondent"}
 def start(
     session: Session, room: Room, by: Member, topic: str, spec: str | None, roles: Mapping[str, str | None]
 ) -> Interview:
-    """The submitter is whoever starts it, and asks and verifies too, unless others are named."""
+    """Start an interview. The submitter is whoever starts it, and asks and verifies too, unless others are named."""
     texts = checked_texts(room, {"title": topic, "description": spec or None})
     submitter = get_member(session, room, roles["submitter"] or by.id).id
     named = {step.role: get_writer(session, room, roles[step.role] or submitter).id for step in STEPS.values()}

@@ -25,7 +25,7 @@ class Obligation(NamedTuple):
 
 
 def get_interview(session: Session, room: Room, id: str) -> Interview:
-    """The id of one of its questions or answers will do too."""
+    """Find an interview. The id of one of its questions or answers will do too."""
     event = get_event(session, room, id)
     if state := session.states.get(room.id, interview_entity(event.ref("interview") or event.id)):
         return _interview(state)
@@ -33,13 +33,13 @@ def get_interview(session: Session, room: Room, id: str) -> Interview:
 
 
 def interviews(session: Session, room: Room, *, everything: bool) -> list[Interview]:
-    """Oldest first."""
+    """List a room's interviews, oldest first."""
     found = map(_interview, session.states.on_shelves(room.id, (OPEN, SETTLED) if everything else (OPEN,)))
     return [interview for interview in found if everything or not is_dropped(session, interview)]
 
 
 def is_dropped(session: Session, interview: Interview) -> bool:
-    """Whether the coordinator has resolved the step that it waits for."""
+    """Say whether the coordinator has resolved the step that it waits for."""
     events = session.timeline.of_entity(interview.room, interview_entity(interview.id))
     return any(event.type == RESOLVED and event.ref("target") == interview.last for event in events)
 
@@ -50,7 +50,7 @@ def obligations(session: Session, room: Room) -> Iterator[Obligation]:
 
 
 def obligation(session: Session, room: Room, interview: Interview, step: str) -> Obligation:
-    """The step of someone who has left is the coordinator's."""
+    """Return the step that an interview waits for. The step of someone who has left is the coordinator's."""
     target, member = interview.target_of(step), getattr(interview, STEPS[step].role)
     member = member if find_member(session, room, member) else room.coordinator or member
     command = f"foxroom interview {step} {interview.room} {target} {_ARGUMENTS[step]}"

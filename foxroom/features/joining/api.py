@@ -70,7 +70,7 @@ class Roster(RoomClient):
         return named(self._store, name, "the argument")._replace(project=project)
 
     def _who_joins(self, name: str | None, session_id: str | None) -> tuple[Actor, Actor | None, str | None]:
-        """With whoever acts for them, if anyone does, and the whole id of their session."""
+        """Return who joins, whoever acts for them, if anyone does, and the whole id of their session."""
         if name is not None:
             return self._named(name), None if self._given_actor is None else self._actor(), session_id
         if session_id is None:

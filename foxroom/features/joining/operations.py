@@ -79,7 +79,7 @@ class Left(NamedTuple):
 
 
 def join(session: Session, name: str, actor: Actor, by: Actor | None, wishes: Wishes) -> Joined:
-    """`by` is someone else who acts for the member."""
+    """Add a member to a room, or change one. `by` is someone else who acts for the member."""
     _check(wishes)
     if wishes.pane:
         connections.refuse_anothers_wrapper(session, wishes.pane, actor.id)
@@ -121,13 +121,13 @@ def join(session: Session, name: str, actor: Actor, by: Actor | None, wishes: Wi
 
 
 def owner_of_session(session: Session, id: str) -> Member | None:
-    """The member of any room whose session's id starts so, with the whole of that id."""
+    """Return the member of any room whose session's id starts so, with the whole of that id."""
     listed = (member._replace(session=session_of(session, member)) for member, _ in directory(session))
     return next((member for member in listed if answers_to(session, member._replace(name=None), id)), None)
 
 
 def leave(session: Session, room: Room, member: Member, by: Member, reason: str | None = None) -> Left:
-    """Their debts, reminders and reservations end by this entry alone."""
+    """Take a member out of a room. Their debts, reminders and reservations end by this entry alone."""
     require_open(room)
     if by != member:
         require_coordinator(room, by, "remove a member")
@@ -154,7 +154,7 @@ def kick(session: Session, room: Room, by: Member, name: str, reason: str | None
 
 
 def replace_members(session: Session, room: Room, coordinator: Member, wanted: Sequence[Actor]) -> list[Task]:
-    """Returns the tasks that those who were removed had held."""
+    """Return the tasks that those who were removed had held."""
     if not wanted:
         raise BadInput("no_members", "The list of members is empty.", "Name them: --members ann,bob")
     kept = [coordinator] + [
@@ -184,7 +184,7 @@ def _warn_of_an_address(session: Session, room: Room, member: Member) -> None:
 
 
 def _from_a_sandbox(session: Session, actor: Actor, wishes: Wishes) -> Wishes:
-    """No local state can be written there, so the entry itself tells the agent's hooks whose session this is."""
+    """Put the session in the entry of an agent that joins from a sandbox, where no local state can tell its hooks."""
     if wishes.pane:
         session.warn(f"No pane can be bound from a sandbox. Outside it, run: foxroom rebind ROOM {actor.id}")
     session.warn(f"Your name cannot be remembered here. Unless `foxroom whoami` knows it, add --as {actor.id}.")
@@ -193,7 +193,10 @@ def _from_a_sandbox(session: Session, actor: Actor, wishes: Wishes) -> Wishes:
 
 
 def _is_an_invitation(actor: Actor, wishes: Wishes) -> bool:
-    """Any member may bring in a person or a session, as a mention would."""
+    """Say whether one member only invites another.
+
+    Any member may bring in a person or a session, as a mention would.
+    """
     bare = wishes._replace(session=None, topic=None, unbind=False)
     return bool(actor.person or wishes.session) and not wishes.unbind and all(wish in (None, False) for wish in bare)
 
@@ -229,7 +232,7 @@ def _set_topic(session: Session, room: Room, by: Member, topic: str | None) -> N
 
 
 def _settle_in(session: Session, room: Room, member: Member, themselves: Actor | None, wishes: Wishes) -> None:
-    """What this clone keeps about a member."""
+    """Store what this clone keeps about a member."""
     if themselves:
         session.local.drop(VISITING, member.id)
         note_alive(session, member, themselves)

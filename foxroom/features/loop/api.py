@@ -10,7 +10,7 @@ from foxroom.features.rooms.settings import settings_of
 
 
 def loop_of(room: RoomClient) -> dict[str, Any]:
-    """Whether the loop runs, the room's settings, and its last delivery."""
+    """Say whether the loop runs, the room's settings, and its last delivery."""
     store, found = room._store, room._read(lambda _, found: found)
     trace = store.local.get(TRACE, found.id) or None
     return {"id": found.id, **to_data(loop_status(store)), **settings_of(found), "last_delivery_trace": trace}

@@ -20,7 +20,7 @@ _POLL, _STOP_PATIENCE = 0.02, 30.0  # seconds
 
 
 def start(store: Store, room: str | None, sync: bool | None, sync_interval: float | None) -> LoopStatus:
-    """Returns once it runs. A loop that already does all that is asked will do."""
+    """Return once it runs. A loop that already does all that is asked will do."""
     if not loop_status(store).running:
         options = [] if sync is None else ["--sync" if sync else "--no-sync"]
         _spawn(store, room, options + (["--sync-interval", str(sync_interval)] if sync_interval else []))
@@ -31,7 +31,7 @@ def start(store: Store, room: str | None, sync: bool | None, sync_interval: floa
 
 
 def stop(store: Store) -> LoopStatus:
-    """Returns the loop that ran. It is asked through a file: a process id may by now be another program's."""
+    """Return the loop that ran. It is asked through a file: a process id may by now be another program's."""
     was, deadline = loop_status(store), time.monotonic() + _STOP_PATIENCE
     while loop_status(store).running:
         if time.monotonic() > deadline:
@@ -60,7 +60,7 @@ def already_running(other: LoopStatus) -> Refused:
 
 
 def own_log(store: Store) -> str | None:
-    """The log, if that is where this process writes."""
+    """Return the path of the log, if that is where this process writes."""
     with suppress(OSError):
         if os.path.samestat(os.fstat(1), os.stat(_log(store))):
             return _log(store)
@@ -68,7 +68,7 @@ def own_log(store: Store) -> str | None:
 
 
 def trim_log(store: Store) -> None:
-    """By copying, since the loop has the file open."""
+    """Shorten the log by copying, since the loop has the file open."""
     with suppress(OSError):
         if os.path.getsize(_log(store)) > _LONGEST_LOG:
             files.replace(f"{_log(store)}.1", files.read(_log(store)) or b"", shared=True)

@@ -21,7 +21,7 @@ class Done(NamedTuple):
 
 
 def served_rooms(session: Session, only: str | None) -> list[str]:
-    """A loop for one room also serves the mail."""
+    """List the rooms that a loop serves. A loop for one room also serves the mail."""
     return [room for room in session.timeline.rooms() if only is None or room in (only, MAIL)]
 
 

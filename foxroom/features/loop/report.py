@@ -22,12 +22,12 @@ class LoopStatus(NamedTuple):
         return self.running and self.room in (None, room)
 
     def looks_after(self, room: str) -> bool:
-        """It serves the room, and is no mere relay."""
+        """Say whether the loop serves the room, and is no mere relay."""
         return self.serves(room) and self.duties
 
     @property
     def how_to_start(self) -> str:
-        """One that serves every room."""
+        """Return the command that starts a loop for every room."""
         return "foxroom loop stop && foxroom loop start" if self.running else "foxroom loop start"
 
 

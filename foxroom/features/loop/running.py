@@ -65,7 +65,10 @@ class Loop:
         on_sync: Callable[[Synced], None] = lambda _: None,
         on_entry: Callable[[Entry], None] = lambda _: None,
     ) -> None:
-        """Until it is stopped, or the repository is deleted. `on_entry` hears of its reminders and nudges."""
+        """Run the loop until it is stopped, or the repository is deleted.
+
+        `on_entry` hears of its reminders and nudges.
+        """
         self._store.run(lambda session: self._room and get_room(session, self._room), thorough=True)
         self._syncs = self._should_sync()
         syncer = Syncer(self._store, self._sync_interval, on_sync) if self._syncs else None
@@ -83,12 +86,12 @@ class Loop:
             self._lock.release()
 
     def stop(self) -> None:
-        """Lets the deliveries under way finish. Safe in a signal handler."""
+        """Let the deliveries under way finish. Safe in a signal handler."""
         self._stopping = True
         self._watcher.wake()
 
     def tick(self) -> list[Entry]:
-        """Posts the reminders, nudges and pulses that are due now, with no loop running. It delivers nothing."""
+        """Post the reminders, nudges and pulses that are due now, with no loop running. It delivers nothing."""
         return self._store.run(lambda session: do_duties(session, self._room, clock.now_ms())).entries
 
     def _should_sync(self) -> bool:

@@ -25,7 +25,7 @@ _LAST_WORD = 6  # the patience, divided by this, is how long one that reports no
 
 
 def keep_shift(session: Session, room: Room, now: int) -> Iterator[int]:
-    """Does what is due, and yields when more will be."""
+    """Do what is due, and yield when more will be."""
     if running_shift(session, room.id, now):
         budget.count_orphans(session)
     close_those_over(session, room.id, now)
@@ -47,7 +47,7 @@ def keep_shift(session: Session, room: Room, now: int) -> Iterator[int]:
 
 
 def signs_of_idleness(session: Session, room: str, now: int) -> object:
-    """An agent goes idle without an event. A change in this is news to the shift."""
+    """Return a value that changes when an agent goes idle, which it does without an event."""
     if running_shift(session, room, now) is None:
         return None
     local, names = session.local, [member.id for member in members(session, get_room(session, room))]
@@ -55,7 +55,10 @@ def signs_of_idleness(session: Session, room: str, now: int) -> object:
 
 
 def _end_once_quiet(session: Session, room: Room, shift: Shift, hands: Sequence[Hand], now: int) -> Iterator[int]:
-    """The lead hears of the last completion, and may then start the next milestone."""
+    """End a finished shift once its agents are quiet.
+
+    The lead hears of the last completion, and may then start the next milestone.
+    """
     able, grace = [hand for hand in hands if hand.can_work], shift.terms.patience // _LAST_WORD
     ends = max((hand.woken_at + grace for hand in able if not hand.finished_its_turn), default=0)
     if any(same_name(hand.id, room.coordinator) and _is_occupied(session, shift, hand, now) for hand in able):
@@ -67,7 +70,10 @@ def _end_once_quiet(session: Session, room: Room, shift: Shift, hands: Sequence[
 
 
 def _is_occupied(session: Session, shift: Shift, hand: Hand, now: int) -> bool:
-    """With a turn, or with news that is about to reach it. What has waited long may never get there."""
+    """Say whether an agent is occupied with a turn, or with news that is about to reach it.
+
+    What has waited long may never get there.
+    """
     queue = outbox.load(session, shift.room, hand.id)
     news = session.timeline.at_positions(set(queue.waiting) - set(queue.paused)) if queue else []
     return hand.in_a_turn or any(0 <= now - event.ms < shift.terms.patience for event in news)
@@ -111,7 +117,7 @@ def _is_out(local: LocalState, binding: Binding) -> bool:
 
 
 def _takes_letters(local: LocalState, binding: Binding) -> bool:
-    """A shell, or a program that may not be typed into, does not."""
+    """Say whether letters can be typed into a pane. A shell, or a program that may not be typed into, does not."""
     launch = launch_of(local, binding.member)
     is_an_agent_cli = agent_record(local, binding.member) or condition_of(local, binding.member).process
     return bool(binding.type_into or is_an_agent_cli or (launch and launch.cli))

@@ -51,7 +51,10 @@ class Schedule:
         self._next_poll = now + self._poll * min(2 ** (self._failures - 1), _LONGEST_BACKOFF) * self._jitter()
 
     def _push_due(self, waiting: Waiting) -> float:
-        """A host's limit is for the whole repository, so other machines' pushes count too, up to a point."""
+        """Return when to push next.
+
+        A host's limit is for the whole repository, so other machines' pushes count too, up to a point.
+        """
         if waiting.claims:
             return float("-inf")
         quiet = min(self._branch_moved + self._poll / 2, self._last_push + self._poll * _LONGEST_BATCH)
@@ -79,7 +82,7 @@ class Syncer(threading.Thread):
         self._push_the_rest()
 
     def _push_the_rest(self) -> None:
-        """Gives the remote what is waiting, unless that takes so long that the loop would seem not to end."""
+        """Give the remote what is waiting, unless that takes so long that the loop would seem not to end."""
         given_up = threading.Event()
         timer = threading.Timer(LAST_PUSH_PATIENCE, given_up.set)
         timer.start()

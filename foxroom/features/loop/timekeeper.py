@@ -70,7 +70,10 @@ class Timekeeper:
             self._news.wait(_LONGEST_SLEEP if due is None else min(_LONGEST_SLEEP, (due - clock.now_ms()) / 1000))
 
     def _pass(self) -> int | None:
-        """A look at the panes, which comes often, is no reason to go through the duties."""
+        """Do what is due, and return when more will be.
+
+        A look at the panes, which comes often, is no reason to go through the duties.
+        """
         now = clock.now_ms()
         if self._has_news or not 0 < self._duties_due - now <= _LONGEST_SLEEP * 1000:
             self._has_news, longest = False, now + int(_LONGEST_SLEEP * 1000)
@@ -78,7 +81,7 @@ class Timekeeper:
         return min(filter(None, (self._duties_due, self._supervise())))
 
     def _do_duties(self) -> int | None:
-        """Returns when more is due."""
+        """Return when more is due."""
         try:
             user = git_user_of(self._store)
             done, to_show = self._store.run(lambda session: self._work(session, user.id if user else None))
@@ -92,7 +95,7 @@ class Timekeeper:
         return done.next_due
 
     def _supervise(self) -> int | None:
-        """Returns when to do so again. It asks each pane, so news does not bring that forward."""
+        """Return when to do so again. It asks each pane, so news does not bring that forward."""
         if 0 <= clock.now_ms() - self._supervised_at < supervision.EVERY:
             return self._supervised_at + supervision.EVERY
         self._supervised_at, anyone = clock.now_ms(), True

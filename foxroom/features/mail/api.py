@@ -52,7 +52,7 @@ class Mailbox(MailSender):
         ack_required: bool = False,
         allow_secret: bool = False,
     ) -> Entry:
-        """`to` is any name, or `*` for everyone. `task` is any tracker's.
+        """Send mail. `to` is any name, or `*` for everyone. `task` is any tracker's.
 
         By default a reply goes to its thread, and other mail to `overseer`: this worktree's agents, else this clone's.
         """
@@ -80,7 +80,7 @@ class Mailbox(MailSender):
         limit: int = DEFAULT_LIMIT,
         lease: Duration | None = None,
     ) -> list[Entry]:
-        """Your mail, by priority and then oldest first. Marks nothing read.
+        """Return your mail, by priority and then oldest first. Marks nothing read.
 
         With `lease`, only unread mail that no worker of your name has leased, which is then yours for that long.
         """
@@ -103,7 +103,7 @@ class Mailbox(MailSender):
         return self._read_as_member(look)
 
     def ack(self, ids: Sequence[str]) -> list[Entry]:
-        """All of them or, if one is unknown, none."""
+        """Acknowledge messages: all of them or, if one is unknown, none."""
 
         def acknowledge(session: Session, room: Room, member: Member) -> list[Entry]:
             for id in ids:

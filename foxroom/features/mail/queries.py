@@ -19,7 +19,10 @@ _LEASES = "leases"  # local state, by reader: from when and until when each mess
 def mail_for(
     session: Session, room: Room, reader: str, *, only_unread: bool, task: str | None, stream: str | None, limit: int
 ) -> list[Entry]:
-    """By priority, then oldest first. Where the limit leaves some out, those are the ones dealt with longest ago."""
+    """List a member's mail by priority, then oldest first.
+
+    Where the limit leaves some out, those are the ones dealt with longest ago.
+    """
     most = -1 if task or stream else limit
     needs = all_needs(session, room, reader, most)
     past: Needs = {
@@ -40,7 +43,7 @@ def mail_for(
 
 
 def conversation_with(session: Session, room: Room, name: str, id: str) -> str | None:
-    """The root of its thread, if it has begun."""
+    """Return the root of a conversation's thread, if it has begun."""
     member = find_among(session, [listing.member for listing in directory(session)], name := name.removeprefix("@"))
     for event in labelled(session, room.id, "conversation", id):
         if event.text("conversation") == id and same_name(event.text("to"), member.id if member else name):
@@ -54,7 +57,7 @@ def leases_of(session: Session, reader: str, now: int) -> dict[str, tuple[int, i
 
 
 def lease(session: Session, reader: str, entries: Sequence[Entry], until: int, now: int) -> None:
-    """Hides them from the other workers of this name in this clone."""
+    """Hide them from the other workers of this name in this clone."""
     if entries:
         taken = {entry.id: (now, until) for entry in entries}
         session.local.put(_LEASES, reader, value=leases_of(session, reader, now) | taken)

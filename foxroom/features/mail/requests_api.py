@@ -64,13 +64,13 @@ def _parsed(text: str) -> tuple[str, dict[str, Any]]:
 
 
 def _number(spelled: str) -> float:
-    """Some writers spell 1 as 1.0."""
+    """Read a number with a point. Some writers spell 1 as 1.0."""
     number = float(spelled)
     return int(number) if number.is_integer() else number
 
 
 def _without_repeats(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
-    """Otherwise the last would stand, and a recipient be dropped in silence."""
+    """Refuse a field that is given twice. The last would stand, and a recipient be dropped in silence."""
     fields: dict[str, Any] = {}
     for name, value in pairs:
         if name in fields:

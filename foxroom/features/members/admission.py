@@ -23,12 +23,15 @@ def member_for(session: Session, room: Room, actor: Actor) -> Member | None:
 
 
 def name_in(session: Session, room: Room, actor: Actor) -> str:
-    """What the room calls them, or will once they join."""
+    """Return what the room calls an actor, or will once they join."""
     return (member_for(session, room, actor) or actor).id
 
 
 def reader(session: Session, room: Room, actor: Actor) -> Member:
-    """A mistyped name must not pass for an empty inbox. The git user's cannot be mistyped, and mail takes any."""
+    """Return the member who reads.
+
+    A mistyped name must not pass for an empty inbox. The git user's cannot be mistyped, and mail takes any.
+    """
     member = member_for(session, room, actor)
     if member is None and (actor.person or room.admits_anyone):
         member = Member(checked_member_name(actor.id), PERSON if actor.person else AGENT)
@@ -38,7 +41,7 @@ def reader(session: Session, room: Room, actor: Actor) -> Member:
 
 
 def enlist(session: Session, room: Room, actor: Actor) -> Member:
-    """A writer who is not a member joins with their first write."""
+    """Return the actor as a member. A writer who is not one joins with their first write."""
     if member := member_for(session, room, actor):
         return member
     if room.is_for_a_team and (parent := session.local.get(CHILD, actor.id).get("parent")):
@@ -48,7 +51,7 @@ def enlist(session: Session, room: Room, actor: Actor) -> Member:
 
 
 def admit(session: Session, room: Room, actor: Actor, *, even_if_closed: bool = False) -> Member:
-    """Enlists someone who is about to write, if they may."""
+    """Enlist someone who is about to write, if they may."""
     if not even_if_closed:
         require_open(room)
     if room.admits_anyone:

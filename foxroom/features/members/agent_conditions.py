@@ -32,7 +32,7 @@ def keep_condition(local: LocalState, member: str, condition: Condition) -> None
 
 
 def has_ended(local: LocalState, binding: Binding) -> bool | None:
-    """By its processes alone, so it asks no pane. None if its hooks have told of one that still runs."""
+    """Say by its processes alone whether an agent has ended. None if its hooks have told of one that still runs."""
     agent = agent_record(local, binding.member)
     if agent and agent.process and not agent.ended and is_running(agent.process):
         return None

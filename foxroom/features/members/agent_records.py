@@ -48,7 +48,10 @@ class Launch(NamedTuple):
 
     @property
     def is_an_agent(self) -> bool:
-        """A shell, or a command with a job to do, is run again only on request."""
+        """Say whether the launch is an agent's.
+
+        A shell, or a command with a job to do, is run again only on request.
+        """
         return self.cli is not None or self.type_into
 
 
@@ -92,13 +95,13 @@ def mark_stopped(local: LocalState, member: str) -> None:
 
 
 def was_stopped(local: LocalState, member: str) -> bool:
-    """By a user, and not started since, in whatever way."""
+    """Say whether the agent was stopped by a user, and not started since, in whatever way."""
     ended = local.get(_STOPPED, member).get("processes")
     return ended is not None and _processes_of(local, member) <= set(ended)
 
 
 def waiter_of(local: LocalState, member: str) -> str:
-    """The identity of the last hook that began to wait, to wake this agent."""
+    """Return the identity of the last hook that began to wait, to wake this agent."""
     return str(local.get(WAITER, member).get("process", ""))
 
 

@@ -26,7 +26,7 @@ def directory(session: Session) -> list[Listing]:
 
 
 def roomless(session: Session, git_user: Actor | None) -> list[Member]:
-    """Those who need no room to be mentioned: the git user, and agents started here as nobody's private child."""
+    """List those who need no room to be mentioned: the git user, and agents started here as nobody's private child."""
     from foxroom.features.members.agent_records import launches
 
     peers = (one for one in launches(session.local) if one.is_an_agent and not (one.room or one.parent))
@@ -35,7 +35,10 @@ def roomless(session: Session, git_user: Actor | None) -> list[Member]:
 
 
 def find_among(session: Session, candidates: list[Member], name: str) -> Member | None:
-    """A person also answers to their first name, or their address less its domain, if nobody else does."""
+    """Find a member by name.
+
+    A person also answers to their first name, or their address less its domain, if nobody else does.
+    """
     for matching in (
         [member for member in candidates if same_name(member.id, name)],
         [member for member in candidates if answers_to(session, member, name)],

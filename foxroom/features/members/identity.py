@@ -37,7 +37,10 @@ def identify(store: Store, given: str | None, room: str | None, home: Store | No
 
 
 def try_to_identify(store: Store, given: str | None, room: str | None, home: Store | None = None) -> Actor | None:
-    """`home` is the repository that the actor works in, if it is another. A visitor is who they are there."""
+    """Work out who is acting.
+
+    `home` is the repository that the actor works in, if it is another. A visitor is who they are there.
+    """
     if home is None:
         return _identify(store, given, room)
     actor = _identify(home, given, room, store.local)
@@ -45,7 +48,7 @@ def try_to_identify(store: Store, given: str | None, room: str | None, home: Sto
 
 
 def in_this_clone(local: LocalState, name: str) -> str:
-    """`claude` as this clone names its own by default."""
+    """Return a name such as `claude` as this clone gives it to its own agent by default."""
     return f"{name}-{local.get(CLONE).get('tag')}"
 
 
@@ -65,7 +68,7 @@ def _identify(store: Store, given: str | None, room: str | None, visited: LocalS
 def identify_under(
     store: Store, agent: "AgentSession | None", room: str | None, visited: LocalState | None = None
 ) -> Actor | None:
-    """From the environment. `agent` is the CLI that runs this process."""
+    """Work out who is acting from the environment. `agent` is the CLI that runs this process."""
     if from_environment := os.environ.get("FOXROOM_ACTOR"):
         return named(store, from_environment, "FOXROOM_ACTOR")
     if agent and agent.shares_environment and (seated := seated_as(store, room, agent, by_session_only=True)):
@@ -91,7 +94,7 @@ def named(store: Store, name: str, source: str) -> Actor:
 
 
 def take_seat(local: LocalState, checkout: str, room: str, member: str, session: str | None = None) -> None:
-    """Remembers where an agent joined, so that its later commands need no --as."""
+    """Remember where an agent joined, so that its later commands need no --as."""
     from foxroom.agent_clis import parent_agent
 
     agent = None if session else parent_agent()
@@ -140,7 +143,10 @@ def seated_as(store: Store, room: str | None, agent: "AgentSession", *, by_sessi
 
 
 def git_user_of(store: Store) -> Actor | None:
-    """Remembered until git's config changes: asking git would add a fifth to every command."""
+    """Return the git user.
+
+    It is remembered until git's config changes: asking git would add a fifth to every command.
+    """
     from foxroom.git.user import fingerprint, git_user
 
     key = ("git user", store.checkout.name)

@@ -18,14 +18,14 @@ _OUTSIDE = "outside"  # local state: the `namespace` of the last hook or wrapper
 
 
 def note_namespace(local: LocalState) -> None:
-    """For a hook or a wrapper, which sees the processes of this clone's agents."""
+    """Note which processes a hook or a wrapper can see. Those include this clone's agents."""
     if local.get(_OUTSIDE) != (seen := {"namespace": process_namespace()}):
         local.cache(_OUTSIDE, value=seen)
 
 
 @contextmanager
 def shown_as_running(local: LocalState, member: str) -> Iterator[None]:
-    """For a wrapper. The kernel frees its lock when it dies."""
+    """Hold a lock that shows a wrapper as running. The kernel frees it when the wrapper dies."""
     note_namespace(local)
     with ExitStack() as stack:
         with suppress(OSError):  # the git folder may be read-only

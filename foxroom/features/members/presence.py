@@ -38,19 +38,22 @@ def engagement(last_seen: int | None, last_listened: int | None, now: int) -> st
 
 
 def last_seen(session: Session, member: str) -> int | None:
-    """Their last command in this clone, or their last event from anywhere."""
+    """Return the time of a member's last command in this clone, or of their last event from anywhere."""
     words = (session.timeline.last_word(room, member) for room in session.timeline.rooms())
     signs = [session.local.touched_ms(ALIVE, member), *(event.ms for event in words if event)]
     return max((ms for ms in signs if ms and _is_sane(ms)), default=None)
 
 
 def is_here(local: LocalState, member: str) -> bool:
-    """Whether the member has ever acted in this clone."""
+    """Say whether the member has ever acted in this clone."""
     return local.touched_ms(ALIVE, member) is not None
 
 
 def silent_for(local: LocalState, member: str, now: int) -> int:
-    """Milliseconds since their last sign of life here. One from before the clock went back is long ago too."""
+    """Return the milliseconds since their last sign of life here.
+
+    One from before the clock went back is long ago too.
+    """
     since = local.touched_ms(ALIVE, member) or 0
     return since - now if clock.is_far_ahead(since, now) else now - since
 
@@ -67,7 +70,7 @@ def is_in_a_turn(local: LocalState, member: str, now: int) -> bool:
 
 
 def expect_first_turn(local: LocalState, member: str) -> None:
-    """For an agent that is started with a prompt. It reports that it is idle before it takes that up."""
+    """Note that an agent was started with a prompt. It reports that it is idle before it takes that up."""
     local.put(ACTIVITY, member, value={"starting": True})
 
 
@@ -93,5 +96,5 @@ def set_listening(local: LocalState, member: str, now: int | None) -> None:
 
 
 def _is_sane(ms: int) -> bool:
-    """A date far ahead would keep its sender looking alive until then."""
+    """Say whether an event's date is believable. A date far ahead would keep its sender looking alive until then."""
     return ms > 0 and not clock.is_far_ahead(ms, clock.now_ms())

@@ -15,7 +15,7 @@ OVERSEER, HUMAN = "overseer", "human"  # whom mail is for, and from, unless it s
 
 
 def mail_address(session: Session, room: Room, sender: Member, to: str) -> tuple[str, list[str]]:
-    """The recipient, and whom that stands for."""
+    """Return the recipient, and whom that stands for."""
     if same_name(to, "@coordinator"):
         return get_member(session, room, to).id, []
     name, known = checked_member_name(to.removeprefix("@")), [listing.member for listing in directory(session)]
@@ -39,7 +39,7 @@ def asked_by_mail(session: Session, sender: Member, recipient: str | None, menti
 
 
 def _overseers(session: Session, sender: Member) -> list[str]:
-    """The agents of this worktree, else those of this clone, else whoever reads the mail."""
+    """Return the agents of this worktree, else those of this clone, else whoever reads the mail."""
     agents = {
         member.id: rooms
         for member, rooms in directory(session)

@@ -89,7 +89,10 @@ class Talk(Sender):
         task: str | None = None,
         allow_secret: bool = False,
     ) -> Entry:
-        """`to` is a member, `@coordinator` or `@all`. It also goes to those it mentions, and those in its thread."""
+        """Send a message.
+
+        `to` is a member, `@coordinator` or `@all`. It also goes to those it mentions, and those in its thread.
+        """
         return self._send(
             text,
             messages.headers(subject, priority, kind, stream),
@@ -102,7 +105,7 @@ class Talk(Sender):
         )
 
     def forward(self, id: str, *, source: str = MAIL, to: str | None = None) -> Entry:
-        """Sends a copy of a message of the room `source`, such as a child's report. Its subject says whose it is."""
+        """Send a copy of a message of the room `source`, such as a child's report. Its subject says whose it is."""
 
         def find(session: Session) -> Entry:
             try:
@@ -126,7 +129,7 @@ class Talk(Sender):
         only: Filter | None = None,
         at: str | None = None,
     ) -> list[Entry]:
-        """The newest entries, oldest first, or those that arrived `after` one. Marks them read.
+        """Return the newest entries, oldest first, or those that arrived `after` one, and mark them read.
 
         With `at`, the room as that commit had it.
         """
@@ -142,7 +145,7 @@ class Talk(Sender):
         at: str | None = None,
         show: Callable[[list[Entry]], None] | None = None,
     ) -> tuple[list[Entry], Turn | None]:
-        """What `read` gives, and your turn unless the room is open and you are not muted.
+        """Return what `read` gives, and your turn unless the room is open and you are not muted.
 
         With `show`, the entries are marked read only once that has been called with them, and has returned.
         """
@@ -174,7 +177,7 @@ class Talk(Sender):
         return entries, turn
 
     def mark_unread(self, id: str) -> None:
-        """Makes an entry unread again, as when you could not handle what `next` gave you."""
+        """Make an entry unread again, as when you could not handle what `next` gave you."""
         from foxroom.features.waiting.listener import give_back
 
         member, event = self._read_as_member(lambda session, room, member: (member, get_event(session, room, id)))
@@ -183,13 +186,17 @@ class Talk(Sender):
     def subscribe(
         self, *, limit: int | None = DEFAULT_LIMIT, after: str | None = None, follow: bool = True
     ) -> Generator[Entry, None, None]:
-        """What `read` gives, and then each entry as it arrives, until you close the generator. Marks nothing."""
+        """Yield what `read` gives, and then each entry as it arrives, until you close the generator.
+
+        It marks nothing read.
+        """
         from foxroom.features.waiting.following import subscribe
 
         return subscribe(self._store, self._room, limit, after, follow)
 
     def next(self, *, timeout: Duration | None = None) -> Heard:
-        """The oldest unread message from someone else, or else an entry for you such as a reminder. Marks it read.
+        """Take the oldest unread message from someone else, or else an entry for you such as a reminder, and mark it
+        read.
 
         It waits for one, and raises `TimedOut` when the timeout is over.
         """
@@ -200,13 +207,16 @@ class Talk(Sender):
         raise TimedOut("timeout", f"Nothing new came in {self._room}.", "Wait again: " + suggest("next", self._room))
 
     def listener(self) -> Listener:
-        """Like `next`, for a program that may stop waiting. It passes over what hooks or a pane have delivered."""
+        """Return a wait like `next`, for a program that may stop waiting.
+
+        It passes over what hooks or a pane have delivered.
+        """
         from foxroom.features.waiting.listener import Listener
 
         return Listener(self._store, self._room, self._read_as_member(lambda _, __, member: member))
 
     def await_reply(self, id: str, *, timeout: Duration | None = None) -> Heard:
-        """The first answer to a message of yours, which may have come already. Marks it read."""
+        """Wait for the first answer to a message of yours, which may have come already, and mark it read."""
         from foxroom.features.waiting.queries import first_answer
 
         question = self._read(lambda session, room: get_event(session, room, id))
@@ -216,31 +226,31 @@ class Talk(Sender):
         raise TimedOut("timeout", f"Message {question.id} is stored, but no reply came in time.", hint)
 
     def inbox(self, *, limit: int | None = DEFAULT_LIMIT) -> Inbox:
-        """What needs you. Marks nothing read."""
+        """Return what needs you. It marks nothing read."""
         from foxroom.features.messages.report import inbox
 
         return self._read_as_member(lambda session, room, member: inbox(session, room, member.id, limit))
 
     def ack(self, id: str) -> Entry:
-        """Settles what an entry asks of you: an acknowledgement, a reply, or taking note of a lost race."""
+        """Settle what an entry asks of you: an acknowledgement, a reply, or taking note of a lost race."""
         return self._write(
             lambda session, room, member: entry_of(session, messages.acknowledge(session, room, member, id))
         )
 
     def receipt(self, id: str) -> Receipt:
-        """Whether a message is stored, delivered, read or answered, for each of its recipients."""
+        """Say whether a message is stored, delivered, read or answered, for each of its recipients."""
         from foxroom.features.delivery.receipts_report import receipt
 
         return self._read(lambda session, room: receipt(session, room, id))
 
     def resolve(self, id: str, *, mode: str = "acked") -> Entry:
-        """The coordinator clears a request for everyone, with its reminders. `mode` is acked or read."""
+        """Clear a request for everyone, with its reminders, as the coordinator. `mode` is acked or read."""
         from foxroom.features.messages.resolving import resolve
 
         return self._write(lambda session, room, member: entry_of(session, resolve(session, room, member, id, mode)))
 
     def resolve_all(self, *, only: Words = ("all",), mode: str = "acked") -> list[Entry]:
-        """`only` takes ack, reply, direct and all."""
+        """Clear all requests of some kinds, as the coordinator. `only` takes ack, reply, direct and all."""
         from foxroom.features.messages.resolving import resolve_all
 
         def resolve(session: Session, room: Room, member: Member) -> list[Entry]:
@@ -249,7 +259,7 @@ class Talk(Sender):
         return self._write(resolve)
 
     def redact(self, id: str) -> Redacted:
-        """Hides an entry's text in every clone, and erases it from all of their files that are not committed."""
+        """Hide an entry's text in every clone, and erase it from all of their files that are not committed."""
         from foxroom.features.redaction.operations import finish, redact
         from foxroom.sync.exchange import catch_up_with_last_fetch
 

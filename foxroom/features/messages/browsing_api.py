@@ -37,7 +37,7 @@ class Unread(NamedTuple):
 
 
 class Browser(RoomClient):
-    """Looking marks nothing read, and does not count as a sign of life."""
+    """A room as a viewer uses it. Looking marks nothing read, and does not count as a sign of life."""
 
     def page(
         self,
@@ -48,7 +48,7 @@ class Browser(RoomClient):
         thread: str | None = None,
         only: Filter | None = None,
     ) -> EntryPage:
-        """What `Room.read` gives, or the entries `before` one."""
+        """Return what `Room.read` gives, or the entries `before` one."""
         check_limit(limit)
         by_arrival = after is not None or bool(only and only.unread)
         if by_arrival and before is not None:
@@ -76,7 +76,7 @@ class Browser(RoomClient):
         return self._read(find)
 
     def arrivals(self, after: str | None, limit: int) -> list[Entry]:
-        """The next in order of arrival; with no entry to come `after`, the room's first."""
+        """Return the next entries in order of arrival. With no entry to come `after`, they are the room's first."""
 
         def find(session: Session, room: Room) -> list[Entry]:
             start = -1 if after is None else get_event(session, room, after).seq
@@ -91,7 +91,7 @@ class Browser(RoomClient):
         return self._read(lambda session, room: entry_of(session, get_event(session, room, id)))
 
     def inbox(self, *, limit: int = DEFAULT_LIMIT, after: str | None = None) -> tuple[list[Entry], str | None]:
-        """What `Room.inbox` gives and, if there is more, what to give as `after` for it."""
+        """Return what `Room.inbox` gives and, if there is more, what to give as `after` for it."""
         actor = self._actor()
 
         def find(session: Session, room: Room) -> tuple[list[Entry], str | None]:
@@ -112,7 +112,7 @@ class Browser(RoomClient):
         return self._members(name)[0]
 
     def mark_read(self, ids: Sequence[str] | None = None) -> Unread:
-        """With no `ids`, the whole room. What you owe is still owed."""
+        """Mark entries read or, with no `ids`, the whole room. What you owe is still owed."""
         actor = self._actor()
 
         def mark(session: Session, room: Room) -> Unread:
@@ -142,7 +142,10 @@ def unread_in(session: Session, room: Room, actor: Actor) -> Unread:
 
 
 def _older_than(edge: Event, newest: Callable[[int], list[Event]], wanted: int) -> list[Event]:
-    """A filter starts at the newest entry, so it is asked for more until it gets far enough."""
+    """Return the filtered entries before one.
+
+    A filter starts at the newest entry, so it is asked for more until it gets far enough.
+    """
     most = wanted
     while True:
         found = newest(most := 2 * most)

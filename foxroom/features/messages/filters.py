@@ -32,7 +32,7 @@ _PAGE = 500
 
 
 class Filter(NamedTuple):
-    """An entry must fit all that is given."""
+    """What to read. An entry must fit all that is given."""
 
     sender: str | None = None
     to: str | None = None  # addressed to, or mentioning, this member
@@ -46,7 +46,7 @@ class Filter(NamedTuple):
 
 
 def checked(session: Session, room: Room, only: Filter) -> Filter:
-    """A mistyped filter must not pass for an empty room."""
+    """Check a filter. A mistyped filter must not pass for an empty room."""
     headers(None, only.priority, only.kind, None)
     priority = None if only.priority is None else checked_priority(only.priority)
     marker = only.marker and only.marker.strip("[]").upper()
@@ -69,7 +69,7 @@ def read_only_these(
     reader: str,
     of_task: list[Event],
 ) -> list[Event]:
-    """`of_task` has the history of the filter's task."""
+    """Return the entries that fit a filter. `of_task` has the history of the filter's task."""
     check_limit(limit)
     in_task = {event.seq for event in of_task}
     unread = unread_spans(session, room.id, reader) if only.unread else [(0, END)]
@@ -110,7 +110,7 @@ def fits(event: Event, only: Filter) -> bool:
 
 
 def labelled(session: Session, room: str, name: str, value: object, after_clock: int = -1) -> Iterator[Event]:
-    """The latest arrivals first."""
+    """Yield the entries that have a label, the latest arrivals first."""
     last = END
     while found := session.states.noticed(
         room, NOBODY, label(name, value), span=(0, last), after_clock=after_clock, newest=True, limit=_PAGE
@@ -120,7 +120,7 @@ def labelled(session: Session, room: str, name: str, value: object, after_clock:
 
 
 def _candidates(session: Session, room: Room, only: Filter) -> Iterator[Event]:
-    """Newest first, by way of a label if one is asked for."""
+    """Yield the entries that may fit, newest first, by way of a label if one is asked for."""
     for name in ("marker", "kind", "stream"):
         if (value := getattr(only, name)) is not None:
             return labelled(session, room.id, name, value)
@@ -140,7 +140,7 @@ def _newest_first(session: Session, room: Room) -> Iterator[Event]:
 
 
 def _arrivals(session: Session, room: Room, after: int, spans: list[Span]) -> Iterator[Event]:
-    """It skips the pages that lie between the spans."""
+    """Yield the arrivals within some spans. It skips the pages that lie between them."""
     for first, last in spans:
         while after < last and (page := session.timeline.arrived_after(room.id, max(after, first - 1), _PAGE)):
             yield from page
@@ -148,13 +148,13 @@ def _arrivals(session: Session, room: Room, after: int, spans: list[Span]) -> It
 
 
 def _is_own(event: Event, reader: str) -> bool:
-    """A note to oneself is there to be read."""
+    """Say whether an entry is the reader's own. A note to oneself is there to be read."""
     is_a_note = event.type == "message" and same_name(event.text("to"), reader)
     return same_name(event.sender, reader) and not is_a_note
 
 
 def _id_of(session: Session, room: Room, name: str | None) -> str | None:
-    """Also of one who has left, or who never joined but has written or been written to."""
+    """Return a member's id, also of one who has left, or who never joined but has written or been written to."""
     if name is None:
         return None
     if member := find_member(session, room, name):

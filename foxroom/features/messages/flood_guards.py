@@ -55,7 +55,7 @@ def refuse_flood(room: Room, recent: Sequence[Event], now: int) -> None:
 
 
 def is_paused(session: Session, room: Room) -> bool:
-    """Whether agents have had all the messages in a row that the room allows, with no person and no work done."""
+    """Say whether agents have had all the messages in a row that the room allows, with no person and no work done."""
     run = session.timeline.senders(room.id, "message", SYSTEM, room.loop_guard)
     if not room.loop_guard or len(run) < room.loop_guard:
         return False
@@ -68,7 +68,10 @@ def is_paused(session: Session, room: Room) -> bool:
 
 
 def in_a_shift(session: Session, room: Room, now: int) -> bool:
-    """Its budget then bounds what agents ask of each other, so requests and their replies pass the loop guard."""
+    """Say whether a shift is running.
+
+    Its budget then bounds what agents ask of each other, so requests and their replies pass the loop guard.
+    """
     return bool(session.states.ranked_above(room.id, SHIFT_UNDER_WAY, now))
 
 

@@ -44,7 +44,10 @@ def at_words(text: str) -> list[AtWord]:
 
 
 def _at_word(word: str, *, starts_a_path: bool) -> AtWord | None:
-    """A whole word that starts a path is no name, but the scope of a package, as in @types/node."""
+    """Read the word after an @.
+
+    A whole word that starts a path is no name, but the scope of a package, as in @types/node.
+    """
     starts = [word[:end] for end in range(1, len(word)) if _may_end_at(word, end)][:_MOST_ENDS]
     readings = [] if starts_a_path else [word, word.rstrip(".:"), word.rstrip(_PUNCTUATION)]
     readings += [start.rstrip(_PUNCTUATION) for start in reversed(starts)]
@@ -70,7 +73,7 @@ def _is_unspaced(character: str) -> bool:
 
 
 def resolve(session: Session, room: Room, sender: Member, text: str, git_user: Actor | None) -> list[str]:
-    """The ids of those mentioned. An agent of another room or of none, or the git user, is added to this one."""
+    """Return the ids of those mentioned. An agent of another room or of none, or the git user, is added to this one."""
     words = at_words(text)
     here = members(session, room) if words else []
     outsiders = cache(lambda: _outsiders(session, here, git_user))

@@ -34,7 +34,7 @@ _BRACKETED = r"(?<![A-Z0-9_)])\[([A-Z]+)\](?!\([^ )]{0,200}[./#])"  # neither ro
 
 
 def thread_of(event: Event) -> str | None:
-    """The id of the root, or None for a root."""
+    """Return the id of the root, or None for a root."""
     return event.ref("thread") or event.ref("reply_to")
 
 
@@ -44,7 +44,7 @@ def priority_of(event: Event) -> int:
 
 
 def markers_of(event: Event) -> tuple[str, ...]:
-    """Such as [DECISION], but not within `code`."""
+    """Return a text's markers, such as [DECISION], but not within `code`."""
     text = event.text("body" if event.type == "message" else "notes") or ""
     if subject := event.type == "message" and event.text("subject"):
         text = f"{subject}\n{text}"
@@ -59,7 +59,7 @@ def label(name: str, value: object) -> str:
 
 
 def labels_of(event: Event) -> list[Notice]:
-    """What makes a rare entry quick to find among many."""
+    """Return an entry's labels, which make a rare entry quick to find among many."""
     labels = [label("marker", marker) for marker in markers_of(event)] if _may_have_a_bracket(event) else []
     if event.type == "message" and not _LABELLED.isdisjoint(event.fields):
         labels += [label(name, event.fields[name]) for name in _LABELLED if name in event.fields]
@@ -71,7 +71,10 @@ def _may_have_a_bracket(event: Event) -> bool:
 
 
 def mentioned_in(message: Event) -> list[str]:
-    """A writer works out whom its @words mean. Where another program has not, each stands for that name."""
+    """List whom a message mentions.
+
+    A writer works out whom its @words mean. Where another program has not, each stands for that name.
+    """
     if "mentions" in message.fields or "@" not in message.fields["body"]:
         return message.texts("mentions")
     from foxroom.features.messages.mentions import at_words
@@ -81,7 +84,7 @@ def mentioned_in(message: Event) -> list[str]:
 
 
 def named_in(message: Event) -> list[str]:
-    """Those whom a message is addressed to, or mentions, by name."""
+    """Return those whom a message is addressed to, or mentions, by name."""
     return _by_name(message.text("to"), mentioned_in(message))
 
 
@@ -98,7 +101,7 @@ def _reaches_all(message: Event, to: str | None, mentioned: list[str]) -> bool:
 
 
 def asked_by(message: Event) -> list[str]:
-    """Who owes, if it is flagged."""
+    """List who owes an answer to a message, if it is flagged."""
     return message.texts("asked") or [to for to in [message.text("to")] if to and to not in TO_ALL]
 
 
@@ -107,7 +110,7 @@ def thread_entity(root: str) -> str:
 
 
 def forward_link(original: str) -> str:
-    """Returns the link by which the forwarded copies of a message are found."""
+    """Return the link by which the forwarded copies of a message are found."""
     return f"forwards:{original}"
 
 
@@ -146,6 +149,6 @@ def fold_thread(events: list[Event]) -> Folded:
 
 
 def is_traffic_for(member: str, type: str, sender: str) -> bool:
-    """Whether an entry is worth a member's notice: comings, settings and heartbeats are not."""
+    """Say whether an entry is worth a member's notice: comings, settings and heartbeats are not."""
     worthwhile = type in ("message", "member.left", "coordinator.changed", "room.closed") or type.startswith(_OF_WORK)
     return worthwhile and type not in _QUIET and not same_name(sender, member)

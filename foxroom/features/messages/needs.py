@@ -17,7 +17,7 @@ Needs = dict[tuple[int, int], list[str]]  # reasons, by priority and position
 def owed(
     session: Session, room: Room, member: str, reasons: Iterable[str], most: int, *, oldest: bool = False
 ) -> Needs:
-    """At most `most` for each reason, the most urgent or the `oldest`; -1 for all."""
+    """List what a member owes: at most `most` for each reason, the most urgent or the `oldest`; -1 for all."""
     needs: Needs = defaultdict(list)
     since = owes_since(session, room, member)
     for reason in reasons:
@@ -27,12 +27,12 @@ def owed(
 
 
 def heartbeats(session: Session, room: Room, member: str) -> list[Event]:
-    """The last one of each task or story that the member is working on."""
+    """Return the last heartbeat of each task or story that the member is working on."""
     return session.timeline.at_positions(seq for _, seq in session.states.noticed(room.id, member, CLAIMED, limit=-1))
 
 
 def owes_since(session: Session, room: Room, member: str) -> int:
-    """Leaving a room cancels what was owed."""
+    """Return the clock from which a member's debts count. Leaving a room cancels what was owed."""
     known = membership(session, room, member)
     return known.left_clock if known else -1
 
@@ -45,14 +45,14 @@ def all_needs(session: Session, room: Room, member: str, most: int) -> Needs:
 
 
 def most_pressing(session: Session, needs: Needs, limit: int | None) -> list[tuple[Event, tuple[str, ...]]]:
-    """By priority, then oldest first."""
+    """Order entries by priority, then oldest first."""
     chosen = {seq: (priority, tuple(needs[priority, seq])) for priority, seq in sorted(needs)[:limit]}
     events = sorted(session.timeline.at_positions(chosen), key=lambda event: chosen[event.seq][0])
     return [(event, chosen[event.seq][1]) for event in events]
 
 
 def needs_of(session: Session, event: Event, member: str) -> tuple[str, ...]:
-    """Whether or not the member has read it in this clone."""
+    """Say whether or not the member has read it in this clone."""
     if is_missed_turn(session, event):
         return ()
     debts = tuple(need for need in OWED if session.states.has_notice(event.room, member, need, event.seq))

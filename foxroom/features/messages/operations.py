@@ -20,7 +20,7 @@ _LONGEST_SUBJECT, _LONGEST_STREAM = 500, 128
 
 
 def headers(subject: str | None, priority: int | str | None, kind: str | None, stream: str | None) -> dict[str, object]:
-    """The fields of those that are given."""
+    """Return the fields of the headers that are given."""
     priority = None if priority is None else checked_priority(priority)
     if kind is not None and kind not in KINDS:
         hint = use_one_of(KINDS, kind)
@@ -48,7 +48,7 @@ def send(
     git_user: Callable[[], Actor | None],
     is_quoted: bool = False,
 ) -> Event:
-    """`more` has further fields, such as the `headers`. A text that `is_quoted` mentions nobody."""
+    """Store a message. `more` has further fields, such as the `headers`. A text that `is_quoted` mentions nobody."""
     checked_text(text, "message", room.max_message_chars)
     now, takes_turns = clock.now_ms(), room.mode != OPEN_MODE or sender.muted
     parent = None if reply_to is None else get_event(session, room, reply_to)
@@ -125,7 +125,7 @@ def _pays_a_reply(session: Session, room: Room, sender: Member, parent: Event) -
 def _addressees(
     session: Session, room: Room, sender: Member, to: str | None, parent: Event | None
 ) -> tuple[str | None, list[str]]:
-    """The recipient, and who else it is for before its text is read."""
+    """Return the recipient, and who else it is for before its text is read."""
     if to is None:
         # Only messages make participants of a thread.
         author = find_member(session, room, parent.sender) if parent and parent.type != "message" else None
@@ -149,7 +149,7 @@ def _addressees(
 def _asked(
     session: Session, room: Room, sender: Member, recipient: str | None, mentions: Sequence[str], parent: Event | None
 ) -> list[str]:
-    """Who owes for a flagged message. Named now, so that later members owe nothing."""
+    """List who owes for a flagged message. They are named now, so that later members owe nothing."""
     if room.admits_anyone:
         from foxroom.features.messages.addresses import asked_by_mail
 

@@ -9,7 +9,7 @@ _FENCE = r"\s*+(`{3,}+(?!.*`)|~{3,})"
 
 
 def prose_of(text: str) -> str:
-    """Without fenced blocks and `code`."""
+    """Return a text without fenced blocks and `code`."""
     if "`" not in text and "~~~" not in text:
         return text
     lines, fence = [], None
@@ -23,7 +23,7 @@ def prose_of(text: str) -> str:
 
 
 def _without_spans(paragraph: str) -> str:
-    """A run of backticks opens a span only if one as long follows."""
+    """Remove the code spans of a paragraph. A run of backticks opens a span only if one as long follows."""
     pieces = re.split("(`+)", paragraph)
     last = {piece: place for place, piece in enumerate(pieces) if place % 2}
     kept, opened = [], None

@@ -53,7 +53,10 @@ def mark_all_read(session: Session, room: str, member: str) -> None:
 
 
 def _has_news(session: Session, room: str, member: str, span: Span) -> bool:
-    """What a member wrote is none to them, and would leave a span between any two messages that they read."""
+    """Say whether a span holds news for a member.
+
+    What they wrote is none, or it would leave a span between any two reads.
+    """
     senders = [sender for _, _, sender in session.timeline.headers(room, *span, _MOST_OWN)]
     if len(senders) == _MOST_OWN or not all(same_name(sender, member) for sender in senders):
         return True
@@ -61,7 +64,7 @@ def _has_news(session: Session, room: str, member: str, span: Span) -> bool:
 
 
 def addressed_in(session: Session, room: str, member: str, spans: list[Span], limit: int) -> list[tuple[int, int]]:
-    """The priority and position of what is addressed to a member within the spans, at most `limit` from each."""
+    """Return the priority and position of what is addressed to a member within the spans, at most `limit` from each."""
     noticed = session.states.noticed
     found = {row for span in spans for row in noticed(room, member, UNREAD, span=span, limit=limit)}
     if spans and noticed(room, EVERYONE, UNREAD, span=(spans[0][0], spans[-1][1]), limit=1):
@@ -76,13 +79,16 @@ def is_addressed(session: Session, event: Event, member: str) -> bool:
 
 
 def _hears_all_since(session: Session, room: str, member: str) -> int:
-    """Mail to everyone waits for those who start later."""
+    """Return the clock from which a member hears what is for everyone.
+
+    Mail to everyone waits for those who start later.
+    """
     state = None if Room(room).admits_anyone else session.states.get(room, member_entity(member))
     return int(state["joined_clock"]) if state else -1
 
 
 def count_unread(session: Session, room: str, member: str, besides: Iterable[int] = ()) -> int:
-    """Counts no further than MOST_COUNTED, and only among the latest arrivals."""
+    """Count no further than MOST_COUNTED, and only among the latest arrivals."""
     count, budget, left_out = 0, _MOST_LOOKED_AT, set(besides)
     for span in reversed(unread_spans(session, room, member)):
         headers = session.timeline.headers(room, *span, budget)

@@ -20,7 +20,10 @@ class Inbox(NamedTuple):
 
 
 def inbox(session: Session, room: Room, member: str, limit: int | None, after: Event | None = None) -> Inbox:
-    """`after` is the last that was chosen for an earlier page, which may have left the inbox since."""
+    """Return what needs a member.
+
+    `after` is the last that was chosen for an earlier page, which may have left the inbox since.
+    """
     check_limit(limit)
     needs = all_needs(session, room, member, -1 if limit is None or after else limit + 1)
     if after:

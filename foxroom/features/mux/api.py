@@ -41,7 +41,7 @@ class Mux:
         self._session: str | None = None
 
     def within(self, backend: str | None = None, mux_session: str | None = None) -> Mux:
-        """For the panes of zellij, or of one session."""
+        """Return a client for the panes of zellij, or of one session."""
         mux = Mux(self._project, self._store, self._actor)
         mux._backend, mux._session = backend, mux_session
         return mux
@@ -56,7 +56,7 @@ class Mux:
         return PaneText(found.id, bridge.read(self._store.local, self._me(), found, lines))
 
     def send(self, target: str, text: str) -> str:
-        """Types a header that names you, the text, and Enter. It is stored nowhere."""
+        """Type a header that names you, the text, and Enter. It is stored nowhere."""
         bridge.send(self._store.local, self._me(), found := self._find(target), text)
         return found.id
 
@@ -65,13 +65,13 @@ class Mux:
         return found.id
 
     def keys(self, target: str, *keys: str) -> str:
-        """Named as in tmux: Enter, Escape, C-c."""
+        """Press keys, named as in tmux: Enter, Escape, C-c."""
         pressed = [key_named(key) for key in keys]
         bridge.press_keys(self._store.local, self._me(), found := self._find(target), pressed)
         return found.id
 
     def observe(self, target: str, statement: str | None = None, *, room: str | None = None) -> Entry:
-        """Records a fact about a pane in the room: the `statement`, or else what it runs. Never its text."""
+        """Record a fact about a pane in the room: the `statement`, or else what it runs. Never its text."""
         found = self._find(target)
         its_own = found.binding.room if found.binding.room not in ("", MAIL) else None
         try:
@@ -83,11 +83,11 @@ class Mux:
         return where.send(statement or f"{who} {bridge.state_of(found)}.", kind="status", stream="observations")
 
     def submit_all(self, room: str) -> builtins.list[Pressed]:
-        """Presses Enter for each of a room's agents that has a draft, but for you."""
+        """Press Enter for each of a room's agents that has a draft, but for you."""
         return self._press(room, interrupt=False)
 
     def interrupt_all(self, room: str) -> builtins.list[Pressed]:
-        """Stops the turn of each of a room's agents that is in one, but for you."""
+        """Stop the turn of each of a room's agents that is in one, but for you."""
         return self._press(room, interrupt=True)
 
     def _press(self, room: str, *, interrupt: bool) -> builtins.list[Pressed]:

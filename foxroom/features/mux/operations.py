@@ -39,7 +39,7 @@ def read(local: LocalState, reader: str, target: Target, lines: int) -> list[str
 
 
 def type_text(local: LocalState, reader: str, target: Target, text: str) -> None:
-    """With no Enter, and so on one line."""
+    """Type a text with no Enter, and so on one line."""
     line = one_line(checked_text(text, "text", _LONGEST, may_be_empty=True))
     _act(local, reader, target, lambda: target.terminal.press(line))
 
@@ -54,7 +54,7 @@ def press_keys(local: LocalState, reader: str, target: Target, keys: Sequence[st
 
 
 def send(local: LocalState, reader: str, target: Target, text: str) -> None:
-    """A message is never typed into a shell, a REPL, a draft or a dialog."""
+    """Submit a message to a pane. A message is never typed into a shell, a REPL, a draft or a dialog."""
     here, adapter, program = current_pane(), target.adapter, target.program
     body = one_line(checked_text(text, "message", _LONGEST))
     line = f"[tmux-bridge from={reader} pane={here.id if here else 'none'} reply_to={reader}] {body}"
@@ -83,7 +83,9 @@ def send(local: LocalState, reader: str, target: Target, text: str) -> None:
 
 
 def press_for_all(local: LocalState, room: str, besides: str | None, *, interrupt: bool) -> list[Pressed]:
-    """Enter only on a draft, where it cannot answer a dialog; Escape only where there is something to stop."""
+    """Press a key in several panes: enter only on a draft, where it cannot answer a dialog; Escape only where there is
+    something to stop.
+    """
 
     def press(binding: Binding) -> Pressed:
         try:
@@ -99,7 +101,7 @@ def press_for_all(local: LocalState, room: str, besides: str | None, *, interrup
 
 
 def state_of(target: Target) -> str:
-    """A fact about a pane that holds none of its text."""
+    """Return a fact about a pane that holds none of its text."""
     if (adapter := target.adapter) is None:
         return f"runs {target.program.program if target.program else 'an unknown program'}"
     return f"runs {adapter.name}, whose state is {looking.look(adapter, target.terminal.screen()).state}"
@@ -132,7 +134,9 @@ def _act(local: LocalState, reader: str, target: Target, action: Callable[[], No
 
 
 def _not_delivering(local: LocalState, pane: Binding) -> AbstractContextManager[object]:
-    """So that nothing comes between the loop's paste and its Enter, nor between ours."""
+    """Keep the loop from delivering to a pane, so that nothing comes between the loop's paste and its Enter, nor
+    between ours.
+    """
     member = pane.member or next((one.member for one in all_bindings(local) if one.pane == pane.pane), None)
     return local.lock(DELIVERING, member, wait=True) if member else nullcontext()
 

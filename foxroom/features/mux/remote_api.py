@@ -21,7 +21,10 @@ _CHOSEN = "chosen remotely"  # local state: the panes that no command had bound
 
 class RemotePanes(RoomClient):
     def bind(self, name: str, pane: str, *, backend: str | None, session: str | None, role: str | None) -> Joined:
-        """To a pane of this machine's usual server. Nothing is typed there unless it runs an agent CLI."""
+        """Bind a member to a pane of this machine's usual server.
+
+        Nothing is typed there unless it runs an agent CLI.
+        """
         if backend_of(pane.rpartition(":")[2]) is None or not re.fullmatch(r"[\w%][\w %:@+.-]*", pane):
             raise BadInput("bad_pane", f"{pane!r} is not a pane's id.", "Give one such as %7 or terminal_3.")
         if session is not None and not session.isprintable():
@@ -40,7 +43,7 @@ class RemotePanes(RoomClient):
         return self._as(Room).join(self._member(name), role=role, unbind=True)
 
     def screen(self, name: str, lines: int, *, to_an_onlooker: bool) -> PaneText:
-        """Returns what a member's pane shows. Unlike `Mux.read`, it is no licence to type there."""
+        """Return what a member's pane shows. Unlike `Mux.read`, it is no licence to type there."""
         binding = binding_of(self._store.local, self._room, member := self._member(name))
         sighting = binding and look_at(binding)
         if binding is None or sighting is None or sighting.terminal is None:
@@ -64,7 +67,9 @@ class RemotePanes(RoomClient):
         return PaneText(target.id, target.terminal.scrollback(lines))
 
     def _is_a_persons(self, target: Target) -> bool:
-        """A pane is a person's if one is bound to it in any room, or if it shows a shell, an editor or the like."""
+        """Say whether a pane is a person's: one is bound to it in some room, or it shows a shell, an editor or the
+        like.
+        """
         if target.program is None or (target.program.takes_commands and not target.adapter):
             return True
         sharing = [one for one in all_bindings(self._store.local) if one.pane == target.binding.pane]

@@ -81,7 +81,7 @@ def list_panes(local: LocalState, backend: str | None, session: str | None) -> l
 
 
 def find_target(local: LocalState, name: str, backend: str | None, session: str | None) -> Target:
-    """A member, a pane's label, or a pane's id."""
+    """Find a pane by a member, a pane's label, or a pane's id."""
     known = [one for one in reversed(all_bindings(local)) if one.pane_id or one.endpoint]
     names = (name.removeprefix("@"), in_this_clone(local, name), name.removeprefix("wrapper:"))
     theirs = ([one for one in known if same_name(one.member, wanted)] for wanted in names)
@@ -118,7 +118,7 @@ def _unbound_panes(backend: str | None, session: str | None) -> Iterator[tuple[B
 
 
 def _by_label(local: LocalState, name: str, backend: str | None, session: str | None) -> tuple[Binding, str | None]:
-    """Or by its id."""
+    """Find a pane by its label, or by its id."""
     panes = list(_unbound_panes(backend, session))
     labelled = [pane for pane, label in panes if same_name(label, name) and session in (None, pane.session)]
     if len(labelled) > 1:

@@ -10,7 +10,7 @@ TMUX, ZELLIJ = BACKENDS = ("tmux", "zellij")
 
 
 class Binding(NamedTuple):
-    """With neither a pane nor a wrapper, the member is reached through its agent's hooks alone."""
+    """How a member is reached here. With neither a pane nor a wrapper, that is through its agent's hooks alone."""
 
     room: str
     member: str
@@ -74,7 +74,7 @@ def all_bindings(local: LocalState) -> list[Binding]:
 
 
 def routes(local: LocalState) -> list[Binding]:
-    """The bindings, and one to the mail for each member who has a pane in any room."""
+    """Return the bindings, and one to the mail for each member who has a pane in any room."""
     bindings = all_bindings(local)
     for_mail = [binding._replace(room=MAIL) for binding in bindings]
     return list({_key(binding.room, binding.member): binding for binding in for_mail + bindings}.values())
@@ -91,7 +91,7 @@ def routes_to(local: LocalState, member: str) -> list[Binding]:
 
 
 def bind(local: LocalState, binding: Binding) -> None:
-    """The latest binding comes last."""
+    """Store a binding. The latest binding comes last."""
     others = [other for other in all_bindings(local) if _key(*other[:2]) != _key(*binding[:2])]
     _save(local, [*others, binding])
 

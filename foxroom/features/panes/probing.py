@@ -37,7 +37,7 @@ class Sighting(NamedTuple):
 def binding_to(
     local: LocalState, room: str, target: str | None, type_into: bool, backend: str | None, session: str | None
 ) -> Binding:
-    """A binding to a pane, or to this one, that does not yet name its member."""
+    """Return a binding to a pane, or to this one, that does not yet name its member."""
     check_backend(backend)
     if target is not None:
         found = through_its_wrapper(local, named_pane(target, backend, session))
@@ -56,7 +56,7 @@ def check_backend(backend: str | None) -> None:
 
 
 def binding_here(local: LocalState) -> Binding | None:
-    """To the wrapper or the pane that this process runs in."""
+    """Return a binding to the wrapper or the pane that this process runs in."""
     endpoint = os.environ.get(ENDPOINT_VARIABLE)
     wrapped = (binding for binding in all_bindings(local) if endpoint and binding.endpoint == endpoint)
     if (found := next(wrapped, None)) is None:
@@ -72,7 +72,7 @@ def this_pane() -> Binding | None:
 
 
 def named_pane(target: str, backend: str | None = None, session: str | None = None) -> Binding:
-    """Also takes a canonical id, such as zellij:work:terminal_3."""
+    """Return a binding to the pane that a user names, also by a canonical id such as zellij:work:terminal_3."""
     first, _, rest = target.partition(":")
     if first in BACKENDS and ":" in rest:
         backend, (session, _, target) = first, rest.rpartition(":")
@@ -88,7 +88,7 @@ def named_pane(target: str, backend: str | None = None, session: str | None = No
 
 
 def backend_of(pane_id: str) -> str | None:
-    """Where its spelling tells."""
+    """Name a pane's multiplexer, where the spelling of its id tells."""
     return TMUX if re.fullmatch(r"%\d+", pane_id) else ZELLIJ if re.fullmatch(r"terminal_\d+", pane_id) else None
 
 
@@ -97,7 +97,10 @@ def of_zellij_pane(pane: zellij.ZellijPane) -> Binding:
 
 
 def pane_showing_this() -> Binding | None:
-    """Not one whose variables were only passed on, as to an editor's terminal, nor when output is redirected."""
+    """Return the pane that shows this process.
+
+    Inherited variables, as in an editor's terminal, and redirected output give none.
+    """
     if (pane := this_pane()) is None or (terminal := _outer(pane).terminal) is None:
         return None
     return pane if all(os.isatty(stream) and os.ttyname(stream) == terminal.tty for stream in (0, 1)) else None
@@ -113,7 +116,7 @@ def through_its_wrapper(local: LocalState, pane: Binding) -> Binding:
 
 
 def look_unless_hidden(local: LocalState, binding: Binding) -> Sighting:
-    """As `look_at`, for a command that an agent may run in its sandbox, where every process seems to have ended."""
+    """Do as `look_at`, for a command that an agent may run in its sandbox, where every process seems to have ended."""
     sighting, member = look_at(binding), binding.member
     if sighting.health == DEAD and is_hidden(local, member) and is_running_here(local, member) is not False:
         return Sighting(UNKNOWN, "this sandbox hides its processes")
@@ -121,7 +124,7 @@ def look_unless_hidden(local: LocalState, binding: Binding) -> Sighting:
 
 
 def look_at(binding: Binding) -> Sighting:
-    """By way of its wrapper's socket if it has one, and else of its pane."""
+    """Look at a bound program, by way of its wrapper's socket if it has one, and else of its pane."""
     failure, is_stuck = None, False
     if binding.endpoint and (wrapper := process_called(binding.wrapper)):
         viewer = cache(lambda: _outer(binding).terminal if binding.backend == TMUX else None)

@@ -32,7 +32,7 @@ class Epics(Planner):
     """Get it from `Room.epics`. A step out of order raises `Refused`. To read, the only open epic needs no id."""
 
     def start(self, title: str, *, goal: str | None = None, owner: str | None = None, scopes: Words = ()) -> Epic:
-        """It starts in discovery, with a milestone for chores. By default you own it."""
+        """Start an epic, in discovery and with a milestone for chores. By default you own it."""
 
         def run(session: Session, room: Room, member: Member) -> Epic:
             return epic_of(session, epics.start(session, room, member, title, goal, owner, scopes))
@@ -44,7 +44,10 @@ class Epics(Planner):
     def ask(
         self, epic: str, text: str, *, kind: Annotated[str, one_of(QUESTION_KINDS)] = "product", to: str | None = None
     ) -> Question:
-        """`kind` is product, technical, constraint or success. By default it goes to the epic's owner."""
+        """Ask a question of an epic's intake.
+
+        `kind` is product, technical, constraint or success. By default it goes to the epic's owner.
+        """
         return self._write(
             lambda session, room, by: epics.ask(session, room, by, get_epic(session, room, epic), text, kind, to)
         )
@@ -53,11 +56,11 @@ class Epics(Planner):
         return self._write(lambda session, room, by: epics.answer(session, room, by, question, text))
 
     def finalize(self, epic: str, brief: str) -> Epic:
-        """Ends the intake, once every question has an answer."""
+        """End the intake, once every question has an answer."""
         return self._change(EPIC, epic, partial(epics.finalize, brief=brief), epic_of)
 
     def shape(self, epic: str) -> builtins.list[Proposal]:
-        """Proposes milestones from the scopes and the answers on success."""
+        """Propose milestones from the scopes and the answers on success."""
 
         def run(session: Session, room: Room, member: Member) -> builtins.list[Proposal]:
             epics.shape(session, room, member, get_epic(session, room, epic))
@@ -82,7 +85,7 @@ class Epics(Planner):
         )
 
     def close(self, epic: str, *, notes: str | None = None, force: bool = False) -> Epic:
-        """Once every milestone has passed, or by `force`."""
+        """Close an epic once every milestone has passed, or by `force`."""
         return self._change(EPIC, epic, partial(close_epic, notes=notes, force=force), epic_of)
 
     def reopen(self, epic: str) -> Epic:
@@ -97,7 +100,7 @@ class Epics(Planner):
         return self._about(epic, show)
 
     def list(self, *, everything: bool = False) -> builtins.list[Epic]:
-        """The open ones, oldest first."""
+        """List the open epics, or all, oldest first."""
 
         def find(session: Session, room: Room) -> builtins.list[Epic]:
             session.look_at([one.file for one in list_epics(session, room, everything=True)])
@@ -106,19 +109,19 @@ class Epics(Planner):
         return self._show(find)
 
     def resume(self, epic: str | None = None) -> Resume:
-        """What an agent with no memory needs to carry on, in under 4 KB."""
+        """Return what an agent with no memory needs to carry on, in under 4 KB."""
         return self._surveyed(epic, resume)
 
     def next(self, epic: str | None = None) -> builtins.list[NextAction]:
-        """What to do, the most pressing first, each with its command."""
+        """Return what to do, the most pressing first, each with its command."""
         return self._surveyed(epic, lambda _, survey: next_actions(survey))
 
     def mermaid(self, epic: str | None = None) -> str:
-        """The plan as a flowchart, in a Markdown fence."""
+        """Return the plan as a flowchart, in a Markdown fence."""
         return self._about(epic, mermaid)
 
     def pulse(self) -> builtins.list[EpicPulse]:
-        """The open epics by lane: blocked, intake, review, stale and ready."""
+        """Return the open epics by lane: blocked, intake, review, stale and ready."""
         actor = self._actor_if_any()
         return self._read(lambda session, room: pulse(session, room, actor, clock.now_ms()))
 
@@ -156,6 +159,6 @@ class DeliveryLog(Planner):
         return self._write(run)
 
     def show(self, epic: str | None = None, *, limit: int | None = None) -> list[LogEntry]:
-        """The latest entries, oldest first."""
+        """Return the latest entries, oldest first."""
         check_limit(limit)
         return self._show(lambda session, room: latest_log(session, room.id, get_epic(session, room, epic).id, limit))

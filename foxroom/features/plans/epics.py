@@ -34,7 +34,10 @@ def start(
 
 
 def chores_of(session: Session, room: Room, by: Member, epic: Plan) -> Plan:
-    """An epic whose file was made by hand gets this milestone when it first needs it."""
+    """Return an epic's milestone for chores.
+
+    An epic whose file was made by hand gets this milestone when it first needs it.
+    """
     id = f"{CHORES}{epic.id}"[:64]
     fields = {"title": "Chores", "goal": "Small tasks that belong to no other milestone.", EPIC: epic.id}
     return find_plan(session, room.id, id) or create(session, room, by, MILESTONE, fields, id)
@@ -95,7 +98,7 @@ def require_finalized(session: Session, epic: Plan) -> None:
 
 
 def shape(session: Session, room: Room, by: Member, epic: Plan) -> None:
-    """Each proposal's id comes from its source, so shaping again adds only what is new."""
+    """Propose milestones. Each proposal's id comes from its source, so shaping again adds only what is new."""
     require_finalized(session, epic)
     require_lead(session, room, by, epic.epic, "shape an epic")
     new = (proposal for proposal in _proposals(epic) if session.timeline.get(room.id, proposal.id) is None)
@@ -127,7 +130,7 @@ def append_log(
 
 
 def _proposals(epic: Plan) -> Iterator[Proposal]:
-    """One for each scope, which keeps to the constraints; then one for each thing that counts as success."""
+    """Yield one proposal for each scope, which keeps to the constraints, and one for each thing that counts as success."""
 
     def answers(kind: str) -> dict[str, str]:
         return {one.id: _criterion(one.answer) for one in epic.questions if one.kind == kind and one.answer}
@@ -145,7 +148,7 @@ def _proposals(epic: Plan) -> Iterator[Proposal]:
 
 
 def proposable_texts(goals: Collection[str], scopes: Collection[str], answers: Collection[str]) -> set[str]:
-    """Returns every title, goal and criterion that proposals could be given from these texts of an epic."""
+    """Return every title, goal and criterion that proposals could be given from these texts of an epic."""
     criteria = set(map(_criterion, answers))
     for_scopes = {text for scope in scopes for goal in goals for text in _for_scope(scope, goal)}
     titles = {*map(_for_success, criteria), *(first_line(goal, _LONGEST_PROPOSED_TITLE) for goal in goals)}

@@ -36,7 +36,7 @@ def fold_log_entry(events: list[Event]) -> Folded:
 
 
 def latest_log(session: Session, room: str, epic: str, limit: int | None) -> list[LogEntry]:
-    """Oldest first."""
+    """Return an epic's latest log entries, oldest first."""
     return [LogEntry(**state) for state in session.states.on_shelves(room, [_shelf(epic)], limit)][::-1]
 
 

@@ -32,7 +32,7 @@ _LOOKS = {
 
 
 def mermaid(session: Session, room: Room, epic: Plan) -> str:
-    """In a fence, for pasting. Arrows lead from a task to those that wait for it."""
+    """Draw an epic, in a fence for pasting. Arrows lead from a task to those that wait for it."""
     done, total = progress_of(session, epic)
     lines = [f'epic(["{_label(epic.title)}<br>{_label(f"{epic.phase}, {done} of {total} done")}"])']
     parts = [one for one in milestones_of(session, epic) if not one.is_chores or counts_in(session, one)]
@@ -80,7 +80,7 @@ def _edges(work: list[Task]) -> Iterator[str]:
 
 
 def _label(text: str) -> str:
-    """Any sign could be markup, so each is spelled by its number."""
+    """Escape a node's label. Any sign could be markup, so each is spelled by its number."""
     signs = [c if c.isalnum() or c in " ,.'…" else f"#{ord(c)};" for c in first_line(text, 60)]
     while sum(map(len, signs)) > _LONGEST_LABEL:
         signs[-2:] = ["…"]

@@ -33,7 +33,7 @@ def start(
 
 
 def get_open_milestone(session: Session, room: Room, id: str) -> Plan:
-    """One that still takes work."""
+    """Find a milestone that still takes work."""
     milestone = get_current_plan(session, room, MILESTONE, id)
     require_open_epic(session, milestone.room, milestone.epic)
     if milestone.status == model.PASSED:

@@ -27,7 +27,7 @@ class Planner(RoomClient):
         change: Callable[[Session, Room, Member, Plan], Sequence[Filed] | None],
         show: Callable[[Session, Plan], T],
     ) -> T:
-        """Changes one part, and any that `change` returns. It rewrites their files, and shows the first."""
+        """Change one part, and any that `change` returns. It rewrites their files, and shows the first."""
 
         def run(session: Session, room: Room, member: Member) -> tuple[list[Filed], T]:
             others = change(session, room, member, plan := get_current_plan(session, room, kind, id))
@@ -47,7 +47,7 @@ class Milestones(Planner):
     def start(
         self, epic: str, title: str | None = None, *, proposal: str | None = None, goal: str | None = None
     ) -> Milestone:
-        """In a finalized epic: with a title, or from one of the proposals of `Epics.shape`."""
+        """Start a milestone in a finalized epic: with a title, or from one of the proposals of `Epics.shape`."""
 
         def run(session: Session, room: Room, member: Member) -> Milestone:
             plan = get_epic(session, room, epic)
@@ -57,7 +57,7 @@ class Milestones(Planner):
         return milestone
 
     def criteria(self, id: str, text: Sequence[str] | str, *, remove: bool = False) -> Milestone:
-        """Adds acceptance criteria, or takes them out."""
+        """Add acceptance criteria, or take them out."""
         return self._change(MILESTONE, id, partial(editing.edit_criteria, items=text, remove=remove), milestone_of)
 
     def edit(self, id: str, *, title: str | None = None, goal: str | None = None) -> Milestone:
@@ -66,7 +66,7 @@ class Milestones(Planner):
         )
 
     def review(self, id: str, verdict: Annotated[str, one_of(VERDICTS)], notes: str | None = None) -> Milestone:
-        """The verdict is pass or block."""
+        """Review a milestone. The verdict is pass or block."""
         return self._change(MILESTONE, id, partial(review_milestone, verdict=verdict, notes=notes), milestone_of)
 
     def show(self, id: str) -> Milestone:
@@ -77,7 +77,7 @@ class Milestones(Planner):
         return self._show(show)
 
     def list(self, epic: str | None = None) -> builtins.list[Milestone]:
-        """Those of one epic, or of every open one."""
+        """List the milestones of one epic, or of every open one."""
 
         def find(session: Session, room: Room) -> builtins.list[Milestone]:
             found = epics(session, room) if epic is None else [get_epic(session, room, epic)]

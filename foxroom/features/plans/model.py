@@ -89,7 +89,7 @@ class Plan(NamedTuple):
 
     @property
     def phase(self) -> str:
-        """Its status, with how far an epic's intake is."""
+        """Return its status, with how far an epic's intake is."""
         if self.status != DISCOVERY or not self.questions:
             return self.status
         return INTAKE if self.open_questions else READY_TO_FINALIZE

@@ -71,7 +71,7 @@ _Found = tuple[str, str, str, str, str]  # an action without its priority
 
 
 def next_actions(survey: Survey) -> list[NextAction]:
-    """The most pressing first, and a few of each type."""
+    """List what to do in an epic: the most pressing first, and a few of each type."""
     epic = survey.epic
     if epic.status == model.CLOSED:
         return []
@@ -88,7 +88,7 @@ def next_actions(survey: Survey) -> list[NextAction]:
 
 
 def pulse(session: Session, room: Room, actor: Actor | None, now: int) -> list[EpicPulse]:
-    """The open epics, by lane."""
+    """Return the open epics, by lane."""
     found = []
     for epic in epics(session, room):
         actions = next_actions(survey := survey_of(session, room, epic, actor))
@@ -141,7 +141,7 @@ def _for_work(survey: Survey) -> Iterator[_Found]:
 
 
 def _if_theirs(survey: Survey, work: Task, command: str) -> str:
-    """Anyone but its holder would be refused, and can only look."""
+    """Suggest a command only to the work's holder. Anyone else would be refused, and can only look."""
     holder = work.owner or work.assignee
     return command if holder is None or same_name(holder, survey.asker) else f"task show {work.room} {work.id}"
 

@@ -44,14 +44,14 @@ def get_plan(session: Session, room: Room, kind: str, prefix: str) -> Plan:
 
 
 def get_current_plan(session: Session, room: Room, kind: str, prefix: str) -> Plan:
-    """With any edit that its file has had. A command that acts records that edit."""
+    """Find a plan, with any edit that its file has had. A command that acts records that edit."""
     plan = get_plan(session, room, kind, prefix)
     is_edited = session.look_at([plan.file]) | take_up_draft(session, room.id, plan_entity(plan.id))
     return get_plan(session, room, kind, plan.id) if is_edited else plan
 
 
 def get_epic(session: Session, room: Room, prefix: str | None) -> Plan:
-    """With no id, the only open one."""
+    """Find an epic or, with no id, the only open one."""
     if prefix is not None:
         return get_current_plan(session, room, EPIC, prefix)
     match epics(session, room):
@@ -65,12 +65,12 @@ def get_epic(session: Session, room: Room, prefix: str | None) -> Plan:
 
 
 def epics(session: Session, room: Room, *, everything: bool = False) -> list[Plan]:
-    """Oldest first."""
+    """List a room's epics, oldest first."""
     return list(map(plan_of, session.states.on_shelves(room.id, [EPIC, *([f"closed {EPIC}"] * everything)])))
 
 
 def milestones_of(session: Session, epic: Plan) -> list[Plan]:
-    """Oldest first, and the chores last."""
+    """List an epic's milestones, oldest first, and the chores last."""
     found = map(plan_of, session.states.with_facet(epic.room, facet(EPIC, epic.id)))
     return sorted(found, key=lambda milestone: milestone.is_chores)
 

@@ -17,7 +17,7 @@ from foxroom.store.states import facet
 
 class PlanReplay:
     def __init__(self, events: list[Event]) -> None:
-        """Takes one entity's events in timeline order."""
+        """Take one entity's events in timeline order."""
         kind = next(kind_of(event) for event in events if kind_of(event) in model.SLOTS)
         own = [event for event in events if kind_of(event) == kind]
         arrived, self._superseded = in_force([event for event in own if not is_stand_in(event)], model.CREATED[kind])
@@ -71,7 +71,10 @@ class PlanReplay:
             self._move(event)
 
     def _why_not(self, event: Event, status: str) -> str | None:
-        """A change of status holds if the plan is still as its writer saw it. Closing an epic always holds."""
+        """Say why a change of status has no effect.
+
+        A change of status holds if the plan is still as its writer saw it. Closing an epic always holds.
+        """
         if status == model.CLOSED or "was" not in event.fields or self.record.status in (event.text("was"), status):
             return None
         return f"it is {self.record.status}"

@@ -76,7 +76,7 @@ class _Shears:
         ]
 
     def logged(self, entry: LogEntry, *, in_full: bool) -> LogEntry:
-        """Of an earlier entry, only what was completed still holds."""
+        """Shorten a log entry. Of an earlier entry, only what was completed still holds."""
         lists = {name: self.texts(getattr(entry, name) if in_full or name == "completed" else ()) for name in LISTS}
         notes = self.text(entry.notes) if entry.notes and in_full else None
         at, sender, title = map(self.text, (entry.at, entry.sender, entry.title))
@@ -112,7 +112,7 @@ def _within(cut: _Shears, survey: Survey, log: list[LogEntry], actions: list[Nex
 
 
 def _size(value: object) -> int:
-    """As JSON with the names of its fields, which is longer than the text."""
+    """Measure a summary as JSON with the names of its fields, which is longer than the text."""
     if isinstance(value, tuple | list):
         return 2 + sum(len(name) + 3 for name in getattr(value, "_fields", ())) + sum(_size(item) + 1 for item in value)
     return len(to_json(value).encode())

@@ -33,7 +33,7 @@ def record(
     more: Mapping[str, object] = {},
     id: str | None = None,
 ) -> str:
-    """Returns the event's id. A change of status names the one that it found, so that a lost race shows."""
+    """Return the event's id. A change of status names the one that it found, so that a lost race shows."""
     changed = [name for name in SLOTS[plan.kind] if name in sets]
     fields = {"title": plan.title, **sets, **{name: value for name, value in more.items() if value is not None}}
     fields |= {"changed": changed} if changed else {}

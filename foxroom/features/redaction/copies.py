@@ -23,7 +23,7 @@ _MILESTONE_STARTED = plans.CREATED[plans.MILESTONE]
 
 
 def renewed_by(session: Session, renewal: Event) -> dict[str, Event]:
-    """For each pattern that a reservation renews, the reservation that first held it."""
+    """Return, for each pattern that a reservation renews, the reservation that first held it."""
     if not (clocks := _held_since(renewal)):
         return {}
     after = max(0, min(renewal.clock, *clocks.values())) - 1
@@ -40,7 +40,7 @@ def _held_since(event: Event) -> dict[str, int]:
 
 
 def items_among(event: Event, name: str, texts: Iterable[str]) -> list[str]:
-    """The names, such as `labels.2`, of the items of a list that are among these texts."""
+    """Return the names, such as `labels.2`, of the items of a list that are among these texts."""
     wanted = set(texts) - {REDACTED}
     return [f"{name}.{place}" for place, item in enumerate(event.texts(name)) if item in wanted]
 
@@ -58,13 +58,13 @@ class Copies:
                 self.hidden.setdefault(event.id, []).append(name)
 
     def follow(self, entity: str) -> None:
-        """Adds the copies in an entity's events, and in the milestones and renewals that were made from them."""
+        """Add the copies in an entity's events, and in the milestones and renewals that were made from them."""
         if entity.startswith(COPYING):
             for derived in list(self._made_from(self._look_through(entity))):
                 self._look_through(derived)
 
     def _look_through(self, entity: str) -> list[Event]:
-        """Adds the copies in an entity's events, and returns the events without them."""
+        """Add the copies in an entity's events, and return the events without them."""
         stored = self._session.timeline.fold_input(self._room, entity)
         shown = [self._shown(event) for event in stored]
         for rule in (
@@ -86,7 +86,7 @@ class Copies:
         return scrubbed(event, self.hidden[event.id]) if event.id in self.hidden else event
 
     def _made_from(self, events: list[Event]) -> Iterator[str]:
-        """The milestones that were started from these proposals, and what may have renewed this reservation."""
+        """Yield the milestones that were started from these proposals, and what may have renewed this reservation."""
         timeline = self._session.timeline
         if proposals := {event.id for event in events if event.type == plans.SHAPED}:
             for started in timeline.of_type(self._room, _MILESTONE_STARTED):
@@ -99,7 +99,10 @@ class Copies:
                         yield f"reservation:{later.id}"
 
     def _from_proposal(self, events: list[Event]) -> Found:
-        """A milestone's title, goal and criteria. One whose id does not come from its proposal may have its own."""
+        """Find the copies in a milestone's title, goal and criteria.
+
+        One whose id is not derived from its proposal may have its own.
+        """
         for started in (event for event in events if event.type == _MILESTONE_STARTED):
             if (stored := self._session.timeline.get(self._room, started.ref("proposal") or "")) is None:
                 continue
@@ -122,14 +125,17 @@ class Copies:
 
 
 def _titles(events: list[Event]) -> Found:
-    """Every event of a task or plan repeats its title."""
+    """Find the copies of a title. Every event of a task or plan repeats its title."""
     given = {effects_of(event).get("title") for event in events}
     if REDACTED in given:
         yield from ((event, ["title"]) for event in events if event.text("title") and event.text("title") not in given)
 
 
 def _edited_texts(events: list[Event]) -> Found:
-    """An edit of a long text repeats its other lines. Whoever redacted it has judged the edits that they `saw`."""
+    """Find the copies in edits.
+
+    An edit of a long text repeats its other lines. Whoever redacted it has judged the edits that they `saw`.
+    """
     judging = [event for event in events if event.type == REDACTION and "saw" in event.fields]
     if not judging or (form := form_of(events)) is None:
         return
@@ -148,7 +154,7 @@ def _edited_texts(events: list[Event]) -> Found:
 
 
 def _list_items(events: list[Event]) -> Found:
-    """An edit of a list repeats the items that the list had."""
+    """Find the copies of a list's items. An edit of a list repeats the items that the list had."""
     for name in EDITED_LISTS:
         was = f"{name}_was"
         givers = [event for event in events if event.type != plans.SHAPED]
@@ -160,7 +166,7 @@ def _list_items(events: list[Event]) -> Found:
 
 
 def _in_proposals(events: list[Event]) -> Found:
-    """A proposal is put together from its epic's goal or title, scopes and answers."""
+    """Find the copies in proposals. A proposal is put together from its epic's goal or title, scopes and answers."""
     if not (proposals := [event for event in events if event.type == plans.SHAPED]):
         return
     sets = [effects_of(event) for event in events]
@@ -175,7 +181,7 @@ def _in_proposals(events: list[Event]) -> Found:
 
 
 def _in_releases(events: list[Event]) -> Found:
-    """A reservation's patterns are repeated by its releases and overlaps, and in the line that describes each."""
+    """Find the copies of a reservation's patterns: in its releases and overlaps, and in the line that describes each."""
     held = {glob for event in events if event.type == MADE for glob in event.texts("globs")}
     if REDACTED in held:
         for event in events:

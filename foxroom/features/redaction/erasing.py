@@ -22,7 +22,7 @@ from foxroom.sync.views import updated
 
 
 def erase(session: Session, checkouts: Sequence[Checkout], *, everything: bool) -> None:
-    """Erases from these checkouts, and with `everything` also from the journal and the clone's other state."""
+    """Erase from these checkouts, and with `everything` also from the journal and the clone's other state."""
     ledger = session.ledger
     for checkout in checkouts:
         for problem in erase_uncommitted(session, checkout):
@@ -40,7 +40,7 @@ def erase(session: Session, checkouts: Sequence[Checkout], *, everything: bool) 
 
 
 def erase_uncommitted(session: Session, checkout: Checkout) -> list[str]:
-    """Erases from a checkout's staged and uncommitted files. Returns what to say of those that it had to leave."""
+    """Erase from a checkout's staged and uncommitted files. Return what to say of those that it had to leave."""
     hidden, entities = erasure.all_hidden(session.ledger.index), erasure.hidden_entities(session.ledger.index)
     if not hidden:
         return []
@@ -70,7 +70,7 @@ def erase_uncommitted(session: Session, checkout: Checkout) -> list[str]:
 
 
 def _scrubbed_view(session: Session, path: str, content: bytes, hidden: Hidden) -> bytes:
-    """The file with the present value in each field that a redaction has touched. Hand edits stay."""
+    """Return the file with the present value in each field that a redaction has touched. Hand edits stay."""
     room, document = layout.locate(path)[0], Document.parse(content)
     events = session.timeline.fold_input(room, entity_at(path))
     names = {name.partition(".")[0] for event in events for name in hidden.get((room, event.id), ())}
@@ -83,7 +83,7 @@ def _scrubbed_view(session: Session, path: str, content: bytes, hidden: Hidden) 
 
 
 def _blanked(hidden: Hidden, event: Event) -> bytes | None:
-    """The event's line for the journal, where it must fit in the place of the old one."""
+    """Return the event's line for the journal, where it must fit in the place of the old one."""
     if not (names := hidden.get((event.room, event.id))):
         return None
     line = redactions.scrubbed(event, names).line

@@ -17,7 +17,7 @@ _COPIES_FROM_ANOTHER_ENTITY = ("proposal", "held_since")  # fields of a mileston
 
 
 def hide_copies(session: Session, arrivals: Sequence[Event] | None) -> None:
-    """Hides the copies that no redaction names. With no list of `arrivals`, it looks at all that is redacted."""
+    """Hide the copies that no redaction names. With no list of `arrivals`, it looks at all that is redacted."""
     ledger = session.ledger
     suspects = hidden = erasure.hidden_entities(ledger.index)
     if hidden and arrivals is not None:
@@ -36,7 +36,7 @@ def hide_copies(session: Session, arrivals: Sequence[Event] | None) -> None:
 
 
 def hide_forwards(session: Session) -> None:
-    """Hides the copies of redacted messages that a clone has forwarded before it heard of the redaction."""
+    """Hide the copies of redacted messages that a clone has forwarded before it heard of the redaction."""
     ledger = session.ledger
     while copies := erasure.unhidden_with_link(ledger.index, forward_link("")):
         for room, id in copies:
@@ -44,7 +44,9 @@ def hide_forwards(session: Session) -> None:
 
 
 def erase_if_due(session: Session, found: Sequence[Changes]) -> None:
-    """After a new redaction, and when a file that holds an old one's text has come back, as from a stash."""
+    """Erase redacted text after a new redaction, and when a file that holds an old one's text has come back, as from a
+    stash.
+    """
     index, checkout = session.ledger.index, session.checkout
     made = erasure.progress(index)
     count = erasure.count_redactions(index)
@@ -66,7 +68,10 @@ def erase_if_due(session: Session, found: Sequence[Changes]) -> None:
 
 
 def erase_before_commit(store: Store) -> None:
-    """A reset can make a committed file uncommitted without touching it, so a commit looks at every such file."""
+    """Erase redacted text before a commit.
+
+    A reset can make a committed file uncommitted without touching it, so a commit looks at every such file.
+    """
     if store.run(lambda session: has_redactions(session.ledger.index)):
         from foxroom.features.redaction.erasing import erase_uncommitted
 

@@ -84,7 +84,7 @@ def redact(session: Session, room: Room, member: Member, id: str) -> Redaction:
 
 
 def finish(store: Store, redaction: Redaction) -> Redacted:
-    """Any operation first erases what is redacted. This one also learns whether that worked."""
+    """Erase what was just redacted, as any operation first does, and report whether that worked."""
 
     def is_all_erased(session: Session) -> bool:
         if session.provisional:
@@ -107,21 +107,21 @@ def _forwarded_copies(session: Session, original: Event) -> Iterator[Event]:
 
 
 def _related(session: Session, target: Event) -> list[Event]:
-    """The events of its entity and, for a reservation, those that it renews."""
+    """Return the events of its entity and, for a reservation, those that it renews."""
     entity = session.timeline.entity_of(target)
     events = session.timeline.of_entity(target.room, entity) if entity else [target]
     return [*events, *(first for event in events for first in renewed_by(session, event).values())]
 
 
 def _giver_of_title(target: Event, related: list[Event]) -> Event | None:
-    """The event that gave the title, if the target only repeats it."""
+    """Return the event that gave the title, if the target only repeats it."""
     if (title := target.text("title")) in (None, REDACTED) or "title" in effects_of(target):
         return None
     return next((event for event in related if effects_of(event).get("title") == title), None)
 
 
 def _to_hide(session: Session, target: Event, related: list[Event]) -> dict[str, list[str]]:
-    """The names of the fields and items that hold the target's text or a copy, by event id."""
+    """Return the names of the fields and items that hold the target's text or a copy, by event id."""
     copies = Copies(session, target.room)
     for name in text_fields(target, is_of_known_type=session.timeline.entity_of(target) is not None):
         if name in LISTS and target.texts(name):
@@ -139,7 +139,7 @@ def _to_hide(session: Session, target: Event, related: list[Event]) -> dict[str,
 
 
 def _same_items(target: Event, field: str, related: list[Event]) -> Iterator[tuple[Event, list[str]]]:
-    """The items of a list, wherever the entity has them. Of an edit, only those that it adds or removes."""
+    """Yield the items of a list, wherever the entity has them. Of an edit, take only those that it adds or removes."""
     name = field.removesuffix("_was")
     spellings, items = [name], set(target.texts(name))
     if name in EDITED_LISTS:
@@ -157,7 +157,7 @@ def _lines(event: Event, name: str) -> set[str]:
 def _filed(
     session: Session, by_entity: Mapping[str | None, list[Event]], names: Mapping[str, list[str]]
 ) -> list[Filed]:
-    """The tasks and plans whose files have shown one of the hidden fields."""
+    """Return the tasks and plans whose files have shown one of the hidden fields."""
     records = []
     for entity, events in by_entity.items():
         if entity and any(name.partition(".")[0] in effects_of(event) for event in events for name in names[event.id]):
@@ -166,7 +166,10 @@ def _filed(
 
 
 def _warn_of_other_entries(session: Session, target: Event, related: list[Event], names: list[str]) -> None:
-    """What somebody quoted or rewrote is an entry of its own, and hiding that is for the user to decide."""
+    """Warn of other entries that hold the text.
+
+    What somebody quoted or rewrote is an entry of its own, and hiding that is for the user to decide.
+    """
     fields = {name.partition(".")[0] for name in names}
     texts = {line for name in fields.intersection(PROSE) for line in _lines(target, name)}
     texts.update(item for name in fields.intersection(PROSE_LISTS) for item in target.texts(name))

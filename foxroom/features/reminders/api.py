@@ -37,7 +37,7 @@ class Reminders(Sender):
         milestone: str | None = None,
         allow_secret: bool = False,
     ) -> Reminder:
-        """Sends a request now, and repeats it until it is answered, its count is reached or its work is done."""
+        """Send a request now, and repeats it until it is answered, its count is reached or its work is done."""
         if to.lower() in TO_ALL or (Room(self._room).admits_anyone and same_name(to.removeprefix("@"), OVERSEER)):
             raise BadInput("bad_recipient", "A reminder is for one member.", "Add one for each.")
 
@@ -64,9 +64,9 @@ class Reminders(Sender):
         return self._read(lambda session, room: reminders.get_reminder(session, room, request.id))
 
     def list(self, *, everything: bool = False) -> builtins.list[Reminder]:
-        """Those that still run, oldest first; with `everything`, also those that have stopped."""
+        """List the reminders that still run, oldest first; with `everything`, also those that have stopped."""
         return self._read(lambda session, room: reminders.list_reminders(session, room, everything=everything))
 
     def cancel(self, id: str) -> Reminder:
-        """What its request asks for is still owed."""
+        """Stop a reminder. What its request asks for is still owed."""
         return self._write(lambda session, room, member: reminders.cancel(session, room, member, id))

@@ -36,7 +36,7 @@ class Reminder(NamedTuple):
 
 
 def with_reminder(folded: Folded, request: Event, events: Sequence[Event]) -> Folded:
-    """Takes the thread as folded, with what has been paid taken out."""
+    """Take the thread as folded, with what has been paid taken out."""
     schedule, to = request.fields["remind"], request.text("to")
     every = durations.read_ms(schedule.get("every")) if isinstance(schedule, dict) else None
     if not every or not to or type(most := schedule.get("max_iterations")) is not int:
@@ -77,7 +77,10 @@ def with_reminder(folded: Folded, request: Event, events: Sequence[Event]) -> Fo
 
 
 def _is_paid(notices: Sequence[Notice], request: Event, events: Sequence[Event]) -> bool:
-    """A request that asks for nothing is paid by a reply or an acknowledgement alike."""
+    """Say whether a reminder's request has been dealt with.
+
+    A request that asks for nothing is paid by a reply or an acknowledgement alike.
+    """
     if request.flag("reply_expected") or request.flag("ack_required"):
         return not any(reason in (REPLY, ACK) and event.id == request.id for _, reason, event in notices)
     theirs = (event for event in events if event.id != request.id and same_name(event.sender, request.text("to")))

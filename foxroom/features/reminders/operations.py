@@ -18,7 +18,7 @@ from foxroom.store.session import Session
 
 
 def schedule(room: Room, every: durations.Duration | None, max_iterations: int | None) -> dict[str, object]:
-    """What makes a message a reminder."""
+    """Return the fields that make a message a reminder."""
     period = room.reminder_every if every is None else durations.to_ms(every, "--every")
     times = room.reminder_max_iterations if max_iterations is None else max_iterations
     most = SETTINGS["reminder_max_iterations"].most
@@ -28,7 +28,7 @@ def schedule(room: Room, every: durations.Duration | None, max_iterations: int |
 
 
 def get_reminder(session: Session, room: Room, prefix: str) -> Reminder:
-    """The id of a firing will do too."""
+    """Find a reminder. The id of a firing will do too."""
     if is_id(prefix) and len(found := session.timeline.with_prefix(room.id, prefix, 2)) == 1:
         prefix = found[0].ref("reminder") or prefix
 
@@ -60,7 +60,7 @@ def cancel(session: Session, room: Room, by: Member, id: str) -> Reminder:
 
 
 def fire_due(session: Session, room: Room, now: int) -> list[int]:
-    """Returns when those that go on are due."""
+    """Return when those that go on are due."""
     for state in session.states.on_shelves(room.id, [RUNNING]):
         reminder = _current(session, room, Reminder(**state))
         if reminder.status != ACTIVE:
@@ -94,20 +94,26 @@ def due_at(reminder: Reminder, now: int) -> int:
 
 
 def _is_held(session: Session, room: Room, reminder: Reminder) -> bool:
-    """A firing quotes its request, and so must not get that past the loop guard."""
+    """Say whether the loop guard holds a reminder.
+
+    A firing quotes its request, and so must not get that past the loop guard.
+    """
     request = session.timeline.get(room.id, reminder.id)
     return request is not None and request.flag("paused") and is_paused(session, room)
 
 
 def _has_just_fired(session: Session, reminder: Reminder, now: int) -> bool:
-    """By our clock. Another machine's loop, with its own far ahead, may have fired it again since."""
+    """Say whether a reminder has just fired, by our clock.
+
+    Another machine's loop, with its own far ahead, may have fired it again since.
+    """
     period, thread = durations.read_ms(reminder.every) or 0, thread_entity(reminder.id)
     events = session.timeline.of_entity(reminder.room, thread)
     return any(0 <= now - event.ms < period for event in events if event.type == FIRED)
 
 
 def _fire(session: Session, reminder: Reminder) -> None:
-    """Its id comes from its number, so two machines' loops make one firing."""
+    """Repeat a request. Its id comes from its number, so two machines' loops make one firing."""
     number, id = session.timeline.first_unused(reminder.room, FIRED, reminder.id)
     body = f"reminder {number} of {reminder.max_iterations} from {reminder.sender} to {reminder.to}"
     fields = {"to": reminder.to, "body": body, "iteration": number, **_links(reminder), "thread": reminder.id}
@@ -126,7 +132,7 @@ def _links(reminder: Reminder) -> dict[str, str]:
 
 
 def _current(session: Session, room: Room, reminder: Reminder) -> Reminder:
-    """With what its own thread cannot know."""
+    """Complete a reminder with what its own thread cannot know."""
     why = _why_over(session, room, reminder) if reminder.status == ACTIVE else None
     return reminder._replace(status=CANCELED, next_at=None, reason=why) if why else reminder
 

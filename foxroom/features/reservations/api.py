@@ -25,19 +25,19 @@ class Reservations(RoomClient):
         reason: str | None = None,
         allow_secret: bool = False,
     ) -> Reservation:
-        """Raises `Refused` if someone else holds any of the files. It ends with `task`; by default, your only one."""
+        """Raise `Refused` if someone else holds any of the files. It ends with `task`; by default, your only one."""
         patterns = [self._from_root(glob) for glob in globs]
         return self._allowing(allow_secret)._write(
             partial(operations.reserve, globs=patterns, ttl=ttl, task=task, reason=reason, now=clock.now_ms())
         )
 
     def release(self, *globs_or_ids: str) -> builtins.list[Reservation]:
-        """With none, all of yours. The coordinator and people may release anyone's."""
+        """Release reservations or, with none named, all of yours. The coordinator and people may release anyone's."""
         named = {word: self._from_root(word) for word in globs_or_ids}
         return self._write(partial(operations.release, named=named, now=clock.now_ms()))
 
     def list(self) -> builtins.list[Reservation]:
-        """Those of every room, since the files are the same."""
+        """List the reservations of every room, since the files are the same."""
         return self._read(lambda session, _: reservations(session, clock.now_ms()))
 
     def _from_root(self, glob: str) -> str:

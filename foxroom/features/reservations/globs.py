@@ -29,7 +29,7 @@ _SPECIAL = r"[*?\[{]"
 
 
 def from_root(pattern: str, root: str, folder: str) -> str:
-    """A pattern as typed in `folder`, made relative to the checkout's root."""
+    """Return a pattern as typed in `folder`, made relative to the checkout's root."""
     if not pattern.strip() or len(pattern) > LONGEST_GLOB or not pattern.isprintable():
         raise _bad(f"{pattern[:80]!r} is no pattern of paths.", "Write it like src/retry.py or 'src/**'.")
     absolute = os.path.normpath(os.path.join(os.path.realpath(folder), pattern))
@@ -52,12 +52,12 @@ def from_root(pattern: str, root: str, folder: str) -> str:
 
 
 def literally(path: str) -> str:
-    """The pattern for one path, such as app/[id]/page.tsx."""
+    """Return the pattern for one path, such as app/[id]/page.tsx."""
     return re.sub(_SPECIAL, r"[\g<0>]", path)
 
 
 def as_compared(pattern: str, *, ignores_case: bool) -> str:
-    """Returns one spelling for all that name the same files. A Mac takes both forms of an accented letter as one."""
+    """Return one spelling for all that name the same files. A Mac takes both forms of an accented letter as one."""
     return unicodedata.normalize("NFC", pattern.casefold() if ignores_case else pattern)
 
 
@@ -86,11 +86,11 @@ class Holdings(Generic[T]):
                 shelf[holder.casefold()].append((self._count, parts, value))
 
     def first(self, glob: str, besides: str | None = None) -> T | None:
-        """The value of the earliest pattern that overlaps this one, of any holder but `besides`."""
+        """Return the value of the earliest pattern that overlaps this one, of any holder but `besides`."""
         return self._first(_paths(self._spelled(glob)), besides, _STEPS_FOR_A_PATTERN)
 
     def covering(self, path: str) -> T | None:
-        """The value of the earliest pattern that matches this file."""
+        """Return the value of the earliest pattern that matches this file."""
         return self._first([_parts(literally(self._spelled(path)))], None, _STEPS_FOR_A_FILE)
 
     def _first(self, alternatives: list[Parts], besides: str | None, steps: int) -> T | None:
@@ -143,7 +143,7 @@ def _bad(message: str, hint: str) -> BadInput:
 
 
 def _alternatives(pattern: str) -> list[str] | None:
-    """None if there are too many."""
+    """Expand a pattern's braces. Return None if there are too many alternatives."""
     waiting, done = [pattern], list[str]()
     while waiting:
         text = waiting.pop()
@@ -161,7 +161,7 @@ def _alternatives(pattern: str) -> list[str] | None:
 
 @lru_cache(1024)
 def _paths(glob: str) -> list[Parts]:
-    """One with too many alternatives stands for all below the folder where they start."""
+    """Split a pattern's alternatives into parts. With too many, it stands for all below the folder where they start."""
     alternatives = _alternatives(glob) or [glob.partition("{")[0].rpartition("/")[0] + "/"]
     return list(dict.fromkeys(map(_parts, alternatives)))
 
@@ -184,7 +184,7 @@ def _tokens(name: str) -> Parts:
 
 
 def _meet(one: Parts, other: Parts, star: str, pair_meets: Callable[[str, str], bool]) -> bool:
-    """Whether some sequence fits both, where `star` stands for any run of items."""
+    """Say whether some sequence fits both, where `star` stands for any run of items."""
     if star not in one:
         one, other = other, one
     if star not in one:

@@ -32,7 +32,7 @@ def reserve(
     reason: str | None,
     now: int,
 ) -> Reservation:
-    """To reserve again what you hold renews it."""
+    """Reserve files. To reserve again what you hold renews it."""
     globs = list(dict.fromkeys(globs))
     if not 0 < len(globs) <= MOST_GLOBS:
         raise BadInput(
@@ -59,7 +59,7 @@ def reserve(
 
 
 def release(session: Session, room: Room, member: Member, named: Mapping[str, str], now: int) -> list[Reservation]:
-    """Takes ids and patterns, each with its spelling from the root; none for all of the member's own.
+    """Take ids and patterns, each with its spelling from the root; none for all of the member's own.
 
     Returns each reservation with the patterns that were released.
     """
@@ -82,7 +82,7 @@ def release(session: Session, room: Room, member: Member, named: Mapping[str, st
 
 
 def tell_of_overlaps(session: Session, now: int) -> None:
-    """Every clone that learns of both reservations derives the same entry."""
+    """Post an entry for each overlap. Every clone that learns of both reservations derives the same entry."""
     for winner, loser, globs in overlaps(reservations(session, now)):
         if made := session.timeline.get(loser.room, loser.id):
             body = f"{winner.holder} had reserved files of {in_brief(globs)} before {loser.holder}"
@@ -113,7 +113,9 @@ def _require_free(held: list[Reservation], member: Member, globs: Sequence[str],
 
 
 def _named(held: list[Reservation], word: str, glob: str) -> list[Reservation]:
-    """As it reads from the current folder, else as `status` shows it, else as an id."""
+    """Find the reservations that a word names: as it reads from the current folder, else as `status` shows it, else as
+    an id.
+    """
     for spelling in (glob, word):
         parts = (one._replace(globs=[own for own in one.globs if _is_same(own, spelling, one)]) for one in held)
         if found := [part for part in parts if part.globs]:
@@ -145,7 +147,7 @@ def _release(session: Session, by: Member, reservation: Reservation, globs: list
 
 
 def _task_for(session: Session, room: Room, member: Member, named: str | None) -> str | None:
-    """The one that is named, or else the only one that the member is working on."""
+    """Return the task that is named, or else the only one that the member is working on."""
     if named is None:
         owned = [work.id for work in held_by(session, room, member.id) if work.status == IN_PROGRESS]
         return owned[0] if len(owned) == 1 else None

@@ -30,7 +30,7 @@ class ReservedFile(NamedTuple):
 
 
 def reservations(session: Session, now: int) -> list[Reservation]:
-    """Those of all rooms, in timeline order."""
+    """List the reservations of all rooms, in timeline order."""
     found = []
     for room in session.timeline.rooms():
         for state in session.states.ranked_above(room, HELD, now):
@@ -41,7 +41,10 @@ def reservations(session: Session, now: int) -> list[Reservation]:
 
 
 def holdings(held: list[Reservation], ignores_case: bool) -> Holdings[tuple[Reservation, str]]:
-    """Case is ignored if this file system does so, or that of any holder: to them, both spellings are one file."""
+    """File the reserved patterns for lookup.
+
+    Case is ignored if this file system does so, or that of any holder: to them, both spellings are one file.
+    """
     found = Holdings[tuple[Reservation, str]](ignores_case=ignores_case or any(one.ignores_case for one in held))
     for reservation in held:
         for glob in reservation.globs:
@@ -50,7 +53,7 @@ def holdings(held: list[Reservation], ignores_case: bool) -> Holdings[tuple[Rese
 
 
 def overlaps(held: list[Reservation]) -> list[Overlap]:
-    """Each pattern loses to the first that it overlaps."""
+    """List the overlaps. Each pattern loses to the first that it overlaps."""
     if len({reservation.holder.casefold() for reservation in held}) < 2:
         return []
     earlier = Holdings[int](ignores_case=any(one.ignores_case for one in held))
@@ -66,7 +69,7 @@ def overlaps(held: list[Reservation]) -> list[Overlap]:
 def reserved_by_others(
     held: list[Reservation], names: Collection[str], paths: Iterable[str], ignores_case: bool
 ) -> Iterator[ReservedFile]:
-    """`names` are the committer's."""
+    """Yield the files that someone else has reserved. `names` are the committer's."""
     mine = {name.casefold() for name in names}
     others = holdings([one for one in held if one.holder.casefold() not in mine], ignores_case)
     return (ReservedFile(path, found[0]) for path in paths if (found := others.covering(path)))

@@ -20,17 +20,20 @@ def review(
     *,
     on_warning: Callable[[str], None] = warnings.warn,
 ) -> Review:
-    """What `BASE..HEAD` adds to the rooms; by default, HEAD against the default branch. `path` may be a bare clone."""
+    """Return what `BASE..HEAD` adds to the rooms; by default, HEAD against the default branch.
+
+    `path` may be a bare clone.
+    """
     return reports.review(Store(find_checkout(os.fspath(path), bare=True), RULES, OBSERVER, on_warning), revisions)
 
 
 def review_page(found: Review) -> str:
-    """Markdown that fits one pull-request comment, and in which users' text stays text."""
+    """Return Markdown that fits one pull-request comment, and in which users' text stays text."""
     return pages.review_page(found)
 
 
 def check_review(found: Review) -> None:
-    """Raises if the range alters or deletes timeline lines, or adds invalid ones."""
+    """Raise if the range alters or deletes timeline lines, or adds invalid ones."""
     if found.faults:
         raise FoxroomError(
             "timeline_altered",

@@ -25,7 +25,7 @@ _NAMED_IN_A_FILE = re.compile(rb"(?mi)^(?:parent|milestone|depends.on) *:(.*(?:\
 def touched_part(
     base: Mapping[str, bytes], added: Mapping[str, bytes], new: Iterable[Event], commits: Iterable[Commit]
 ) -> dict[str, bytes]:
-    """The lines and files of `base` about all that the range's files, events and trailers name."""
+    """Return the lines and files of `base` about all that the range's files, events and trailers name."""
     views = [path for path in added if layout.is_view(path)]
     lines = (line for path in views for line in _NAMED_IN_A_FILE.findall(added[path]))
     names = [prefix for commit in commits for prefix in prefixes_named_by(commit)]
@@ -47,7 +47,7 @@ def touched_part(
 
 
 def _imported_as(base: Mapping[str, bytes], names: Sequence[str]) -> list[str]:
-    """The tasks that had one of these ids in another tracker."""
+    """Return the tasks that had one of these ids in another tracker."""
     mark, folded = f'"{IMPORTED}"'.encode(), {name.casefold() for name in names}
     imports = {
         path: b"\n".join(line for line in split_lines(data) if mark in line)

@@ -35,14 +35,14 @@ def timeline_faults(checkout: Checkout, fork: str | None, head: str) -> Iterator
 
 
 def _restored(checkout: Checkout, fork: str | None, path: str, content: bytes) -> set[str]:
-    """Returns the ids of the events whose lines in this content are their first versions."""
+    """Return the ids of the events whose lines in this content are their first versions."""
     firsts = first_versions(committed_lines(checkout, [path], [fork or "HEAD"])).get(path, {})
     lines = {event.line for event in parse_segment(path, content).events}
     return {id for id, first in firsts.items() if first.line in lines}
 
 
 def impostors(added: list[Event], earlier: list[Event], rules: Rules) -> Iterator[str]:
-    """Finds second lines under old ids. No clone would take them, but a reader of the diff might."""
+    """Find second lines under old ids. No clone would take them, but a reader of the diff might."""
     standing = {(event.room, event.id): event for event in earlier}
     redacted = {(event.room, id) for event in (*earlier, *added) for id in rules.hides(event)}
     for event in added:

@@ -74,7 +74,7 @@ def _plan(change: PlanChange) -> Iterator[str]:
 
 
 def _plan_change(entry: Entry, kind: str) -> str:
-    """Its own line names it, so here it is "it"."""
+    """Describe a change of a plan. Its own line names the plan, so here it is "it"."""
     if entry.type.endswith((".added", ".started", ".edited")):
         return _change(entry)
     what = entry.body.replace(f'{kind} {entry.fields.get(kind)} "{entry.fields.get("title")}"', "it", 1)
@@ -82,7 +82,7 @@ def _plan_change(entry: Entry, kind: str) -> str:
 
 
 def _entry(entry: Entry) -> str:
-    """For one that stands alone, with the room and id by which `foxroom read --thread` finds it."""
+    """Describe an entry that stands alone, with the room and id by which `foxroom read --thread` finds it."""
     if entry.type == "message":
         line = _message(entry)
     else:
@@ -117,7 +117,7 @@ def _thread(thread: Thread) -> Iterator[str]:
 
 
 def _shortened(lines: list[str]) -> list[str]:
-    """The start and the end, where the conclusion is."""
+    """Keep the start and the end, where the conclusion is."""
     if len(lines) <= 2 or (len(lines) <= _MOST_LINES_OF_ONE and _size(lines) <= _LONGEST_ONE):
         return lines
     kept = min(_MOST_LINES_OF_ONE, len(lines) - 1) // 2
@@ -127,7 +127,7 @@ def _shortened(lines: list[str]) -> list[str]:
 
 
 def _size(lines: list[str]) -> int:
-    """A host may count an emoji as two characters."""
+    """Measure a page. A host may count an emoji as two characters."""
     return sum(len(line.encode("utf-16-le")) // 2 + 1 for line in lines)
 
 

@@ -122,7 +122,7 @@ def review(store: Store, revisions: str | None) -> Review:
 
 
 def _ends(checkout: Checkout, revisions: str | None) -> tuple[str, str, str]:
-    """The base, the head, and the commit where they part."""
+    """Return the base, the head, and the commit where they part."""
     defaults = list(refs.default_branch(checkout))
     base_name, is_range, head_name = (revisions or "").replace("...", "..").partition("..")
     if not is_range and not any(ref.endswith(f"/{base_name}") for ref in defaults):  # a branch to review, or nothing

@@ -33,7 +33,7 @@ class Why(NamedTuple):
 
 
 def why(store: Store, target: str, folder: str) -> Why:
-    """`target` is FILE:LINE, relative to `folder`, or a commit."""
+    """Trace code to its reasons. `target` is FILE:LINE, relative to `folder`, or a commit."""
     checkout = store.checkout
     commit = log(checkout, [_commit_of(checkout, target, folder)], "-1")[0]
     if commit.id in trees.shallow_ends(checkout):  # blame gives it every older line
@@ -86,7 +86,7 @@ def _commit_of(checkout: Checkout, target: str, folder: str) -> str:
 
 
 def _change_around(checkout: Checkout, commit: str) -> tuple[str | None, str]:
-    """The ends of the pull request or open branch that the commit is part of, else of the commit alone."""
+    """Return the ends of the pull request or open branch that the commit is part of, else of the commit alone."""
     tips = list(refs.default_branch(checkout).values())
     landed_on = next((tip for tip in tips if trees.is_ancestor(checkout, commit, tip)), None)
     if tips and landed_on is None:
@@ -97,7 +97,7 @@ def _change_around(checkout: Checkout, commit: str) -> tuple[str | None, str]:
 
 
 def _tasks_nearby(session: Session, commits: list[Commit], events: list[Event]) -> list[Task]:
-    """Those that the rest of the change names, else those that it works on, else those that it talks about."""
+    """Return the tasks that the rest of the change names, else those that it works on, else those that it talks about."""
     if named := {(task.room, task.id): task for commit in commits for task in tasks_named_by(session, commit)}:
         return list(named.values())
     worked_on = [event for event in events if _is_work_on(event)]

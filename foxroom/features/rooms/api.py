@@ -102,7 +102,7 @@ class Room(Talk):
         return self._as(Shifts)
 
     def reservations(self, folder: str | None = None) -> Reservations:
-        """Patterns are relative to `folder`; by default, to the checkout's root."""
+        """Return the client for reservations. Patterns are relative to `folder`; by default, to the checkout's root."""
         from foxroom.features.reservations.api import Reservations
 
         reservations = self._as(Reservations)
@@ -118,25 +118,28 @@ class Room(Talk):
         return self._store.run(lambda session: room_info(session, self._room))
 
     def status(self, *, only: Words = (), verbose: bool = False) -> Status:
-        """`only` takes ack, reply, interview, assigned, blocked, stale and conflict. `verbose` lists more of each."""
+        """Return the room at a glance.
+
+        `only` takes ack, reply, interview, assigned, blocked, stale and conflict. `verbose` lists more of each.
+        """
         from foxroom.features.status.report import status
 
         return status(self._store, self._read(lambda _, room: room.id), only, verbose)
 
     def cadence(self, *, with_tools: bool = False) -> Cadence:
-        """A self-contained prompt for your next scheduled check. `with_tools` names MCP tools, not commands."""
+        """Return a self-contained prompt for your next scheduled check. `with_tools` names MCP tools, not commands."""
         from foxroom.features.status.cadence_report import cadence
 
         return self._read_as_member(lambda *whose: cadence(*whose, with_tools=with_tools))
 
     def search(self, query: str, *, limit: int | None = DEFAULT_LIMIT) -> list[Entry]:
-        """The entries that have all the words, newest first."""
+        """Return the entries that have all the words, newest first."""
         from foxroom.features.search.report import search
 
         return search(self._store, query, self._room, limit)
 
     def minutes(self, *, since: Duration | None = None) -> Minutes:
-        """Decisions, to-dos, results, and who owes what."""
+        """Return the room's decisions, to-dos, results, and who owes what."""
         from foxroom.core.durations import to_ms
         from foxroom.features.status.minutes_report import minutes
 
@@ -144,13 +147,13 @@ class Room(Talk):
         return self._read(lambda session, room: minutes(session, room, start))
 
     def entries(self) -> Iterator[Entry]:
-        """The whole timeline, read a page at a time. Marks nothing read."""
+        """Yield the whole timeline, read a page at a time. It marks nothing read."""
         from foxroom.features.status.export_report import all_entries
 
         return all_entries(self._store, self._read(lambda _, room: room.id))
 
     def export(self, format: str = "markdown") -> Iterator[str]:
-        """The lines of the whole timeline, as markdown or jsonl."""
+        """Yield the lines of the whole timeline, as markdown or jsonl."""
         from foxroom.features.status.export_report import export
 
         return export(self._store, self._read(lambda _, room: room.id), format)
@@ -173,7 +176,7 @@ class Room(Talk):
         unbind: bool = False,
         allow_secret: bool = False,
     ) -> Joined:
-        """Joins as `name`, or as whoever is acting, and creates the room if it is missing.
+        """Join as `name`, or as whoever is acting, and create the room if it is missing.
 
         A `pane` of tmux or another `backend`, or the `current_pane`, replaces the member's binding. `type_into`
         lets the loop type into the process that runs there now.
@@ -198,7 +201,7 @@ class Room(Talk):
         mux_session: str | None = None,
         type_into: bool = False,
     ) -> Joined:
-        """Moves a member's binding to a `pane`, or to the current one, and changes nothing else."""
+        """Move a member's binding to a `pane`, or to the current one, and change nothing else."""
         member = self._read(lambda session, room: get_member(session, room, name))
         return self.join(
             member.id,
@@ -210,11 +213,11 @@ class Room(Talk):
         )
 
     def leave(self, name: str | None = None) -> Left:
-        """Releases the member's tasks and reservations, and cancels their debts and reminders."""
+        """Release the member's tasks and reservations, and cancels their debts and reminders."""
         return self._roster.leave(name)
 
     def kick(self, name: str, *, reason: str | None = None, allow_secret: bool = False) -> Left:
-        """The coordinator removes a member, with all that `leave` does."""
+        """Remove a member, as the coordinator, with all that `leave` does."""
         return self._roster._allowing(allow_secret).kick(name, reason)
 
     def patch(
@@ -225,27 +228,30 @@ class Room(Talk):
         allow_secret: bool = False,
         **settings: object,
     ) -> RoomInfo:
-        """For the coordinator. It takes any of the `SETTINGS` by name. `members` replaces everyone else."""
+        """Change the room, as the coordinator.
+
+        It takes any of the `SETTINGS` by name. `members` replaces everyone else.
+        """
         self._roster._allowing(allow_secret).patch(settings, members, roles or {})
         return self.info()
 
     def set_coordinator(self, name: str, *, force: bool = False) -> RoomInfo:
-        """The coordinator hands the role on. A person may `force` it, and anyone may fill a vacancy."""
+        """Hand the coordinator's role on. A person may `force` it, and anyone may fill a vacancy."""
         from foxroom.features.rooms.operations import set_coordinator
 
         self._write(lambda session, room, member: set_coordinator(session, room, member, name, force))
         return self.info()
 
     def close(self) -> RoomInfo:
-        """For the coordinator. A closed room can be read, and takes no writes."""
+        """Close the room, as the coordinator. A closed room can be read, and takes no writes."""
         return self._set_closed(True)
 
     def reopen(self) -> RoomInfo:
-        """For the coordinator, or a person."""
+        """Reopen the room, as the coordinator or a person."""
         return self._set_closed(False)
 
     def notify_idle(self, name: str) -> Entry:
-        """Has you mentioned once, when that member's turn ends. Returns the mention if that is at once."""
+        """Ask to be mentioned once, when that member's turn ends. Return the mention if that is at once."""
         from foxroom.features.waiting.idle_watches import watch
 
         def run(session: Session, room: model.Room, member: model.Member) -> Entry:

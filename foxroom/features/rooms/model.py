@@ -95,7 +95,7 @@ class Membership(NamedTuple):
 
 
 def is_muted(room: Room, member: Member) -> bool:
-    """One clone may mute an agent whom another makes the coordinator."""
+    """Say whether a member is muted. A coordinator never is, though another clone may have muted them."""
     return member.muted and member.kind != PERSON and not same_name(room.coordinator, member.id)
 
 

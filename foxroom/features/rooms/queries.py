@@ -40,7 +40,7 @@ def get_room(session: Session, name: str) -> Room:
 
 
 def implied_room(session: Session, id: str | None) -> str:
-    """The room that is meant when none is named: that of an id, FOXROOM_ROOM, or the only one."""
+    """Return the room that is meant when none is named: that of an id, FOXROOM_ROOM, or the only one."""
     rooms, preferred = session.timeline.rooms(), os.environ.get("FOXROOM_ROOM")
     holding = [room for room in rooms if id and _holds(session, room, id)]
     if preferred and (preferred in holding or len(holding) != 1):
@@ -60,14 +60,17 @@ def implied_room(session: Session, id: str | None) -> str:
 
 
 def _holds(session: Session, room: str, prefix: str) -> bool:
-    """What was made by hand has its file's name for an id, and no entry does. Nor does any have an imported id."""
+    """Say whether a room has this id.
+
+    What was made by hand has its file's name for an id, and no entry does. Nor does any have an imported id.
+    """
     named = (session.states.with_prefix(room, f"{family}:{prefix}", 1) for family in ("task", "plan"))
     imported = session.states.with_facet(room, f"old id:{prefix.casefold()}") if is_utf8(prefix) else []
     return bool(imported) or (is_id(prefix) and bool(session.timeline.with_prefix(room, prefix, 1) or any(named)))
 
 
 def members(session: Session, room: Room) -> list[Member]:
-    """In the order in which they first joined."""
+    """List a room's members, in the order in which they first joined."""
     return [Member(**state["member"]) for state in session.states.on_shelves(room.id, [PRESENT])]
 
 
@@ -89,7 +92,10 @@ def find_member(session: Session, room: Room, name: str) -> Member | None:
 
 
 def answers_to(session: Session, member: Member, name: str) -> bool:
-    """A person answers to their git name, and an agent to the start of its session's id."""
+    """Say whether a member goes by a name.
+
+    A person answers to their git name, and an agent to the start of its session's id.
+    """
     if same_name(member.name, name):
         return True
     if member.id.startswith(f"{name}-") and member.id == in_this_clone(session.local, name):
@@ -99,7 +105,7 @@ def answers_to(session: Session, member: Member, name: str) -> bool:
 
 
 def session_of(session: Session, member: Member) -> str | None:
-    """The one given on joining, else that of the agent CLI that joined under this name in this clone."""
+    """Return a member's session: the one given on joining, else that of the agent CLI that joined under this name here."""
     joined_from = [seat["session"] for seat in seats(session.local) if same_name(seat["member"], member.id)]
     return member.session or next(filter(None, reversed(joined_from)), None)
 
@@ -110,7 +116,7 @@ def is_person(session: Session, room: Room, name: str) -> bool:
 
 
 def get_member(session: Session, room: Room, name: str) -> Member:
-    """Also takes `@name` and `@coordinator`."""
+    """Find a member by name, also by `@name` or `@coordinator`."""
     if same_name(name, "@coordinator") and room.coordinator is None:
         raise NotFound(
             "unknown_member", f"{room.id} has no coordinator.", f"Name one: foxroom coordinator set {room.id} NAME"
@@ -125,7 +131,7 @@ def get_member(session: Session, room: Room, name: str) -> Member:
 
 
 def get_writer(session: Session, room: Room, name: str) -> Member:
-    """A member who can answer."""
+    """Return a member who can answer."""
     if (member := get_member(session, room, name)).read_only:
         raise Refused("read_only", f"{member.id} is read-only, and cannot answer.", "Name another member.")
     return member
@@ -141,14 +147,17 @@ def _events(session: Session, room: str | None, prefix: str) -> list[tuple[str, 
 
 
 def the_one(find: Finder[T], prefix: str, what: str, listing: str) -> T:
-    """The thing whose id is, or alone starts with, the prefix."""
+    """Return the thing whose id is, or alone starts with, the prefix."""
     if candidates := find(prefix):
         return unambiguous(candidates, prefix, what)
     raise no_such_id(find, prefix, what, listing)
 
 
 def no_such_id(find: Finder[T], prefix: str, what: str, listing: str) -> NotFound:
-    """It looks for what was meant with hundreds of queries, so make it only for someone to read."""
+    """Make the error for an unknown id.
+
+    It looks for what was meant with hundreds of queries, so make it only for a reader.
+    """
     return NotFound("unknown_id", f"No {what} has the id {prefix!r}.", f"{_near(find, prefix)}Look it up: " + listing)
 
 
@@ -172,7 +181,10 @@ def coordinates(room: Room, member: Member) -> bool:
 
 
 def oversees(room: Room, member: Member) -> bool:
-    """A person counts beside the coordinator, so that a dead agent never locks a room."""
+    """Say whether a member may direct the room.
+
+    A person counts beside the coordinator, so that a dead agent never locks a room.
+    """
     return member.kind == PERSON or coordinates(room, member)
 
 
@@ -183,7 +195,7 @@ def require_coordinator(room: Room, member: Member, to_do: str) -> None:
 
 
 def ask_the_coordinator(room: Room) -> str:
-    """The hint for what only they may do."""
+    """Return the hint for what only the coordinator may do."""
     if room.coordinator is None:
         return f"Name a coordinator: foxroom coordinator set {room.id} NAME"
     return "Ask: " + suggest("send", room.id, "TEXT", to="@coordinator")

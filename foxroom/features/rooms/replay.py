@@ -58,7 +58,9 @@ def fold_member(events: list[Event]) -> Folded:
 
 
 def _details(event: Event) -> dict[str, Any]:
-    """Only what the event says: a clone that has not heard of a member joins them with no details."""
+    """Return a member's details, but only what the event says: a clone that has not heard of a member joins them with
+    no details.
+    """
     said: dict[str, Any] = {key: event.text(key) for key in ("role", "name", "session") if key in event.fields}
     if event.text("notify") in NOTIFY:
         said["notify"] = event.text("notify")

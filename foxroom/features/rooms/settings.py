@@ -55,18 +55,18 @@ SETTINGS = {
 
 
 def checked_settings(given: Mapping[str, object]) -> dict[str, Any]:
-    """As an event spells them. None leaves a setting as it is."""
+    """Check settings, and return them as an event spells them. None leaves a setting as it is."""
     return {name: _checked(name, value) for name, value in given.items() if value is not None}
 
 
 def settings_in(event: Event) -> dict[str, Any]:
-    """As `Room` holds them, less those that make no sense."""
+    """Return an event's settings as `Room` holds them, less those that make no sense."""
     found = {name: _read(SETTINGS[name], value) for name, value in event.fields.items() if name in SETTINGS}
     return {name: value for name, value in found.items() if value is not None}
 
 
 def settings_of(room: Room) -> dict[str, Any]:
-    """As an event spells them."""
+    """Return a room's settings as an event spells them."""
     return {
         name: durations.spelled(getattr(room, name)) if setting.kind == DURATION else getattr(room, name)
         for name, setting in SETTINGS.items()

@@ -36,7 +36,10 @@ class SearchIndex:
             index.copy_if_readable(path, self._db)
 
     def position(self, source: str, end: int) -> int:
-        """The last that it has. Raises `StaleIndex` if it was filled from another `source`, or from past its `end`."""
+        """Return the last position that it has.
+
+        Raise `StaleIndex` if it was filled from another `source`, or past its `end`.
+        """
         if not self._db.execute("SELECT 1 FROM sqlite_master").fetchone():
             self._db.execute("BEGIN")
             self._db.execute("CREATE TABLE progress (source, position)")
@@ -51,7 +54,7 @@ class SearchIndex:
         return int(known[0])
 
     def add(self, texts: Iterable[tuple[int, str, str]], position: int) -> None:
-        """Takes positions, rooms and texts."""
+        """Take positions, rooms and texts."""
         rows = [(seq, _spaced(text), _word_for(room)) for seq, room, text in texts if text]
         self._db.execute("BEGIN")
         for table in _TABLES:
@@ -60,7 +63,7 @@ class SearchIndex:
         self._db.execute("COMMIT")
 
     def find(self, phrases: Sequence[tuple[str, bool]], room: str | None, limit: int) -> list[int]:
-        """The latest positions that have every phrase. Each says whether its last word may be only begun."""
+        """Return the latest positions that have every phrase. Each says whether its last word may be only begun."""
         quoted = (f'text : "{_spaced(text).replace(chr(34), " ")}"{" *" * begun}' for text, begun in phrases)
         query = " AND ".join([*quoted, *([f"room : {_word_for(room)}"] if room else [])])
         table = "spellings" if any(begun for _, begun in phrases) else "stems"
@@ -72,7 +75,10 @@ class SearchIndex:
 
 
 def lock(state_folder: str, warn: Callable[[str], None]) -> Lock:
-    """Searches take turns, since any of them may fill the file or replace it. A sandbox can only read this lock."""
+    """Return the lock of the search index.
+
+    Searches take turns, since any of them may fill the file or replace it. A sandbox can only read this lock.
+    """
     return Lock(state_folder, warn, layout.SEARCH_LOCK)
 
 
@@ -81,7 +87,10 @@ def has_words(text: str) -> bool:
 
 
 def delete(state_folder: str) -> None:
-    """It takes no lock: a search under way holds that while it waits for the store's. Such a search keeps its file."""
+    """Delete the search index.
+
+    It takes no lock: a search under way holds that while it waits for the store's. Such a search keeps its file.
+    """
     index.delete(f"{state_folder}/{layout.SEARCH_INDEX}")
 
 

@@ -29,7 +29,10 @@ _LONGEST_QUERY = 1000
 
 
 def search(store: Store, query: str, room: str | None, limit: int | None) -> list[Entry]:
-    """Newest first. Every word must be there, and "words in quotes" together. Nothing else in a query is syntax."""
+    """Find entries, newest first.
+
+    Every word must be there, and "words in quotes" together. Nothing else in a query is syntax.
+    """
     check_limit(limit)
     if not query.strip() or len(query) > _LONGEST_QUERY or not is_utf8(query):
         raise BadInput(
@@ -52,7 +55,10 @@ def search(store: Store, query: str, room: str | None, limit: int | None) -> lis
 
 
 def text_of(event: Event) -> str:
-    """What someone wrote in it. Every event of a task repeats its title, which counts only where it was given."""
+    """Return what someone wrote in an event.
+
+    Every event of a task repeats its title, which counts only where it was given.
+    """
     if event.type == "message":
         texts = [event.text("subject"), event.text("body")]
     else:
@@ -92,7 +98,10 @@ def _fill_and_find(store: Store, index: SearchIndex, phrases: list[str], room: s
 
 
 def _source(session: Session) -> tuple[str, int]:
-    """A redaction makes it another source, so that the file which has the hidden words is replaced."""
+    """Identify what the search index is filled from.
+
+    A redaction makes it another source, so that the file which has the hidden words is replaced.
+    """
     journal = session.ledger.journal
     return f"{journal.id} {len(all_redactions(session.ledger.index))}", journal.end
 
@@ -102,7 +111,10 @@ def _arrivals(session: Session, after: int) -> list[Event]:
 
 
 def _with_signs(store: Store, phrases: list[str], room: str | None, limit: int) -> list[int]:
-    """A query such as -> has no word to look up, so the lines are read, in each way that JSON may spell it."""
+    """Search the lines themselves.
+
+    A query such as -> has no word to look up, so the lines are read, in each way that JSON may spell it.
+    """
     longest, found = max(phrases, key=len), set[int]()
     escaped = json.dumps(longest)
     for_html = re.sub("[<>&]", lambda sign: f"\\u{ord(sign[0]):04x}", escaped)

@@ -33,7 +33,7 @@ _PROGRAM = "foxroom.program"  # in git's config, for an agent whose PATH lacks i
 
 
 def set_up(store: Store, cli: str, *, mcp: bool, remove: bool, dry_run: bool) -> list[FileChange]:
-    """A file that cannot be read stops it before any is changed."""
+    """Set up agent CLIs. A file that cannot be read stops it before any is changed."""
     known, kind = additions_for(cli), MCP if mcp else HOOKS
     if kind not in known:
         step = "Register this command in its settings: foxroom mcp" if mcp else f"It needs none: foxroom up {cli}"
@@ -58,14 +58,17 @@ def set_up(store: Store, cli: str, *, mcp: bool, remove: bool, dry_run: bool) ->
 
 
 def set_up_privately(store: Store, checkout: Checkout, cli: str) -> None:
-    """For an agent that is about to start there. It gets the MCP server too, if the user has asked for that."""
+    """Set up a checkout for an agent that is about to start there.
+
+    It gets the MCP server too, if the user has asked.
+    """
     for kind, addition in additions_for(cli).items():
         if kind == HOOKS or store.local.get(_SET_UP[kind]).get(cli):
             _add_privately(store, checkout, addition)
 
 
 def follow_set_up(store: Store) -> None:
-    """For a worktree that was added after `foxroom setup`."""
+    """Set up a worktree that was added after `foxroom setup`."""
     for kind, key in _SET_UP.items():
         for cli, is_on in store.local.get(key).items():
             if is_on and store.is_writable():
@@ -73,7 +76,7 @@ def follow_set_up(store: Store) -> None:
 
 
 def displaced_rules(checkout: Checkout, cli: str) -> str | None:
-    """Returns the rules file that the agent stops reading once it has its own, unless one is a link to the other."""
+    """Return the rules file that the agent stops reading once it has its own, unless one is a link to the other."""
     hooks = adapter_for(cli).hooks
     if hooks is None or hooks.rules_displace is None:
         return None
@@ -82,7 +85,7 @@ def displaced_rules(checkout: Checkout, cli: str) -> str | None:
 
 
 def _add_privately(store: Store, checkout: Checkout, addition: Addition) -> None:
-    """Without it the agent is still typed to, so nothing here is fatal."""
+    """Add our settings to one checkout. Without it the agent is still typed to, so nothing here is fatal."""
     skipped: list[FileChange] = []
     hooks = adapter_for(addition.cli).hooks
     from_main = addition.kind == HOOKS and hooks and hooks.from_main_checkout
@@ -132,7 +135,7 @@ def _private(checkout: Checkout, addition: Addition, skipped: list[FileChange]) 
 def _removals(
     store: Store, checkout: Checkout, additions: Sequence[Addition], skipped: list[FileChange]
 ) -> Iterator[Edit]:
-    """What git tracks in another checkout is left to the merge."""
+    """Yield the edits that take our settings out. What git tracks in another checkout is left to the merge."""
     first, originals, edits = additions[0], store.local.get(_ORIGINALS), {}
     for name in dict.fromkeys(name for addition in additions for name in addition.files):
         if path := path_if_inside(checkout, name):
@@ -171,7 +174,7 @@ def _added(path: str, addition: Addition) -> Edit:
 
 
 def _in_the_projects_style(checkout: Checkout, edit: Edit) -> Edit:
-    """Indents a new JSON file as package.json is, since one formatter is likely to check both."""
+    """Indent a new JSON file as package.json is, since one formatter is likely to check both."""
     example = os.path.join(checkout.root, "package.json")
     if edit.old is None and edit.new and edit.path.endswith(".json") and os.path.isfile(example):
         return edit._replace(new=json_text.indented_like(edit.new, read(example) or ""))
@@ -195,7 +198,7 @@ def _without(additions: Sequence[Addition], text: str) -> str:
 
 
 def _apply(store: Store, cli: str, edits: list[Edit], copies: list[Edit]) -> None:
-    """`copies` are for checkouts where they are not to be committed."""
+    """Write the edits. `copies` are for checkouts where they are not to be committed."""
     make_state_folder(store.folder)
     originals, additions = store.local.get(_ORIGINALS), additions_for(cli).values()
     for path, old, new, _ in (edit for edit in edits + copies if edit.old != edit.new):
@@ -223,7 +226,7 @@ def _bare(text: str, cli: str) -> str:
 
 
 def _point_to_program(store: Store) -> None:
-    """To the script and not to Python, since uninstalling takes the script away."""
+    """Point the hooks to the script and not to Python, since uninstalling takes the script away."""
     places = [(name, addition.is_in) for addition in _all_additions() for name in addition.files]
     folders = (os.path.dirname(os.path.abspath(sys.argv[0])), sysconfig.get_path("scripts"), *os.get_exec_path())
     program = shutil.which("foxroom", path=os.pathsep.join(folders))

@@ -49,7 +49,10 @@ def path_in(checkout: Checkout, name: str) -> str:
 
 
 def path_if_inside(checkout: Checkout, name: str) -> str | None:
-    """One file is often a link to another, such as CLAUDE.md to AGENTS.md. None may lead out of the checkout."""
+    """Resolve a path within the checkout.
+
+    One file is often a link to another, such as CLAUDE.md to AGENTS.md. None may lead out of the checkout.
+    """
     path = os.path.realpath(os.path.join(checkout.root, name))
     return (
         path

@@ -41,7 +41,10 @@ def unignoring(checkout: Checkout, names: Sequence[str]) -> Iterator[Edit]:
 
 
 def exclude_private(store: Store, addition: Addition, name: str) -> None:
-    """The lines stay for as long as there is such a file, since its agent may have put its own settings there."""
+    """Hide private settings from git.
+
+    The lines stay for as long as there is such a file, since its agent may have put its own settings there.
+    """
     checkouts = store.checkouts()
     if any(holds(checkout, name, addition.is_in) for checkout in checkouts):
         _exclude(store, name, _EXCLUDE_NOTE, wanted=True)
@@ -50,7 +53,7 @@ def exclude_private(store: Store, addition: Addition, name: str) -> None:
 
 
 def exclude_copies(store: Store, addition: Addition, *, has_made_one: bool) -> None:
-    """For a file at the top of a checkout, where no `.gitignore` of ours can be."""
+    """Hide a file at the top of a checkout from git. No `.gitignore` of ours can be there."""
     name = addition.settings
     untracked = [one for one in store.checkouts() if holds(one, name, addition.is_in) and not is_tracked(one, name)]
     if not untracked:
@@ -63,7 +66,7 @@ def exclude_copies(store: Store, addition: Addition, *, has_made_one: bool) -> N
 
 
 def _refuse_to_hide_the_users(checkout: Checkout, addition: Addition) -> None:
-    """A pull overwrites an ignored file without a word."""
+    """Refuse to ignore a file of the user's. A pull overwrites an ignored file without a word."""
     name = addition.settings
     for other in checkout.siblings():
         if (
@@ -76,7 +79,7 @@ def _refuse_to_hide_the_users(checkout: Checkout, addition: Addition) -> None:
 
 
 def _exclude(store: Store, name: str, note: str, *, wanted: bool) -> bool:
-    """Returns whether it changed anything."""
+    """Return whether it changed anything."""
     path, lines = f"{store.checkout.common_dir}/info/exclude", f"\n{note}/{name}\n"
     text = changed = read(path) or ""
     if not wanted:
@@ -97,7 +100,7 @@ def _ignore_file(checkout: Checkout, name: str) -> str | None:
 
 
 def _listed(path: str | None) -> list[str]:
-    """Nothing, unless the file is ours."""
+    """Return the lines of an ignore file, or nothing unless the file is ours."""
     text = (path and read(path)) or ""
     lines = text.removeprefix(_IGNORE_NOTE).splitlines() if text.startswith(_IGNORE_NOTE) else []
     return [line.removeprefix("/") for line in lines]

@@ -83,7 +83,10 @@ def _clean_git(store: Store, names: list[str], dry_run: bool) -> Iterator[Remova
 
 
 def _remove_state(store: Store, dry_run: bool) -> Iterator[Removal]:
-    """The journal may hold the only copy of an event, so it goes only once files have them all."""
+    """Remove the clone's state.
+
+    The journal may hold the only copy of an event, so it goes only once files have them all.
+    """
     is_local_only = os.path.exists(marker := f"{store.folder}/{layout.LOCAL_ONLY_MARK}")
     saved = 0
     while True:

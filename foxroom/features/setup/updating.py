@@ -33,7 +33,7 @@ class Outdated(NamedTuple):
 
 
 def update(store: Store) -> list[str]:
-    """Mends all that is out of date, and returns the paths."""
+    """Mend all that is out of date, and return the paths."""
     mended = []
     for item in outdated(store):  # one at a time, since new attributes decide which files git has to store again
         if item.id == layout.ATTRIBUTES:
@@ -86,7 +86,7 @@ def _outdated_files(checkout: Checkout) -> Iterator[Outdated]:
 
 
 def _filtered_files(store: Store) -> Iterator[Outdated]:
-    """Finds what was committed through a filter that has stopped applying. Its next commit stores it as text."""
+    """Find what was committed through a filter that has stopped applying. Its next commit stores it as text."""
     checkout = store.checkout
     harm = "{} was committed through a filter, such as Git LFS, so other clones cannot read it"
     for path in filters.stored_converted(checkout, layout.FOLDER):
@@ -105,14 +105,14 @@ def _holds_no_event(checkout: Checkout, path: str) -> bool:
 
 
 def _comes_with_a_merge(checkout: Checkout, name: str, change: Callable[[str], str]) -> bool:
-    """Whether the default branch has the update already. Made here too, it would block the pull that brings it."""
+    """Say whether the default branch has the update already. Made here too, it would block the pull that brings it."""
     ours, *theirs = read_blobs(checkout, [f"{place}:{name}" for place in ("HEAD", *default_branch(checkout))])
     texts = (blob.decode(errors="surrogateescape") for blob in theirs if blob and blob != ours)
     return any(change(text) == text for text in texts)
 
 
 def _with_our_attributes(text: str) -> str:
-    """Puts the template's missing paragraphs first, so that the user's own lines still win."""
+    """Put the template's missing paragraphs first, so that the user's own lines still win."""
     present = {line.strip() for line in text.splitlines()}
     paragraphs = (paragraph.splitlines() for paragraph in _template(".gitattributes").split("\n\n"))
     missing = ["\n".join(lines) + "\n" for lines in paragraphs if present.isdisjoint(_without_comments(lines))]

@@ -20,7 +20,7 @@ class Shifts(RoomClient):
         lead: str | None = None,
         patience: Duration | None = None,
     ) -> ShiftReport:
-        """For a person, or the coordinator. It needs `until`, `max_turns` or both, and is safe to repeat.
+        """Start a shift, as a person or the coordinator. It needs `until`, `max_turns` or both, and is safe to repeat.
 
         `until` is a local time of day, a date and time, or a duration. `lead` coordinates until it ends.
         """
@@ -31,13 +31,16 @@ class Shifts(RoomClient):
         return self.show()
 
     def show(self) -> ShiftReport:
-        """The one that runs, or else the last."""
+        """Report on the shift that runs, or else on the last."""
         if story := self._read(lambda session, room: latest_story(session, room.id, clock.now_ms())):
             return story
         raise shifts.no_shift(self._room)
 
     def end(self) -> ShiftReport:
-        """For a person, or the coordinator. As at any end, no agent is woken again until a person posts."""
+        """End the shift, as a person or the coordinator.
+
+        As at any end, no agent is woken again until a person posts.
+        """
         self._write(
             lambda session, room, member: shifts.end(session, room, member, clock.now_ms()), even_if_closed=True
         )

@@ -24,7 +24,7 @@ def is_held(session: Session, room: str, member: str, now: int) -> bool:
 
 
 def take_turn(session: Session, rooms: Collection[str], member: str, how: str) -> bool:
-    """Whether the member may be woken now, with news from these rooms. If so, the turn is counted."""
+    """Say whether the member may be woken now, with news from these rooms. If so, the turn is counted."""
     now = clock.now_ms()
     shifts = {shift.id: shift for room in rooms if (shift := governing_shift(session, room, member, now))}
     if not all(_has_a_turn(session, shift) for shift in shifts.values()):
@@ -35,14 +35,17 @@ def take_turn(session: Session, rooms: Collection[str], member: str, how: str) -
 
 
 def refuse_if_held(session: Session, room: str, starter: str) -> None:
-    """For an agent that would start another."""
+    """Refuse to let an agent start another once the shift is over."""
     if is_held(session, room, starter, clock.now_ms()):
         hint = "Leave it to a person, and say what is left: " + suggest("send", room, "TEXT")
         raise Refused("shift_over", f"No agent was started: {HELD}.", hint)
 
 
 def set_aside(session: Session, room: str, member: str) -> bool:
-    """For typing, which takes long and may fail: nobody else gets the turn until it is counted or given back."""
+    """Reserve a turn for typing, which takes long and may fail.
+
+    Nobody else gets it until it is counted or given back.
+    """
     if (shift := governing_shift(session, room, member, clock.now_ms())) is None:
         return True
     if not _has_a_turn(session, shift):
@@ -59,12 +62,12 @@ def count_set_aside(session: Session, member: str, how: str) -> None:
 
 
 def clear_set_aside(local: LocalState, member: str) -> None:
-    """Once the turn is stored, or was not needed. It takes no lock."""
+    """Give up a reserved turn, once the turn is stored, or was not needed. It takes no lock."""
     local.drop(_SET_ASIDE, member)
 
 
 def count_orphans(session: Session) -> None:
-    """A loop that died while typing may have woken the agent."""
+    """Count the turns that a dead loop had reserved. A loop that died while typing may have woken the agent."""
     for member, turn in _turns_set_aside(session.local).items():
         if not is_running(turn["process"]) and not in_a_sandbox(session.local):
             count_set_aside(session, member, "a loop that died while typing")

@@ -69,7 +69,7 @@ def shift_entity(id: str) -> str:
 
 
 def shift_from(state: Mapping[str, Any], now: int) -> Shift:
-    """Its time runs out whether or not a loop is there to say so."""
+    """Return a shift as it stands now. Its time runs out whether or not a loop is there to say so."""
     offers = {member: Offer(*offer) for member, offer in state["offers"].items()}
     shift = Shift(**{**state, "terms": Terms(*state["terms"]), "offers": offers})
     until = shift.terms.until
@@ -136,7 +136,9 @@ def _offers_in(events: list[Event]) -> tuple[dict[str, Offer], dict[str, int]]:
 
 
 def _notices(events: list[Event]) -> list[Notice]:
-    """The latest of each kind about each member, and no offer that has passed on or prod about work that went back."""
+    """Return the latest of each kind about each member, and no offer that has passed on or prod about work that went
+    back.
+    """
     passed = {event.ref("offer") for event in events if event.type == PASSED}
     latest: dict[tuple[str, str], Event] = {}
     for event in events:

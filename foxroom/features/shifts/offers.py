@@ -25,14 +25,17 @@ _SLOWER = 4  # times the patience: for an agent that is still in its turn, and f
 
 
 def withdraw_the_void(session: Session, room: Room, shift: Shift) -> None:
-    """An offer of what has been taken must neither wake its agent nor linger in its inbox."""
+    """Withdraw the offers of work that has been taken.
+
+    An offer of what has been taken must neither wake its agent nor linger in its inbox.
+    """
     for member, offer in shift.offers.items():
         if not _on_offer(session, room, offer) and (event := session.timeline.get(room.id, offer.id)):
             mark_read(session, room.id, member, [event.seq])
 
 
 def pass_on_the_ignored(session: Session, room: Room, shift: Shift, hands: Sequence[Hand], now: int) -> Iterator[int]:
-    """Yields when those that stand run out."""
+    """Yield when those that stand run out."""
     here = {hand.id.casefold(): hand for hand in hands}
     for member, offer in shift.offers.items():
         if (task := _on_offer(session, room, offer)) is None:
@@ -49,7 +52,10 @@ def pass_on_the_ignored(session: Session, room: Room, shift: Shift, hands: Seque
 
 
 def offer_work(session: Session, room: Room, shift: Shift, hands: Sequence[Hand], now: int) -> Iterator[int]:
-    """The lead comes last, having the others to look after. Yields when an agent's rest is over."""
+    """Offer work to idle agents, and yield when an agent's rest is over.
+
+    The lead comes last, having the others to look after.
+    """
     standing = {member: offer.task for member, offer in shift.offers.items() if _on_offer(session, room, offer)}
     ready = work.Ready(session, room, shift)
 
@@ -66,7 +72,10 @@ def offer_work(session: Session, room: Room, shift: Shift, hands: Sequence[Hand]
 
 
 def ignored_by(session: Session, shift: Shift, member: str) -> int:
-    """How many offers in a row. One that has since claimed anything was only slow, or choosy."""
+    """Count the offers in a row that an agent has ignored.
+
+    One that has since claimed anything was only slow, or choosy.
+    """
     offer = shift.offers.get(member.casefold())
     if offer is None or offer.passed_at is None or work.has_claimed(session, shift.room, member, offer.passed_at):
         return 0
@@ -110,7 +119,7 @@ def _on_offer(session: Session, room: Room, offer: Offer) -> Task | None:
 
 
 def _lapses_at(shift: Shift, offer: Offer, hand: Hand | None) -> int:
-    """With no `hand` it is another machine's agent, whose own loop knows better."""
+    """Return when an offer lapses. With no `hand` it is another machine's agent, whose own loop knows better."""
     if hand and (hand.is_out or (hand.woken_at >= offer.at and hand.finished_its_turn and not hand.has_letters)):
         return offer.at
     return offer.at + shift.terms.patience * (_SLOWER if hand is None or hand.in_a_turn else 1)

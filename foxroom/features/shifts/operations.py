@@ -18,7 +18,10 @@ from foxroom.store.session import Session
 
 
 def checked_for(session: Session, room: Room, by: Member, terms: Terms, now: int) -> Terms:
-    """With the whole id of the epic. The lead, who may be about to join, is left to `lead_of`."""
+    """Return a shift's terms with the whole id of the epic.
+
+    The lead, who may be about to join, is left to `lead_of`.
+    """
     if not room.is_for_a_team:
         raise BadInput("bad_name", "The room mail is the mailbox, and has no shifts.", "Name another room.")
     terms = terms._replace(epic=None if terms.epic is None else open_epic(session, room, terms.epic))
@@ -45,7 +48,7 @@ def lead_of(session: Session, room: Room, name: str) -> str:
 
 
 def start(session: Session, room: Room, by: Member, terms: Terms, absent: Sequence[str], now: int) -> None:
-    """Asking again for the one that runs changes nothing."""
+    """Start a shift. Asking again for the one that runs changes nothing."""
     terms = terms._replace(lead=None if terms.lead is None else lead_of(session, room, terms.lead))
     terms = checked_for(session, room, by, terms, now)
     if running_shift(session, room.id, now):
@@ -69,7 +72,7 @@ def start(session: Session, room: Room, by: Member, terms: Terms, absent: Sequen
 
 
 def end(session: Session, room: Room, by: Member, now: int) -> None:
-    """One that is over already stays as it ended."""
+    """End a shift. One that is over already stays as it ended."""
     if (shift := latest_shift(session, room.id, now)) is None:
         raise no_shift(room.id)
     if not shift.is_over:
@@ -84,7 +87,7 @@ def no_shift(room: str) -> Refused:
 
 
 def close_those_over(session: Session, room: str, now: int) -> None:
-    """Records an end that follows from the budget, or from another clone's later shift."""
+    """Record an end that follows from the budget, or from another clone's later shift."""
     for shift in unclosed_shifts(session, room, now):
         if shift.is_over:
             close(session, shift)
@@ -93,7 +96,7 @@ def close_those_over(session: Session, room: str, now: int) -> None:
 
 
 def close(session: Session, shift: Shift, by: str = SYSTEM) -> None:
-    """It is dated when the shift ended, however much later a loop gets to say so."""
+    """Record a shift's end. It is dated when the shift ended, however much later a loop gets to say so."""
     is_told = is_person(session, get_room(session, shift.room), shift.started_by) and by != shift.started_by
     fields = {"body": wording.closing(shift), "why": shift.why, "shift": shift.id}
     fields |= {"to": shift.started_by} if is_told else {}
@@ -104,7 +107,10 @@ def close(session: Session, shift: Shift, by: str = SYSTEM) -> None:
 
 
 def relieve_lead(session: Session, shift: Shift) -> None:
-    """The role goes back, unless it has been handed on since or its former holder has left."""
+    """End the lead's term as coordinator.
+
+    The role goes back, unless it has been handed on since or its former holder has left.
+    """
     room, id = get_room(session, shift.room), derived_id("lead relieved", shift.id)
     former = find_member(session, room, shift.relieved) if shift.relieved else None
     can_go_back = shift.relieved is None or (former and not former.read_only and former.id != room.coordinator)

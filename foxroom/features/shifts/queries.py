@@ -13,7 +13,7 @@ from foxroom.store.session import Session
 
 
 def latest_shift(session: Session, room: str, now: int) -> Shift | None:
-    """If two clones have each begun one, the later counts."""
+    """Return a room's last shift. If two clones have each begun one, the later counts."""
     starts = session.timeline.of_type(room, STARTED, limit=1)
     state = session.states.get(room, shift_entity(starts[0].id)) if starts else None
     return shift_from(state, now) if state else None
@@ -25,7 +25,7 @@ def running_shift(session: Session, room: str, now: int) -> Shift | None:
 
 
 def epic_set_for(session: Session, room: str, member: Member | None) -> str | None:
-    """The epic that a running shift keeps its agents to."""
+    """Return the epic that a running shift keeps its agents to."""
     shift = running_shift(session, room, clock.now_ms()) if member and member.kind != PERSON else None
     return shift.terms.epic if shift else None
 
@@ -35,13 +35,13 @@ def unclosed_shifts(session: Session, room: str, now: int) -> list[Shift]:
 
 
 def holding_shift(session: Session, room: str, now: int) -> Shift | None:
-    """The room's last shift, from its end until a person posts."""
+    """Return the room's last shift, from its end until a person posts."""
     shift = latest_shift(session, room, now)
     return shift if shift and _holds(session, shift, room) else None
 
 
 def governing_shift(session: Session, room: str, member: str, now: int) -> Shift | None:
-    """The shift that pays for waking a member with a room's news, or that is over and forbids it.
+    """Return the shift that pays for waking a member with a room's news, or that is over and forbids it.
 
     Mail would be a way round the budget, so a shift follows its agents into other rooms.
     """
@@ -60,7 +60,9 @@ def governing_shift(session: Session, room: str, member: str, now: int) -> Shift
 
 
 def series(session: Session, shift: Shift, *cause: str) -> tuple[list[Event], str]:
-    """What the shift has said for a cause, and the id for the next. Two machines' loops so say each thing once."""
+    """Return what the shift has said for a cause, and the id for the next, so that two machines' loops say each thing
+    once.
+    """
     said: list[Event] = []
     while event := session.timeline.get(shift.room, id := derived_id(shift.id, *cause, str(len(said)))):
         said.append(event)
@@ -68,13 +70,13 @@ def series(session: Session, shift: Shift, *cause: str) -> tuple[list[Event], st
 
 
 def events_of(session: Session, shift: Shift, type: str) -> list[Event]:
-    """Oldest first."""
+    """List a shift's events, oldest first."""
     events = session.timeline.of_type(shift.room, type, after_clock=shift.clock)
     return [event for event in reversed(events) if event.sender == SYSTEM and event.ref("shift") == shift.id]
 
 
 def _holds(session: Session, shift: Shift, room: str) -> bool:
-    """Whether it is over, and no person has posted in a room since."""
+    """Say whether it is over, and no person has posted in a room since."""
     if shift.ended_at is None:
         return False
     since = max(shift.ended_at - 1, shift.clock)

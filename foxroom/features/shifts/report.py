@@ -96,7 +96,7 @@ def latest_story(session: Session, name: str, now: int) -> ShiftReport | None:
 
 
 def shift_line(session: Session, room: Room, now: int) -> str | None:
-    """For `status`: a shift that runs, or one that keeps agents from being woken."""
+    """Describe for `status` a shift that runs, or one that keeps agents from being woken."""
     if shift := running_shift(session, room.id, now):
         return f"A shift runs {wording.terms_of(shift.terms)}; {wording.turns_of(shift)}."
     held = holding_shift(session, room.id, now)
@@ -104,7 +104,10 @@ def shift_line(session: Session, room: Room, now: int) -> str | None:
 
 
 def _finished(session: Session, room: Room, shift: Shift) -> list[FinishedWork]:
-    """A story is put down to its owner, though a reviewer may have had the last word."""
+    """List what the shift has finished.
+
+    A story is put down to its owner, though a reviewer may have had the last word.
+    """
     in_order = sorted(work.finished(session, room, shift), key=lambda pair: pair[1])
     return [
         FinishedWork(task.id, task.title, task.completed_by or task.owner or end.sender, end.at)

@@ -19,7 +19,7 @@ _UNTIL_HINT = "Write a time (07:00, 7am), a date and time ('2030-01-31 07:00') o
 def checked_terms(
     until: Until | None, max_turns: int | None, epic: str | None, lead: str | None, patience: Duration | None, now: int
 ) -> Terms:
-    """All that can be checked without a room."""
+    """Check all that can be checked without a room."""
     if until is None and max_turns is None:
         hint = "Add --until 07:00, --max-turns 200, or both."
         raise BadInput("no_budget", "A shift needs a limit, and none was given.", hint)
@@ -32,7 +32,7 @@ def checked_terms(
 
 
 def deadline(given: Until, now: int) -> int:
-    """A time of day is the next such, on this machine's clock."""
+    """Work out when a shift ends. A time of day is the next such, on this machine's clock."""
     moment = _read(given) if isinstance(given, str) else given
     if isinstance(moment, time):
         today = datetime.combine(datetime.fromtimestamp(now / 1000, moment.tzinfo).date(), moment)
@@ -50,7 +50,7 @@ def deadline(given: Until, now: int) -> int:
 
 
 def _read(given: str) -> datetime | time | str:
-    """What is neither is left to be read as a duration."""
+    """Read a date and time, or a time of day. Anything else is left to be read as a duration."""
     text = " ".join(given.lower().split())
     if re.fullmatch(r"[\d.]+|.* ago", text):  # 7 could be seven o'clock, hours or seconds
         raise BadInput("bad_time", f"--until: it is not clear when {given!r} is.", _UNTIL_HINT)

@@ -81,7 +81,7 @@ def covers(session: Session, shift: Shift, task: Task) -> bool:
 
 
 def left(session: Session, room: Room, shift: Shift, most: int) -> list[Task]:
-    """What was begun comes first."""
+    """List the work that is left. What was begun comes first."""
     scope = _scope(session, shift)
     found = [task for shelf in _OPEN_SHELVES for task in on_shelves(session, room.id, [shelf], most, scope)]
     return sorted(found, key=lambda task: (task.status in CLAIMABLE, task.priority))[:most]
@@ -95,7 +95,7 @@ def count_left(session: Session, room: Room, shift: Shift) -> int:
 
 
 def finished(session: Session, room: Room, shift: Shift) -> Iterator[tuple[Task, Event]]:
-    """With the event that finished each, less what was reopened."""
+    """Yield the finished work with the event that finished each, less what was reopened."""
     seen: set[str | None] = {None}
     for type in _FINISHING:
         for event in session.timeline.of_type(room.id, type, after_clock=shift.clock):
@@ -109,7 +109,10 @@ def finished(session: Session, room: Room, shift: Shift) -> Iterator[tuple[Task,
 
 
 def is_all_done(session: Session, room: Room, shift: Shift) -> bool:
-    """A shift that began with no work waits for some, since its lead may be about to plan it."""
+    """Say whether a shift has finished its work.
+
+    A shift that began with no work waits for some, since its lead may be about to plan it.
+    """
     if (epic := _epic(session, shift)) and epic.status == plans.CLOSED:
         return True
     is_open = (
@@ -119,7 +122,10 @@ def is_all_done(session: Session, room: Room, shift: Shift) -> bool:
 
 
 def naming_event(session: Session, task: Task) -> str | None:
-    """The loop's entries quote a title from such an event and never copy it, so that a redaction hides it there too."""
+    """Find an event that gives a task's title.
+
+    The loop's entries quote a title from such an event and never copy it, so that a redaction hides it there too.
+    """
     events = reversed(session.timeline.of_entity(task.room, task.entity))
     return next((e.id for e in events if e.sender != SYSTEM and e.text("title") == task.title), None)
 

@@ -21,7 +21,10 @@ class Cadence(NamedTuple):
 
 
 def cadence(session: Session, room: Room, member: Member, *, with_tools: bool) -> Cadence:
-    """It goes by read marks and not by a cursor, so a prompt that is used again skips and repeats nothing."""
+    """Write the prompt for a scheduled check.
+
+    It goes by read marks and not by a cursor, so a prompt that is used again skips and repeats nothing.
+    """
     work = held_by(session, room, member.id)[:_MOST_TASKS]
     tasks = "; ".join(f"{task.id} ({first_line(task.title, 60)})" for task in work) or "none"
     look = (

@@ -59,7 +59,7 @@ class Catchup(NamedTuple):
 
 
 def catchup(store: Store, actor: Actor | None, asked_since: int | None, only_room: str | None) -> Catchup:
-    """By default it reaches back twelve hours, or to the start of a shift that it tells of."""
+    """Write the brief. By default it reaches back twelve hours, or to the start of a shift that it tells of."""
     names = store.run(lambda session: [get_room(session, only_room).id] if only_room else session.timeline.rooms())
     probes, loop = {name: probe_bindings(store, name) for name in names}, loop_status(store)
 
@@ -93,14 +93,17 @@ def catchup(store: Store, actor: Actor | None, asked_since: int | None, only_roo
 
 
 def _shift_since(session: Session, room: Room, since: int, now: int) -> ShiftReport | None:
-    """One that still keeps agents from being woken is news, however old."""
+    """Return a shift that is worth telling of. One that still keeps agents from being woken is news, however old."""
     shift = latest_shift(session, room.id, now)
     is_news = shift and ((shift.ended_at or now) >= since or (not room.closed and holding_shift(session, room.id, now)))
     return latest_story(session, room.id, now) if is_news else None
 
 
 def _once_each(found: list[Stall]) -> list[Stall]:
-    """An agent waits for approval once, in however many rooms it is. One of them may know its pane."""
+    """Drop repeated stalls.
+
+    An agent waits for approval once, in however many rooms it is. One of them may know its pane.
+    """
     waits = sorted((stall for stall in found if stall.kind == "approval"), key=lambda one: one.fix.startswith("tmux"))
     kept = {stall.id.casefold(): stall for stall in waits}.values()
     return [stall for stall in found if stall.kind != "approval" or stall in kept]
@@ -128,7 +131,7 @@ def _for(session: Session, room: Room, actor: Actor) -> list[Entry]:
 def _stalls(
     session: Session, room: Room, probes: dict[str, Probe], loop: LoopStatus, clashes: list[Overlap], now: int
 ) -> Iterator[Stall]:
-    """What holds up the whole room comes first."""
+    """Yield a room's stalls. What holds up the whole room comes first."""
     present = members(session, room)
     states = [member_status(session, room, member, probes.get(member.id.casefold()), now) for member in present]
     if is_paused(session, room):
@@ -171,7 +174,7 @@ def _held_up(room: Room, member: MemberStatus) -> Stall | None:
 
 
 def _showing(member: str, pane: DeliveryBinding) -> str:
-    """tmux refuses to attach from within itself."""
+    """Return the command that shows a pane. tmux refuses to attach from within itself."""
     if pane.mux_socket is None:
         return f"foxroom agent watch {shlex.quote(member)}"
     action = "switch-client" if os.environ.get("TMUX", "").rsplit(",", 2)[0] == pane.mux_socket else "attach"

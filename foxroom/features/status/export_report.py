@@ -21,7 +21,7 @@ _PAGE = 1000
 
 
 def export(store: Store, name: str, format: str) -> Iterator[str]:
-    """Its lines. As JSONL it is a valid segment."""
+    """Yield a room's lines. As JSONL they are a valid segment."""
     if format not in FORMATS:
         hint = f"Use one of: {', '.join(FORMATS)}. For a page, run: foxroom export --html"
         raise BadInput("bad_format", f"There is no format {format!r}.", hint)
@@ -31,7 +31,7 @@ def export(store: Store, name: str, format: str) -> Iterator[str]:
 
 
 def all_entries(store: Store, room: str) -> Iterator[Entry]:
-    """A page at a time, so that a slow reader never holds the lock."""
+    """Yield a room's entries a page at a time, so that a slow reader never holds the lock."""
     last = None
     while page := store.run(partial(_page, room=room, after=last)):
         yield from (entry for _, entry in page)

@@ -50,7 +50,7 @@ def marked(session: Session, room: Room, marker: str, since: int | None) -> list
 
 
 def completed(session: Session, room: Room, since: int | None) -> list[Task]:
-    """In the order of their completion, less those that were reopened."""
+    """List the finished work in the order of their completion, less those that were reopened."""
     types, after = (ACTIONS["complete"].type, MOVED, "story.edited"), -1 if since is None else since - 1
     events = sorted(event for type in types for event in session.timeline.of_type(room.id, type, after_clock=after))
     ending = (event for event in events if event.type == types[0] or event.text("status") in (DONE, VALIDATED))
@@ -60,7 +60,7 @@ def completed(session: Session, room: Room, since: int | None) -> list[Task]:
 
 
 def minutes_page(taken: Minutes) -> str:
-    """As Markdown."""
+    """Render minutes as Markdown."""
     sections = {
         "Decisions": map(_said, taken.decisions),
         "To do": [*map(_said, taken.todos), *map(_task, taken.open_tasks)],

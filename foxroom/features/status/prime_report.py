@@ -94,7 +94,7 @@ def _room(session: Session, room: Room, name: str) -> str:
 
 
 def _fitted(head: str, lists: dict[str, list[str]], totals: dict[str, int]) -> str:
-    """The longest list gives way first."""
+    """Shorten the lists until the text fits. The longest list gives way first."""
     shown = {heading: min(len(items), _MOST) for heading, items in lists.items() if items}
     while True:
         lines = [head]

@@ -181,7 +181,7 @@ def debts_of(session: Session, room: Room, present: list[Member], reasons: list[
 
 
 def probe_bindings(store: Store, room: str) -> dict[str, Probe]:
-    """By folded name. It asks tmux, so call it outside the lock."""
+    """Probe each binding, and return the results by folded name. It asks tmux, so call it outside the lock."""
     return {
         binding.member.casefold(): _probe(store, binding)
         for binding in all_bindings(store.local)
@@ -223,7 +223,7 @@ def unmerged(session: Session, room: Room) -> list[Unmerged]:
 
 
 def _stale(session: Session, room: Room, present: list[Member], most: int, now: int) -> tuple[list[Stall], bool]:
-    """At most `most` of a kind for each member, and whether there are more."""
+    """Return the stale debts, at most `most` of a kind for each member, and whether there are more."""
     seen: Counter[tuple[str | None, str]] = Counter()
     listed = []
     for stall in stalls.stale(session, room, present, most + 1, now):

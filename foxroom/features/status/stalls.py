@@ -37,14 +37,14 @@ class Stall(NamedTuple):
 
 
 def debtors(session: Session, room: Room, present: Sequence[Member]) -> list[Member]:
-    """Mail is also owed by those who never joined."""
+    """List who may owe something. Mail is also owed by those who never joined."""
     known = {member.id.casefold() for member in present}
     others = session.states.members_noticed(room.id) if room.admits_anyone else []
     return [*present, *(Member(name) for name in others if name not in known and not name.startswith("@"))]
 
 
 def debts(session: Session, room: Room, present: Sequence[Member], most: int, now: int) -> Iterator[Stall]:
-    """The oldest, whether or not they are stale."""
+    """Yield the oldest debts, whether or not they are stale."""
     for member in debtors(session, room, present):
         for event, needs in most_pressing(session, owed(session, room, member.id, DEBTS, most, oldest=True), None):
             if ASSIGNED in needs:
@@ -114,7 +114,7 @@ def _title(session: Session, event: Event) -> str:
 
 
 def as_coordinator(session: Session, room: Room, command: str) -> str:
-    """Where the role is vacant, the first member who can takes it."""
+    """Spell a command for the coordinator. Where the role is vacant, the first member who can takes it."""
     if fix := _as_member(session, room, room.coordinator, command):
         return fix
     name = next((member.id for member in members(session, room) if not member.read_only), None)
@@ -125,7 +125,10 @@ def as_coordinator(session: Session, room: Room, command: str) -> str:
 
 
 def _as_member(session: Session, room: Room, name: str | None, command: str) -> str | None:
-    """None if they cannot write. Any program may have written the name, so it is quoted."""
+    """Spell a command for a member, or return None if they cannot write.
+
+    Any program may have written the name, so it is quoted.
+    """
     member = find_member(session, room, name) if name else None
     can_write = not member.read_only if member else room.admits_anyone
     return f"foxroom {command} --as {shlex.quote(name)}" if name and can_write and name.isprintable() else None

@@ -19,5 +19,5 @@ class Author(NamedTuple):
 
     @property
     def latest_ms(self) -> int:
-        """The last moment at which the edit may have been made."""
+        """Return the last moment at which the edit may have been made."""
         return self.at_ms + _REST_OF_THE_SECOND if self.has_committed else self.at_ms

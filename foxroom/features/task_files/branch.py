@@ -32,14 +32,17 @@ class Branch:
         self._tips = sorted(set(refs.default_branch(checkout).values()))
 
     def at_the_fork(self, path: str) -> list[bytes]:
-        """The file where the checkout's history leaves the default branch. In a merge there may be two."""
+        """Return the file where the checkout's history leaves the default branch. In a merge there may be two."""
         return self._at_forks[path]
 
     def on_the_default_branch(self, path: str) -> list[bytes]:
         return self._at_tips[path]
 
     def authors_in(self, file: EntityFile) -> Callable[[Said | None], Author]:
-        """A line's author is that of the commit which brought it, whatever was committed since; or else the user."""
+        """Return a function that names a line's author.
+
+        A line's author is that of the commit which brought it, whatever was committed since; or else the user.
+        """
 
         def author_of(said: Said | None) -> Author:
             versions = [(author, file.read_if_sound(content) or {}) for author, content in self._commits[file.path]]
@@ -79,7 +82,7 @@ class Branch:
 
     @cached_property
     def _commits(self) -> dict[str, list[tuple[Author, bytes]]]:
-        """The versions of each file that the default branch lacks, newest first."""
+        """Return the versions of each file that the default branch lacks, newest first."""
         revisions = [*_HEADS, *(f"^{tip}" for tip in self._tips)]
         versions = versions_in(self._checkout, revisions, *trees.literal(self._paths, layout.ROOMS))[::-1]
         commits = log(self._checkout, [one.commit for one in versions], "--no-walk") if versions else []
@@ -95,7 +98,7 @@ class Branch:
 def tags_before(
     checkout: Checkout, revisions: list[str], file: EntityFile, tags: Collection[str]
 ) -> dict[str, list[str]]:
-    """For each tag, those that the file had before it. They name events that its writer knew."""
+    """Return, for each tag, those that the file had before it. They name events that its writer knew."""
     commits = log(checkout, revisions, f"-{_MOST_VERSIONS}", "--topo-order", paths=[f":(literal){file.path}"])
     contents = trees.read_blobs(checkout, [f"{commit.id}:{file.path}" for commit in commits], LARGEST_DOCUMENT)
     versions = [{said.tag for said in (file.read_if_sound(data) or {}).values() if said.tag} for data in contents]

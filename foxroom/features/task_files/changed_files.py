@@ -15,7 +15,7 @@ _AT_ONCE, _BYTES_AT_ONCE = 2000, 1 << 24  # of files in memory
 
 
 def examine(session: Session, with_changed_views: Sequence[scan.Changes], doubtful: Collection[str]) -> None:
-    """Reads the changed files, and in every checkout the `doubtful` ones, whose history or events have changed."""
+    """Read the changed files, and in every checkout the `doubtful` ones, whose history or events have changed."""
     by_checkout = {changes.checkout: changes for changes in with_changed_views}
     for checkout in (session.checkout, *session.checkout.siblings()) if doubtful else ():
         again = scan.as_if_changed(session.ledger.index, checkout, doubtful)
@@ -37,7 +37,7 @@ def _examine_checkout(session: Session, changes: scan.Changes) -> None:
 
 
 def examine_revision(session: Session, revision: str, contents: Mapping[str, bytes]) -> dict[str, str]:
-    """Notes the stand-ins of trusted files that are read from a commit. Returns the problem of each that has one."""
+    """Note the stand-ins of trusted files that are read from a commit. Return the problem of each that has one."""
     doubtful, problems = _sort_out(session, NO_CHECKOUT, contents)
     if doubtful:
         from foxroom.features.task_files.drafts import read_committed
@@ -67,7 +67,7 @@ def _examine(session: Session, changes: scan.Changes, contents: Mapping[str, byt
 def _sort_out(
     session: Session, checkout: str, contents: Mapping[str, bytes]
 ) -> tuple[dict[str, bytes], dict[str, str]]:
-    """Returns the files that need a closer look, and the problems of those that can belong to no room."""
+    """Return the files that need a closer look, and the problems of those that can belong to no room."""
     doubtful, problems = {}, {}
     had_more_to_say = session.stand_ins.paths(checkout) if contents else set()
     for path, content in contents.items():

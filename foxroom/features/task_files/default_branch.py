@@ -32,12 +32,12 @@ class Move(NamedTuple):
 
     @property
     def new_commits(self) -> list[str]:
-        """As revisions for git. Empty if there are none."""
+        """Return the new commits as revisions for git. Empty if there are none."""
         return [*self.tips, *(f"^{tip}" for tip in self.old_tips)] if set(self.tips) - set(self.old_tips) else []
 
 
 def follow_edits(session: Session, arrived: Sequence[Event] | None) -> set[str]:
-    """Brings the branch's hand edits up to date. Returns the files whose drafts may differ now.
+    """Bring the branch's hand edits up to date. Return the files whose drafts may differ now.
 
     With no list of what has `arrived`, anything may have.
     """
@@ -56,7 +56,7 @@ def follow_edits(session: Session, arrived: Sequence[Event] | None) -> set[str]:
 
 
 def follow_trailers(session: Session, arrived: Sequence[Event] | None) -> None:
-    """Completes what new commits name, and what old ones named before it arrived."""
+    """Complete what new commits name, and what old ones named before it arrived."""
     index = session.ledger.index
     if index.recall(_TRAILERS) is None and not _has_work(session):  # spares a long history its search
         return
@@ -93,7 +93,7 @@ def _move_since(session: Session, key: str) -> Move | None:
 
 
 def _followed_among(session: Session, arrived: Sequence[Event] | None) -> set[tuple[str, str]]:
-    """The entities whose edits are to be derived again, because others' events about them have come."""
+    """Return the entities whose edits are to be derived again, because others' events about them have come."""
     index = session.ledger.index
     if arrived == [] or not index.value("SELECT 1 FROM file_versions LIMIT 1"):
         return set()
@@ -109,7 +109,7 @@ def _followed_among(session: Session, arrived: Sequence[Event] | None) -> set[tu
 
 
 def _files_with_rivals(session: Session, arrived: Sequence[Event] | None) -> set[str]:
-    """Returns the files whose name another clone may just have turned out to have taken first."""
+    """Return the files whose name another clone may just have turned out to have taken first."""
     if not arrived:
         return set()
     from foxroom.features.fields.forms import is_made_by_hand
@@ -120,7 +120,7 @@ def _files_with_rivals(session: Session, arrived: Sequence[Event] | None) -> set
 
 
 def _read_files(session: Session, move: Move) -> set[tuple[str, str]]:
-    """Returns the entities whose files the move changes."""
+    """Return the entities whose files the move changes."""
     from foxroom.git.file_history import modified_by, versions_in
     from foxroom.store.commit_order import from_the_first_of, rank_commits
 
@@ -147,7 +147,7 @@ def _read_files(session: Session, move: Move) -> set[tuple[str, str]]:
 
 
 def _read_trailers(session: Session, move: Move) -> list[str]:
-    """Returns the prefixes that are to be looked at."""
+    """Return the prefixes that are to be looked at."""
     from foxroom.features.tasks.commits import closings_in
     from foxroom.git.log import commits_with_trailers
 

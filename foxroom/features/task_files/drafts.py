@@ -51,7 +51,7 @@ def read_checked_out(
 
 
 def read_committed(session: Session, revision: str, contents: Mapping[str, bytes]) -> dict[str, Reading]:
-    """For files of a commit whose history has been read, so that they hold no drafts."""
+    """Read the files of a commit whose history has been read, so that they hold no drafts."""
     readings = {}
     for path, content in contents.items():
         file = EntityFile(session, path, session.timeline.fold_input(*key_of(path)))
@@ -135,13 +135,13 @@ def _words_in(versions: Iterable[Lines]) -> set[Words]:
 
 
 def _without(lines: Lines, words: Collection[Words], before: Lines) -> Lines:
-    """The version as if the lines that say these words had stayed as they were `before`."""
+    """Return the version as if the lines that say these words had stayed as they were `before`."""
     kept = {name: before.get(name) if said.words in words else said for name, said in lines.items()}
     return {name: said for name, said in kept.items() if said}
 
 
 def _strangers_words(session: Session, checkout: Checkout, path: str, origin: Provenance) -> set[Words]:
-    """Goes field by field, since a merge or a rebase makes a version that no trusted commit holds from two that do."""
+    """Go field by field, since a merge or a rebase makes a version that no trusted commit holds from two that do."""
     file = EntityFile(session, path, session.timeline.fold_input(*key_of(path)))
 
     def words_in(versions: Sequence[bytes]) -> set[Words]:

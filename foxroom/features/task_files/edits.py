@@ -63,7 +63,7 @@ class Edits:
         self._creation = next(iter(self._creations()), None)
 
     def read(self, version: Version) -> list[Event]:
-        """Returns the events that the version stands for and that the file did not have. Raises `Unreadable`."""
+        """Return the events that the version stands for and that the file did not have. Raise `Unreadable`."""
         file, had = self._file, len(self._file.events)
         if not (version.parents and file.own_events):
             self._begin(version := version._replace(parents=()))
@@ -80,7 +80,7 @@ class Edits:
         return list(filter(forms.is_made_by_hand, self._file.events))
 
     def _begin(self, version: Version) -> None:
-        """Reads a file that has no earlier version. If it was made by hand, it makes its entity."""
+        """Read a file that has no earlier version. If it was made by hand, it makes its entity."""
         file, title = self._file, version.lines.get("title")
         if file.own_events and (not self._creation or not title or title.tag or self._find_creation(version, title)):
             return
@@ -107,7 +107,7 @@ class Edits:
         self._made.add(id)
 
     def _find_creation(self, version: Version, title: Said) -> bool:
-        """Whether one of the entity's creations is of this file, and not of someone else's of the same name."""
+        """Say whether one of the entity's creations is of this file, and not of someone else's of the same name."""
         file = self._file
         for event in self._creations():
             if version.is_draft:
@@ -134,7 +134,7 @@ class Edits:
         return not differs(said, old.value) and (said.tag in (old.tag, None) or self._may_be_ours(said))
 
     def _may_be_ours(self, said: Said) -> bool:
-        """Whether Foxroom may have written the line, or a file that was made by hand began with it."""
+        """Say whether Foxroom may have written the line, or a file that was made by hand began with it."""
         file, origin = self._file, self._origin(said)
         return file.awaits(said) or bool(origin and reading.agrees(file.form, origin, said, file.by_id))
 
@@ -174,7 +174,7 @@ class Edits:
         return {step.id for step in self._steps_behind(lines)}
 
     def _edit(self, said: Said, were: list[Value], steps: _Steps) -> None:
-        """`were` has what the line said in each earlier version."""
+        """Record the edit of one line. `were` has what the line said in each earlier version."""
         id = self._id_of(said, steps)
         if id not in self._file.by_id:
             self._add_edit(said, were, steps, id)
@@ -184,7 +184,7 @@ class Edits:
         self._steps[said.words] = steps
 
     def _id_of(self, said: Said, steps: _Steps) -> str:
-        """The same edit on two branches is one event. One that is made again later is another."""
+        """Derive an edit's id. The same edit on two branches is one event. One that is made again later is another."""
         same_words = self._same_words[said.words]
         for its_steps, id in same_words:
             if its_steps == steps and id not in self._undone:
@@ -212,7 +212,7 @@ class Edits:
         self._add(type, {"title": replay.record.title, **fields}, id, author, seen)
 
     def _is_no_news(self, said: Said, were: list[Value], present: Value, steps: _Steps) -> bool:
-        """Whether the line only catches up with the entity, as after a merge."""
+        """Say whether the line only catches up with the entity, as after a merge."""
         if not (isinstance(said.value, tuple) or said.name in TEXTS):
             if said.tag and not steps and not self._file.awaits(said) and self._may_be_ours(said):
                 return True
@@ -255,7 +255,10 @@ class Edits:
         file.add(type, fields, id, author, seen)
 
     def _seen_by(self, author: Author, events: list[Event], also: Iterable[str] = ()) -> list[Event]:
-        """Those that the author of a line can have known of. Hand edits of the same second may be of later versions."""
+        """Return the events that a line's author can have known of.
+
+        Hand edits of the same second may be of later versions.
+        """
         named = {*self._made, *also, *(said.tag for said in self._version.lines.values()), min(events).id}
         return [
             event
@@ -267,7 +270,7 @@ class Edits:
 
 
 def _common_value(were: list[Value], present: Value) -> Value:
-    """What an edit starts from. After a merge, that has what both sides had."""
+    """Return what an edit starts from. After a merge, that has what both sides had."""
     if len(were) == 1:
         return were[0]
     if were and isinstance(present, tuple):

@@ -33,7 +33,7 @@ class EntityFile:
 
     @property
     def form(self) -> Form:
-        """Known once a version has been read."""
+        """Return the file's form, which is known once a version has been read."""
         assert self._form
         return self._form
 
@@ -42,7 +42,7 @@ class EntityFile:
         return self.form.own(self.events)
 
     def read(self, content: bytes) -> Lines:
-        """Raises `Unreadable`."""
+        """Raise `Unreadable`."""
         try:
             document = Document.parse(content)
         except BrokenDocument as error:
@@ -57,11 +57,11 @@ class EntityFile:
             return None
 
     def awaits(self, said: Said) -> bool:
-        """Whether the line's tag names an event that has not arrived."""
+        """Say whether the line's tag names an event that has not arrived."""
         return said.tag is not None and said.tag not in self.by_id
 
     def is_of_other_work(self, lines: Lines) -> bool:
-        """Says whether a version has no tag, and a title that the entity's recorded events never had."""
+        """Say whether a version has no tag, and a title that the entity's recorded events never had."""
         recorded = [event for event in self.events if event.seq > 0]
         if not recorded or "title" not in lines or any(said.tag for said in lines.values()):
             return False
@@ -72,7 +72,7 @@ class EntityFile:
         return self.form.replay(sorted(events)).record
 
     def add(self, type: str, fields: Mapping[str, object], id: str, author: Author, seen: Sequence[Event]) -> Event:
-        """Places it after what its author had `seen` and before the rest, also in a clone that is made a year later."""
+        """Place it after what its author had `seen` and before the rest, also in a clone that is made a year later."""
         clock = max([author.latest_ms, *(event.clock + 1 for event in seen)])
         event = self._make(author.name, type, fields, id, author.at_ms, clock)
         self.events.append(event)
@@ -80,7 +80,10 @@ class EntityFile:
         return event
 
     def add_stand_in(self, tag: str, lines: Lines, follows: list[str]) -> Event:
-        """`follows` has the ids of the events that its writer is known to have seen."""
+        """Add a stand-in for an event that has not arrived.
+
+        `follows` has the ids of the events that its writer is known to have seen.
+        """
         values = {name: said.value for name, said in lines.items() if said.tag == tag}
         title = lines["title"].value if "title" in lines else None
         fields = {"title": title, **values, **self.place(), "changed": list(values), "follows": follows}
@@ -90,7 +93,7 @@ class EntityFile:
         return event
 
     def place(self) -> dict[str, str]:
-        """The fields by which an entity's first event says where its file is."""
+        """Return the fields by which an entity's first event says where its file is."""
         name, epic = self.path.rpartition("/")[2], epic_at(self.path)
         return ({} if name == f"{self.id}.yaml" else {"file": name}) | ({EPIC: epic} if epic else {})
 
@@ -101,7 +104,7 @@ class EntityFile:
             raise Unreadable("1: it says more than an entry can hold") from None
 
     def _without_foreign_tag(self, said: Said) -> Said:
-        """A file that was copied from another brings that one's tags."""
+        """Drop a tag that is another entity's. A file that was copied from another brings that one's tags."""
         if not (said.tag and self.awaits(said)):
             return said
         timeline = self.session.timeline

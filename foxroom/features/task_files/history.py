@@ -45,7 +45,7 @@ class Stored(NamedTuple):
 
 
 def note_versions(session: Session, versions: Sequence[file_history.Version], ranks: Mapping[str, int]) -> set[Key]:
-    """Keeps those that may hold an edit or undo one, and all later ones of their files. Returns their entities."""
+    """Keep those that may hold an edit or undo one, and all later ones of their files. Return their entities."""
     index, checkout = session.ledger.index, session.checkout
     versions = [one for one in versions if layout.is_view(one.path) and is_room_name(layout.locate(one.path)[0])]
     blobs = sorted({(one.path, blob) for one in versions for blob in (one.blob, *one.parents) if blob})
@@ -83,7 +83,7 @@ def note_versions(session: Session, versions: Sequence[file_history.Version], ra
 
 
 def derive_edits(session: Session, keys: Collection[Key]) -> set[str]:
-    """Brings the entities' pending events in line with the versions. Returns the paths of the files concerned."""
+    """Bring the entities' pending events in line with the versions. Return the paths of the files concerned."""
     paths: set[str] = set()
     ordered = sorted(keys)
     for start in range(0, len(ordered), _AT_ONCE):
@@ -104,7 +104,7 @@ def derive_edits(session: Session, keys: Collection[Key]) -> set[str]:
 
 
 def keep_edits(session: Session, versions: Sequence[file_history.Version]) -> None:
-    """Records for good what was derived from versions that the default branch lacks, and forgets those versions."""
+    """Record for good what was derived from versions that the default branch lacks, and forgets those versions."""
     index, commits = session.ledger.index, {one.commit for one in versions}
     keys = set(index.among("SELECT room, entity FROM file_versions WHERE commit_id IN (…)", commits))
     session.ledger.accept(sorted(event for key in keys for event in session.timeline.pending(*key)), unplaced=True)
@@ -112,7 +112,9 @@ def keep_edits(session: Session, versions: Sequence[file_history.Version]) -> No
 
 
 def stored_versions(session: Session, key: Key) -> list[Stored]:
-    """In an order that is the same in every clone: by time, but each after those that it was made from."""
+    """List a file's versions in an order that is the same in every clone: by time, but each after those that it was
+    made from.
+    """
     sql = "SELECT path, commit_id, blob, parents, author, at_ms FROM file_versions WHERE room = ? AND entity = ?"
     rows = session.ledger.index.rows(f"{sql} ORDER BY rank, commit_id, path", *key)
     return [
@@ -127,7 +129,7 @@ def contents_of(session: Session, versions: Iterable[Stored]) -> dict[str, bytes
 
 
 def replay_versions(file: "EntityFile", edits: "Edits", versions: list[Stored], contents: Mapping[str, bytes]) -> bool:
-    """Has `edits` read the versions of one file. One that cannot be read leaves things as they were before it.
+    """Have `edits` read the versions of one file. One that cannot be read leaves things as they were before it.
 
     Returns whether the last ones were left out, since they give a removed file's name to other work.
     """
@@ -178,7 +180,7 @@ def _derive(
 
 
 def _by_file(versions: list[Stored], *, has_events: bool) -> dict[str, list[Stored]]:
-    """Two names may lead to one entity. The second counts only once the first is gone."""
+    """Group versions by file. Two names may lead to one entity. The second counts only once the first is gone."""
     by_path: dict[str, list[Stored]] = defaultdict(list)
     for one in versions:
         by_path[one.path].append(one)
@@ -194,7 +196,7 @@ def _by_file(versions: list[Stored], *, has_events: bool) -> dict[str, list[Stor
 
 
 def _of_the_last_file(versions: list[Stored], lines: Mapping[str, "Lines | None"]) -> list[Stored]:
-    """Two branches may each have made a file of this name. Leaves out the versions of the one that a merge dropped."""
+    """Leave out the versions of a file that a merge dropped. Two branches may each have made a file of this name."""
 
     def title(blob: str | None) -> object:
         said = (lines.get(blob or "") or {}).get("title")

@@ -22,12 +22,12 @@ def entity_at(path: str) -> str:
 
 
 def key_of(path: str) -> tuple[str, str]:
-    """Returns the room and the entity that a file shows."""
+    """Return the room and the entity that a file shows."""
     return layout.locate(path)[0], entity_at(path)
 
 
 def form_of(events: Iterable[Event]) -> Form | None:
-    """Returns the form of the first event that is about a task or a part of a plan."""
+    """Return the form of the first event that is about a task or a part of a plan."""
     families = (event.type.partition(".") for event in events)
     return next(filter(None, (form_named(family) for family, dot, _ in families if dot)), None)
 
@@ -37,7 +37,7 @@ def effects_of(event: Event) -> Sets:
 
 
 def epic_at(path: str) -> str | None:
-    """The epic in whose folder a file is."""
+    """Return the epic in whose folder a file is."""
     room, folder = layout.locate(path)
     place = path.removeprefix(f"{layout.ROOMS}/{room}/{folder}/").rpartition("/")[0]
     return id_in(f"{place}.yaml") if place else None

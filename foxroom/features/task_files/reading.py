@@ -33,12 +33,12 @@ class Said(NamedTuple):
 
     @property
     def words(self) -> Words:
-        """The same in every version of the file that says this."""
+        """Return a value that is the same in every version of the file that says this."""
         return self.name, self.value, self.tag
 
 
 def keys_at_a_glance(content: bytes, events: Mapping[str, Event]) -> list[str]:
-    """Returns the keys of a file that is just as Foxroom wrote it, without loading the YAML parser; else none."""
+    """Return the keys of a file that is just as Foxroom wrote it, without loading the YAML parser; else none."""
     form, fields = form_of(events.values()), {}
     for name, tag in _OWN_LINE.findall(content.decode(errors="replace")):
         if form is None or tag not in events or name not in (sets := form.effects(events[tag])):
@@ -48,14 +48,14 @@ def keys_at_a_glance(content: bytes, events: Mapping[str, Event]) -> list[str]:
 
 
 def is_plain(content: bytes, events: Sequence[Event]) -> bool:
-    """Whether a file can hold no hand edit: it is just as Foxroom wrote it, and there is no earlier edit to undo."""
+    """Say whether a file can hold no hand edit: it is just as Foxroom wrote it, and there is no earlier edit to undo."""
     if any(event.flag("by_hand") for event in events):
         return False
     return bool(keys_at_a_glance(content, {event.id: event for event in events}))
 
 
 def said_in(form: Form, document: "Document", known_ids: Mapping[str, object]) -> list[Said]:
-    """In the order in which edits apply."""
+    """List a file's fields in the order in which edits apply."""
     return [
         Said(name, meant(form, field), tag_of(field, known_ids), field.line)
         for name in form.slots
@@ -64,7 +64,7 @@ def said_in(form: Form, document: "Document", known_ids: Mapping[str, object]) -
 
 
 def value_by(form: Form, event: Event, said: Said) -> tuple[bool, Value]:
-    """Whether the event accounts for the field, and the value that it gave."""
+    """Say whether the event accounts for the field, and the value that it gave."""
     if event.type == REDACTION:
         return not isinstance(said.value, tuple), REDACTED
     sets = form.effects(event)
@@ -76,7 +76,7 @@ def is_hidden(value: Value) -> bool:
 
 
 def differs(said: Said, value: Value) -> bool:
-    """An editor's trimming of white space is no edit, and nor is the case of a name."""
+    """Say whether two values differ. An editor's trimming of white space is no edit, and nor is the case of a name."""
     if said.value is None and str(value).lower() in NOTHING:  # a member may be called that
         return False
 
@@ -90,24 +90,24 @@ def differs(said: Said, value: Value) -> bool:
 
 
 def edit_id(form: Form, id: str, said: Said, earlier: int = 0) -> str:
-    """The id of a hand edit, after so many `earlier` ones that said the same."""
+    """Return the id of a hand edit, after so many `earlier` ones that said the same."""
     again = [str(earlier)] if earlier else []
     return ids.derived_id("hand edit", form.kind, id, said.name, said.tag or "", json.dumps(said.value), *again)
 
 
 def creation_id(form: Form, id: str) -> str:
-    """The id of the event for a file that was made by hand. An entity of another kind may have the same name."""
+    """Return the id of the event for a file that was made by hand. An entity of another kind may have the same name."""
     return ids.derived_id("made by hand", form.kind, id)
 
 
 def record_after(form: Form, origin: Event, events: Mapping[str, Event]) -> Any:
-    """The entity as it was just after an event, with what other clones had done by then."""
+    """Return the entity as it was just after an event, with what other clones had done by then."""
     earlier = form.own(sorted(event for event in events.values() if event <= origin))
     return form.replay(earlier).record if earlier else None
 
 
 def as_written(form: Form, origin: Event, said: Said, events: Mapping[str, Event]) -> Value:
-    """What Foxroom wrote on a line before it was edited.
+    """Return what Foxroom wrote on a line before it was edited.
 
     That is the value of the event in its tag. A list or a text may also have had other clones' changes merged in.
     """
@@ -126,7 +126,7 @@ def as_written(form: Form, origin: Event, said: Said, events: Mapping[str, Event
 
 
 def adds_nothing(said: Said, was: Value, present: Value) -> bool:
-    """Whether the `present` value already has the change from `was` to what a line says."""
+    """Say whether the `present` value already has the change from `was` to what a line says."""
     if isinstance(said.value, tuple) and isinstance(was, tuple) and isinstance(present, tuple):
         is_reordering = said.value != was and set(said.value) == set(was)
         result = combined(present, was, said.value)
@@ -140,7 +140,7 @@ def adds_nothing(said: Said, was: Value, present: Value) -> bool:
 
 
 def agrees(form: Form, origin: Event, said: Said, events: Mapping[str, Event]) -> bool:
-    """Whether Foxroom may have written this line for that event."""
+    """Say whether Foxroom may have written this line for that event."""
     sets_it, value = value_by(form, origin, said)
     if not sets_it:
         return False
@@ -154,7 +154,7 @@ def agrees(form: Form, origin: Event, said: Said, events: Mapping[str, Event]) -
 
 
 def is_accounted_for(form: Form, entity_id: str, said: Said, events: Mapping[str, Event]) -> bool:
-    """Whether the value is that of the event in its tag, or an edit that is recorded."""
+    """Say whether the value is that of the event in its tag, or an edit that is recorded."""
     # A file that was made by hand stays untagged until a command rewrites it.
     origin = events.get(said.tag or creation_id(form, entity_id))
     return bool(origin and agrees(form, origin, said, events)) or edit_id(form, entity_id, said) in events

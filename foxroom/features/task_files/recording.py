@@ -18,7 +18,7 @@ from foxroom.sync.views import write_views
 
 
 def record_drafts(session: Session, sources: list[Source]) -> list[Source]:
-    """Records the drafts of these files of the checkout, and of new files that they name."""
+    """Record the drafts of these files of the checkout, and of new files that they name."""
     waiting = {(source.room, source.entity): source for source in session.stand_ins.drafts(session.checkout.name)}
     while sources:
         contents = {one.path: layout.read_file(session.checkout, one.path, LARGEST_DOCUMENT) or b"" for one in sources}
@@ -37,7 +37,7 @@ def record_drafts(session: Session, sources: list[Source]) -> list[Source]:
 
 
 def after_recording(store: Store, recorded: list[Source]) -> None:
-    """Tells the user, and tags the edited lines with their events, so that typing over them is an edit again."""
+    """Tell the user, and tags the edited lines with their events, so that typing over them is an edit again."""
     paths = [source.path for source in recorded]
     store.warn(f"Recorded the hand {'edit' if len(paths) == 1 else 'edits'} of {in_brief(paths, 3)}.")
 
@@ -50,7 +50,7 @@ def after_recording(store: Store, recorded: list[Source]) -> None:
 
 
 def record_files(store: Store, paths: Collection[str] | None = None) -> None:
-    """Records the drafts of these files of the checkout, or of all."""
+    """Record the drafts of these files of the checkout, or of all."""
 
     def record(session: Session) -> list[Source]:
         sources = session.stand_ins.drafts(session.checkout.name)

@@ -26,7 +26,10 @@ class Names:
         self._session, self._room, self._has_file = session, Room(room), has_file
 
     def resolve(self, holds: str, said: Said, had: Value, author: Author) -> Value:
-        """What a list `had` before is not looked up: it may name a task that has not arrived."""
+        """Look up the names in an edited value.
+
+        What a list `had` before is not looked up: it may name a task that has not arrived.
+        """
         value = said.value
         try:
             if isinstance(value, tuple) and holds == forms.TASKS:

@@ -14,7 +14,7 @@ NOTHING = ("", "none", "nobody", "null", "n/a", "-", "unassigned")
 
 
 class Unreadable(ValueError):
-    """Its text is the line and the cause."""
+    """A file that cannot be read. The error's text has the line and the cause."""
 
 
 def meant(form: Form, field: "Field") -> Value:
@@ -46,7 +46,7 @@ def _one_of(field: "Field", value: Value, choices: str) -> Value:
 
 
 def _items(field: "Field", holds: str) -> tuple[str, ...]:
-    """A text is a list too: of its lines, or of what its commas part."""
+    """Read a list. A text is a list too: of its lines, or of what its commas part."""
     if field.items is not None:
         items = [_text(field, item.value) for item in field.items]
     elif not field.scalar:

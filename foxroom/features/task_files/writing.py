@@ -33,7 +33,7 @@ class Filed(Protocol):
 
 
 def update_files(store: Store, records: Sequence[Filed], *, create: bool = False, always: bool = False) -> None:
-    """After the user's own command, whose events are stored by now."""
+    """Rewrite the files of some work after the user's own command, whose events are stored by now."""
     paths = [record.file for record in records]
 
     def update(session: Session, left_alone: set[str]) -> None:
@@ -54,7 +54,10 @@ def update_files(store: Store, records: Sequence[Filed], *, create: bool = False
 
 
 def left_to_the_hook(checkout: Checkout, paths: Sequence[str]) -> set[str]:
-    """The tracked files, if our pre-commit hook will refresh them. Changed now, they could stop a pull or a switch."""
+    """Return the tracked files, if our pre-commit hook will refresh them.
+
+    Changed now, they could stop a pull or a switch.
+    """
     if not paths or b"precommit" not in (files.read(f"{checkout.common_dir}/config") or b"").lower():
         return set()  # most clones have no such hook, and need not start git to learn that
     from foxroom.git import hooks, staging
@@ -93,7 +96,7 @@ def _fields(form: Form, played: Played, events: list[Event]) -> dict[str, Tagged
 
 
 def _unaccounted(form: Form, path: str, document: "Document", events: list[Event]) -> list[Said]:
-    """What a file says that is in none of these events: edits, and the word of events that have not arrived."""
+    """Return what a file says that is in none of these events: edits, and the word of events that have not arrived."""
     by_id = {event.id: event for event in events}
     return [said for said in said_in(form, document, by_id) if not is_accounted_for(form, id_in(path), said, by_id)]
 

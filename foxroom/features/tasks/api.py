@@ -45,7 +45,7 @@ class Tasks(RoomClient):
         criteria: Sequence[str] = (),
         milestone: str | None = None,
     ) -> Task:
-        """With no `milestone`, it is a chore of the newest open epic, if there is one."""
+        """Add a task. With no `milestone`, it is a chore of the newest open epic, if there is one."""
         from foxroom.features.task_files.writing import update_files
         from foxroom.features.tasks.details import Details, fields_of_new
         from foxroom.features.tasks.operations import add
@@ -72,7 +72,9 @@ class Tasks(RoomClient):
         epic: str | None = None,
         at: str | None = None,
     ) -> builtins.list[Task]:
-        """Oldest first, or from `after` one. `ready` ones are pending, wait for no other and come by priority.
+        """List tasks and stories, oldest first, or from `after` one.
+
+        `ready` ones are pending, wait for no other and come by priority.
 
         A `holder` owns them or is assigned them. `at` names a commit.
         """
@@ -104,7 +106,7 @@ class Tasks(RoomClient):
         epic: str | None = None,
         sync: bool | None = None,
     ) -> Task:
-        """The best ready task or accepted story for you. With `claim`, no two who ask get the same one."""
+        """Return the best ready task or accepted story for you. With `claim`, no two who ask get the same one."""
         from foxroom.features.members.admission import member_for
         from foxroom.features.shifts.queries import epic_set_for
         from foxroom.features.tasks.ready import next_work
@@ -137,7 +139,10 @@ class Tasks(RoomClient):
         return shown._replace(commits=[CommitLine(commit.id, commit.subject) for commit in commits])
 
     def tree(self, id: str | None = None, *, everything: bool = False) -> builtins.list[TreeNode]:
-        """Under each task come its subtasks, and then what it depends on. With no id: the open tasks, or all."""
+        """Return the tree of tasks: under each come its subtasks, and then what it depends on.
+
+        With no id: the open tasks, or all.
+        """
         from foxroom.features.tasks.tree_report import tree
 
         def find(session: Session, room: Room) -> builtins.list[TreeNode]:
@@ -155,7 +160,7 @@ class Tasks(RoomClient):
         milestone: str | None = None,
         epic: str | None = None,
     ) -> builtins.list[Column]:
-        """Tasks and stories by state, with at most `limit` in each column."""
+        """Return tasks and stories by state, with at most `limit` in each column."""
         from foxroom.features.tasks.board_report import board
         from foxroom.features.tasks.selection import Selection, facets_of
 
@@ -168,7 +173,7 @@ class Tasks(RoomClient):
         return self._show(find)
 
     def actions(self, id: str) -> builtins.list[str]:
-        """The names of those that you could take on it now."""
+        """Name the actions that you could take on a task now."""
         from foxroom.features.members.admission import member_for
         from foxroom.features.rooms.model import AGENT, PERSON, Member
         from foxroom.features.tasks.operations import allowed_actions
@@ -184,7 +189,10 @@ class Tasks(RoomClient):
     def assign(
         self, id: str, to: str, *, notes: str | None = None, provision_pane: bool = False, pane_agent: str | None = None
     ) -> Task:
-        """With `provision_pane`, an assignee who has no agent here gets one in a pane, and joins if need be."""
+        """Assign a task.
+
+        With `provision_pane`, an assignee who has no agent here gets one in a pane, and joins if need be.
+        """
         if provision_pane or pane_agent:
             from foxroom.core.secrets import refuse_secrets
             from foxroom.core.text import checked_text
@@ -202,7 +210,7 @@ class Tasks(RoomClient):
         return self._act("assign", id, to=to, notes=notes)
 
     def claim(self, id: str, *, notes: str | None = None, sync: bool | None = None) -> Task:
-        """With `sync`, the claim counts only once the remote has it, and so cannot be lost later.
+        """Claim a task. With `sync`, the claim counts only once the remote has it, and so cannot be lost later.
 
         By default, that is up to the room and then to the repository's config.
         """
@@ -252,7 +260,7 @@ class Tasks(RoomClient):
         remove_depends_on: Words = (),
         remove_criteria: Sequence[str] = (),
     ) -> Task:
-        """The lists are added to. A `parent` or `milestone` of "none" removes it."""
+        """Change a task. The lists are added to. A `parent` or `milestone` of "none" removes it."""
         from foxroom.features.task_files.writing import update_files
         from foxroom.features.tasks.details import Details, fields_of_edit
         from foxroom.features.tasks.operations import edit

@@ -37,7 +37,10 @@ def author_of(commit: Commit) -> str:
 
 
 def closing_at_head(checkout: Checkout) -> Closing | None:
-    """None while git replays commits: they were counted when they were made, or are somebody else's."""
+    """Return what HEAD's trailers close.
+
+    None while git replays commits: those were counted when made, or are somebody else's.
+    """
     from foxroom.git.objects import Objects
 
     move = refs.last_head_move(checkout)
@@ -87,7 +90,10 @@ def closings_in(commits: Iterable[Commit]) -> list[tuple[str, Commit]]:
 
 
 def commits_naming(checkout: Checkout, task: Task, old_ids: Container[str]) -> list[Commit]:
-    """On any branch, oldest first. The copies that a rebase or a cherry-pick made count once."""
+    """List the commits that name a task, on any branch, oldest first.
+
+    The copies that a rebase or a cherry-pick made count once.
+    """
     created = clock.from_iso(task.created_at or "")
     since = [f"--max-age={max(0, created // 1000 - _CLOCK_MARGIN)}"] if created else []  # no walk through older history
     by_its_id = [] if old_ids else ["--all-match", f"--grep={task.id[:4]}"]
@@ -103,7 +109,7 @@ def commits_naming(checkout: Checkout, task: Task, old_ids: Container[str]) -> l
 
 
 def may_mean(commit: Commit, name: str, work: Task) -> bool:
-    """Says whether a trailer can have been written for this work, and is not an older one that happens to fit.
+    """Say whether a trailer can have been written for this work, and is not an older one that happens to fit.
 
     Its whole random id can, and so can the id that it was imported with. For the rest, the commit must not be older
     than the work. An amend keeps a commit's date and clocks differ, so the start of a random id has a margin.
@@ -124,7 +130,10 @@ def prefixes_named_by(commit: Commit) -> list[str]:
 
 
 def _completion_id(task: Task, events: list[Event], commit: Commit, just_authored: bool) -> str | None:
-    """None if the commit is older than the task's last reopen. Never from the commit, whose id changes."""
+    """Derive the id of a commit's completion, never from the commit's own id, which changes.
+
+    None if it predates the last reopen.
+    """
     if reopen := Replay(events).last.get("reopen"):
         reopened, authored = second_of(reopen), commit.authored_ms // 1000
         # Git keeps whole seconds. Within the reopen's own, only a commit made just now is known to follow it.
@@ -134,7 +143,7 @@ def _completion_id(task: Task, events: list[Event], commit: Commit, just_authore
 
 
 def _completions_landed_by(task: Task, events: list[Event], commit: Commit) -> list[str]:
-    """Every one that the commit may have made, in any clone.
+    """List every completion that the commit may have made, in any clone.
 
     Which reopen stands depends on what else has arrived. This only grows as events do, so all clones end up agreeing.
     """

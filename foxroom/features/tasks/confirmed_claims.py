@@ -23,7 +23,7 @@ def needs_remote(session: Session, room: str) -> bool:
 def claim_with_remote(
     store: Store, name: str, actor: Actor, claim: Callable[[Session, Room, Member], Task]
 ) -> tuple[str, list[Source]]:
-    """Returns the id of what was claimed, and the files whose drafts that has recorded.
+    """Return the id of what was claimed, and the files whose drafts that has recorded.
 
     The rules are checked against all that the remote has, and again after each lost race for the push.
     """

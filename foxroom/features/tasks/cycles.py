@@ -19,7 +19,7 @@ class Cycle(NamedTuple):
 
 
 def cycles_in(session: Session, room: Room) -> list[Cycle]:
-    """Among open tasks."""
+    """List the cycles among open tasks."""
     found = []
     for kind, path in Graph(session.ledger.index, room.id).cycles():
         undo = {"remove_depends_on": path[1]} if kind == NEEDS else {"parent": "none"}
@@ -28,7 +28,7 @@ def cycles_in(session: Session, room: Room) -> list[Cycle]:
 
 
 def refuse_cycle(session: Session, room: Room, task: str, other: str, kind: str) -> None:
-    """For a new edge from a task to another."""
+    """Refuse a new edge from one task to another if it would close a cycle."""
     if back := Graph(session.ledger.index, room.id).path(other, task, kind):
         message = f"Nothing was changed, since {_in_words(kind, [task, *back], 'would form')}."
         raise Refused("cycle", message, "See how they hang together: " + suggest("task tree", room.id, other))

@@ -18,7 +18,7 @@ _OPEN_EPICS = "epic"  # their shelf: a room without one need not load the code f
 
 
 class Details(NamedTuple):
-    """None leaves a field as it is, and a list is added to."""
+    """The fields that are given for a task. None leaves a field as it is, and a list is added to."""
 
     title: str | None = None
     description: str | None = None

@@ -19,7 +19,7 @@ class Source:
         self._said: Sets = {}
 
     def news_in(self, event: Event, task: Task) -> tuple[Sets, dict[str, Any]]:
-        """The fields that have changed at the source, and the task's further details."""
+        """Return the fields that have changed at the source, and the task's further details."""
         said, before = TASKS.effects(event), self._said
         news = {name: value for name, value in said.items() if name not in before or before[name] != value}
         if is_creation(event):
@@ -48,13 +48,13 @@ class Source:
 
 
 def old_ids_in(event: Event) -> list[str]:
-    """In folded case."""
+    """Return an event's imported ids, in folded case."""
     given = (event.text("old_id"), *event.texts("also_known_as")) if event.type == IMPORTED else ()
     return [id.casefold() for id in given if id]
 
 
 def in_order_of_versions(events: list[Event]) -> list[Event]:
-    """Timeline order, but a first import goes by the time of its version."""
+    """Sort events in timeline order, but a first import goes by the time of its version."""
     return sorted(events, key=place_of) if sum(map(is_creation, events)) > 1 else events
 
 

@@ -76,7 +76,7 @@ class Task(NamedTuple):
 
     @property
     def stage(self) -> str:
-        """The status of a task that is nearest to its own."""
+        """Return the status of a task that is nearest to its own."""
         return STORY_STAGES.get(self.status, self.status)
 
     @property
@@ -85,12 +85,12 @@ class Task(NamedTuple):
 
     @property
     def holder(self) -> str | None:
-        """Whoever works on it, or else is to."""
+        """Return whoever works on it, or else is to."""
         return self.owner or self.assignee
 
     @property
     def kind(self) -> str:
-        """Its type, under the name that a story's file has for it."""
+        """Return its type, under the name that a story's file has for it."""
         return self.type
 
     @property

@@ -79,7 +79,7 @@ def get_task(session: Session, room: Room, prefix: str, *, only_stories: bool = 
 
 
 def get_current_task(session: Session, room: Room, prefix: str, *, only_stories: bool = False) -> Task:
-    """As `get_task`, with any hand edit of its file. A command that acts records that edit."""
+    """Do as `get_task`, with any hand edit of its file. A command that acts records that edit."""
     task = get_task(session, room, prefix, only_stories=only_stories)
     is_edited = session.look_at([task.file]) | take_up_draft(session, room.id, task.entity)
     return dated(room, get_task(session, room, task.id, only_stories=only_stories) if is_edited else task)
@@ -127,7 +127,7 @@ def held_by(session: Session, room: Room, name: str) -> list[Task]:
 
 
 def current(session: Session, room: Room, find: Callable[[], list[Task]]) -> list[Task]:
-    """What is found once edits of the files have been read. One may also bring a task into the list."""
+    """Return what is found once edits of the files have been read. One may also bring a task into the list."""
     tasks, folder = find(), f"{layout.ROOMS}/{room.id}/tasks"
     others = scan.files_in(session.ledger.index, session.checkout, folder, _MOST_UNLISTED_FILES)
     edited = session.look_at({*others, *(task.file for task in tasks)})
@@ -147,14 +147,14 @@ def count_unfinished_stories(session: Session, room: Room) -> dict[str, int]:
 
 
 def history(session: Session, task: Task) -> list[Event]:
-    """With the messages that were sent about it."""
+    """Return a task's events, with the messages that were sent about it."""
     own = session.timeline.of_entity(task.room, task.entity)
     said = session.timeline.linked_to(task.room, task_entity(task.id))
     return sorted(event for event in own + said if event.type != "ack" and not _is_a_prompt(event))
 
 
 def task_events(session: Session, task: Task) -> list[Event]:
-    """What its state, or a story's, is folded from."""
+    """Return the events from which a task or a story is folded."""
     return session.timeline.fold_input(task.room, task.entity)
 
 

@@ -75,7 +75,10 @@ def _on_offer(session: Session, graph: Graph, holds: list[int], holder: str | No
 
 
 def _can_be_handed_out(session: Session, task: Task) -> bool:
-    """Files made by hand may give a task the id of a story, and a claim of that id would take the task."""
+    """Say whether work may be offered.
+
+    Files made by hand may give a task the id of a story, and a claim of that id would take the task.
+    """
     if task.type == TASK:
         return True
     return not is_shelved(session, task) and session.states.get(task.room, task_entity(task.id)) is None

@@ -242,12 +242,12 @@ def _commit_of(completion: Event) -> dict[str, Any]:
 
 
 def second_of(event: Event) -> int:
-    """For comparing with a commit, whose time git keeps in whole seconds."""
+    """Return an event's time in whole seconds, as git keeps a commit's."""
     return event.ms // 1000
 
 
 def _in_playing_order(events: list[Event]) -> list[Event]:
-    """Timeline order, but for two things that must come first whatever their clocks say.
+    """Sort events in timeline order, but for two things that must come first whatever their clocks say.
 
     Another machine may write a commit's completion again, later, under the same id. The reopen that undid it
     must still follow it.

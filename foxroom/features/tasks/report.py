@@ -18,7 +18,7 @@ class TaskHistory(NamedTuple):
 
 
 def task_history(session: Session, room: Room, id: str) -> TaskHistory:
-    """Without its commits, which git is asked for outside the lock."""
+    """Return a task's history without its commits, which git is asked for outside the lock."""
     from foxroom.features.tasks.queries import get_current_task, history
     from foxroom.features.tasks.ready import tasks_leading_to
     from foxroom.store.graph import NEEDS, PART_OF

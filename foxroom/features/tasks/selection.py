@@ -41,7 +41,7 @@ def facets_of(session: Session, room: Room, wanted: Selection) -> Facets:
 
 
 def _holder(session: Session, room: Room, name: str) -> str:
-    """An imported task's people need not be members."""
+    """Return the name to look for. An imported task's people need not be members."""
     is_known = not find_member(session, room, name) and session.states.count_by_shelf(
         room.id, [[facet("holder", name)]]
     )

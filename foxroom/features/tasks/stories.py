@@ -147,14 +147,14 @@ _DONE = (COMPLETED, *(shelf_of(STORY, status) for status in DELIVERED))
 
 
 class Progress(NamedTuple):
-    """Of stories and tasks. What is proposed, deferred or canceled does not count, and nor do chores."""
+    """How many stories and tasks are done. What is proposed, deferred or canceled does not count, and nor do chores."""
 
     done: int
     total: int
 
 
 def counts_in(session: Session, milestone: Plan) -> dict[str, int]:
-    """Of its tasks and stories, by shelf."""
+    """Count a milestone's tasks and stories, by shelf."""
     return session.states.count_by_shelf(milestone.room, within([milestone]))
 
 

@@ -39,7 +39,7 @@ def complete_from_hook(session: Session, closing: Closing, actor: Actor | None) 
 
 
 def complete_from_history(session: Session, closings: Iterable[tuple[str, Commit]], *, merged: bool) -> None:
-    """For trailers that are found later, on any machine. Each is an id's prefix, with its commit."""
+    """Complete the tasks of trailers that are found later, on any machine. Each is an id's prefix, with its commit."""
     for prefix, commit in closings:
         if (work := _named_if_any(session, prefix, commit)) is None:
             continue  # it is looked at again when a task arrives
@@ -47,7 +47,7 @@ def complete_from_history(session: Session, closings: Iterable[tuple[str, Commit
 
 
 def take_back_closings(session: Session, closings: Iterable[tuple[str, Commit]]) -> None:
-    """For trailers whose commits the default branch has dropped. What was only derived from them goes too."""
+    """Undo the trailers whose commits the default branch has dropped. What was only derived from them goes too."""
     for prefix, commit in closings:
         if work := _named_if_any(session, prefix, commit):
             entity = work.entity
@@ -58,7 +58,7 @@ def take_back_closings(session: Session, closings: Iterable[tuple[str, Commit]])
 
 
 def closings_of(rows: Iterable[Any]) -> list[tuple[str, Commit]]:
-    """Reads rows of the index's table of trailers. The oldest comes first."""
+    """Read rows of the index's table of trailers. The oldest comes first."""
     return sorted(((prefix, Commit(*commit)) for prefix, *commit in rows), key=lambda pair: pair[1].authored_ms)
 
 
@@ -68,7 +68,7 @@ def tasks_named_by(session: Session, commit: Commit) -> list[Task]:
 
 
 def _named(session: Session, prefix: str) -> Task:
-    """Completing it is acting on it, so a draft of it is recorded."""
+    """Find the task that a trailer names. Completing it is acting on it, so a draft of it is recorded."""
     for room in () if _candidates(session, prefix) else session.timeline.rooms():
         for entity in (task_entity(prefix), plan_entity(prefix)):
             take_up_new_file(session, room, entity)
@@ -78,7 +78,10 @@ def _named(session: Session, prefix: str) -> Task:
 
 
 def _named_if_any(session: Session, prefix: str, commit: Commit) -> Task | None:
-    """History may name many unknown ids, so none is searched for what was meant."""
+    """Find the task that a trailer names, if any.
+
+    History may name many unknown ids, so none is searched for what was meant.
+    """
     found = [(id, work) for id, work in _candidates(session, prefix) if may_mean(commit, prefix, work)]
     with suppress(BadInput):
         return unambiguous(found, prefix, "task") if found else None

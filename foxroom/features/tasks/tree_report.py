@@ -24,7 +24,7 @@ class TreeNode(NamedTuple):
 
 
 def tree(session: Session, room: Room, root: Task | None, *, everything: bool) -> list[TreeNode]:
-    """In the order of its lines. With no `root` it has the open tasks, or `everything`."""
+    """Return the tree's nodes in the order of its lines. With no `root` it has the open tasks, or `everything`."""
     if root:
         return list(_walk([root], lambda task: _all_under(session, task)))
     tasks = {task.id: dated(room, task) for task in list_tasks(session, room, STATUSES if everything else OPEN, None)}
@@ -43,7 +43,7 @@ def tree(session: Session, room: Room, root: Task | None, *, everything: bool) -
 
 
 def _walk(roots: list[Task], under: Callable[[Task], list[tuple[str, Task]]]) -> Iterator[TreeNode]:
-    """Without recursion, since a chain may be thousands long."""
+    """Walk the tree without recursion, since a chain may be thousands long."""
     shown: set[str] = set()
     way: list[TreeNode] = []
     depths: dict[str, int] = {}  # of the tasks on the way

@@ -16,7 +16,7 @@ from foxroom.store.session import Session
 
 
 def tell_the_unblocked(session: Session, freed: Iterable[tuple[str, str]]) -> None:
-    """Whoever has the task hears of it, or else its author. Every clone that sees it happen makes the same entry."""
+    """Tell whoever has a task, or else its author, that it waits for nothing more. Every clone makes the same entry."""
     for room, entity in freed:
         task = task_of(session, session.states.get(room, entity))
         if not task.is_open or task.waiting_for or (cause := _last_to_finish(session, task)) is None:
@@ -36,7 +36,9 @@ def tell_the_unblocked(session: Session, freed: Iterable[tuple[str, str]]) -> No
 
 
 def take_back_tellings(session: Session, changed: Iterable[tuple[str, str]]) -> None:
-    """Where what a commit had finished is open again, takes back the word to its dependents that has not left here."""
+    """Take back the word to its dependents that has not left this clone, where what a commit had finished is open
+    again.
+    """
     for room, entity in changed:
         for dependent in Graph(session.ledger.index, room).leading_to([entity], NEEDS):
             if (state := session.states.get(room, dependent)) and task_of(session, state).waiting_for:
@@ -45,7 +47,10 @@ def take_back_tellings(session: Session, changed: Iterable[tuple[str, str]]) -> 
 
 
 def _last_to_finish(session: Session, task: Task) -> Event | None:
-    """None if it is no news: an import said it, or it had ended before the task came to depend on it."""
+    """Return the completion that freed a task.
+
+    None if it is no news: an import said it, or it predates the dependency.
+    """
     needed = filter(None, (find_task(session, task.room, id) for id in task.depends_on))
     ends = [(end, other) for other in needed if (end := _setter(session, other, "status"))]
     if not ends:

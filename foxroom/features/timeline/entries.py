@@ -106,7 +106,10 @@ def _describe_work(event: Event) -> str | None:
 
 
 def _quote(session: Session, event: Event) -> str | None:
-    """The loop's entries never copy the text that they are about, so redacting that text hides it here too."""
+    """Quote the text that an entry is about.
+
+    The loop's entries never copy the text that they are about, so redacting that text hides it here too.
+    """
     target = session.timeline.get(event.room, event.ref("target") or "") if event.sender == rooms.SYSTEM else None
     if target is None or target.sender == rooms.SYSTEM:
         return None

@@ -14,7 +14,10 @@ CHASEABLE = (REPLY, ACK, ASSIGNED, CLAIMED, INTERVIEW)
 
 
 def unsettled(notices: Iterable[Notice], events: Sequence[Event]) -> list[Notice]:
-    """An `ack` settles an entry for its sender, and the coordinator's `resolved` for everyone."""
+    """Drop the notices that are settled.
+
+    An `ack` settles an entry for its sender, and the coordinator's `resolved` for everyone.
+    """
     acknowledged = {(event.sender.casefold(), event.ref("target")) for event in events if event.type == "ack"}
     resolved = {event.ref("target") for event in events if event.type == RESOLVED}
     left = []
@@ -32,7 +35,7 @@ def unsettled(notices: Iterable[Notice], events: Sequence[Event]) -> list[Notice
 
 
 def prompts_for(member: str, cause: Event, events: Iterable[Event]) -> list[Event]:
-    """What the loop has said about one member's debt or claim, oldest first."""
+    """Return what the loop has said about one member's debt or claim, oldest first."""
     return [
         event
         for event in events
@@ -41,7 +44,7 @@ def prompts_for(member: str, cause: Event, events: Iterable[Event]) -> list[Even
 
 
 def standing_prompts(notices: Iterable[Notice], events: Sequence[Event]) -> list[Notice]:
-    """The latest about each, and none about what has been paid, even if it came from a loop that had not heard."""
+    """Keep the latest prompt about each debt, and none about what has been paid, even from a loop that had not heard."""
     standing = []
     for member, reason, cause in notices:
         if reason in CHASEABLE and (prompts := prompts_for(member, cause, events)):

@@ -21,12 +21,12 @@ _STRUCTURE = frozenset(
 
 
 def can_be_hidden(name: object) -> bool:
-    """Whether a redaction may name this field, or this item of a list, such as `labels.2`."""
+    """Say whether a redaction may name this field, or this item of a list, such as `labels.2`."""
     return isinstance(name, str) and name.partition(".")[0] not in _STRUCTURE
 
 
 def has_text(event: Event, name: str) -> bool:
-    """Whether the event has anything left to hide in this field. The name of a list's item counts as given."""
+    """Say whether the event has anything left to hide in this field. The name of a list's item counts as given."""
     if name not in event.fields:
         return name.rpartition(".")[0] in event.fields
     value = event.fields[name]
@@ -34,7 +34,7 @@ def has_text(event: Event, name: str) -> bool:
 
 
 def text_fields(event: Event, *, is_of_known_type: bool) -> list[str]:
-    """The names of its fields that may hold text.
+    """Return the names of its fields that may hold text.
 
     Other programs add fields to messages and write types of their own, so there all but the structure counts.
     """

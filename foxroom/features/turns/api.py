@@ -12,11 +12,11 @@ class Turns(RoomClient):
     """Get it from `Room.turns`."""
 
     def current(self) -> Turn:
-        """The mode, who has the floor, and whether you may speak."""
+        """Return the mode, who has the floor, and whether you may speak."""
         return self._read_as_member(lambda session, room, member: floor.turn_for(session, room, member, clock.now_ms()))
 
     def set_mode(self, mode: str, *, lead: str | None = None) -> Turn:
-        """For the coordinator: open, sequential or moderator. `lead` also names the moderator."""
+        """Set the mode, as the coordinator: open, sequential or moderator. `lead` also names the moderator."""
         self._write(lambda session, room, member: floor.set_mode(session, room, member, mode, lead))
         return self.current()
 
@@ -27,10 +27,10 @@ class Turns(RoomClient):
         return self._write(lambda session, room, member: floor.set_muted(session, room, member, name, False))
 
     def invoke(self, name: str, text: str | None = None, *, allow_secret: bool = False) -> Entry:
-        """Lets a member send one message out of turn. For the coordinator, the moderator and people."""
+        """Let a member send one message out of turn. For the coordinator, the moderator and people."""
         client = self._allowing(allow_secret)
         return client._write(lambda session, room, by: entry_of(session, floor.invoke(session, room, by, name, text)))
 
     def skip(self) -> Entry:
-        """Passes over whoever has the floor. For the coordinator, the moderator and people."""
+        """Pass over whoever has the floor. For the coordinator, the moderator and people."""
         return self._write(lambda session, room, by: entry_of(session, floor.skip(session, room, by, clock.now_ms())))

@@ -14,7 +14,7 @@ def able_to_speak(room: Room, members: Sequence[Member]) -> list[Member]:
 
 
 def speaking_order(room: Room, members: Sequence[Member]) -> tuple[str, list[str]]:
-    """The mode in effect, and who has a slot in it. Without its lead or moderator, a mode is open."""
+    """Return the mode in effect, and who has a slot in it. Without its lead or moderator, a mode is open."""
     able = able_to_speak(room, members)
     lead = [member.id for member in able if same_name(member.id, room.lead)]
     if room.mode == OPEN_MODE or not lead:
@@ -24,7 +24,7 @@ def speaking_order(room: Room, members: Sequence[Member]) -> tuple[str, list[str
 
 
 def longest_turn(room: Room, members: int) -> int:
-    """What is older than this has no bearing on the floor."""
+    """Return how long a turn can last. What is older than this has no bearing on the floor."""
     slots = room.lead_time + members * room.turn_time + room.turn_grace
     return max(slots, room.invoked_time + room.moderator_time)
 
@@ -33,7 +33,7 @@ class Floor:
     def __init__(
         self, room: Room, members: Sequence[Member], people: Container[str], events: Sequence[Event], now: int
     ) -> None:
-        """Takes messages and the entries about turns in timeline order. `people` has names in folded case."""
+        """Take messages and the entries about turns in timeline order. `people` has names in folded case."""
         self._room = room
         self.mode, self.order = speaking_order(room, members)
         self.cause: Event | None = None  # what started the turn
@@ -51,7 +51,7 @@ class Floor:
 
     @property
     def speaker(self) -> str | None:
-        """Whom the room is waiting for."""
+        """Return whom the room is waiting for."""
         return next(iter(self._invoked_first()), (None, 0))[0]
 
     @property
@@ -59,12 +59,12 @@ class Floor:
         return next(iter(self._invoked_first()), (None, None))[1]
 
     def allows(self, name: str) -> bool:
-        """People and the coordinator need not ask."""
+        """Say whether a member may speak now. People and the coordinator need not ask."""
         others = [*self.invoked, *(self.order if self.mode == MODERATOR else ())]
         return self.mode == OPEN_MODE or self.has_slot(name) or any(same_name(name, other) for other in others)
 
     def has_slot(self, name: str) -> bool:
-        """Or its grace."""
+        """Say whether a member's slot, or its time of grace, is running."""
         return any(same_name(name, holder) for holder in (*self.queue[:1], *self._late))
 
     def _invoked_first(self) -> list[tuple[str, int]]:
@@ -96,7 +96,7 @@ class Floor:
             self._use_up(name, event)
 
     def _use_up(self, name: str, event: Event) -> None:
-        """They have spoken, or been skipped."""
+        """End the slot of a member who has spoken, or been skipped."""
         was_invoked = any(same_name(name, other) for other in self.invoked)
         self.invoked = {other: until for other, until in self.invoked.items() if not same_name(name, other)}
         self._late = {other: until for other, until in self._late.items() if not same_name(name, other)}
@@ -106,7 +106,7 @@ class Floor:
             self._start(event, self._time)
 
     def _drop_out(self, skip: Event) -> None:
-        """The one skipped has since left the order, so it is only now that the next speaker's time begins."""
+        """Skip one who has since left the order. It is only now that the next speaker's time begins."""
         if self.mode == SEQUENTIAL:
             self._slot_ends = self._time + self._room.turn_time
         elif not self.invoked:
@@ -121,7 +121,10 @@ class Floor:
 
 
 def _times(events: Sequence[Event], now: int) -> list[int]:
-    """What a fast clock dates in the future counts from the entry after it, or its deadline would never come."""
+    """Return each entry's time.
+
+    What a fast clock dates in the future counts from the entry after it, or its deadline would never come.
+    """
     times, following = [], now
     for event in reversed(events):
         following = event.ms if event.ms <= now else following

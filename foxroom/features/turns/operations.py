@@ -70,7 +70,7 @@ def turn_for(session: Session, room: Room, member: Member, now: int) -> Turn:
 
 
 def take_floor(session: Session, room: Room, sender: Member, now: int) -> str:
-    """Refuses a sender who may not speak, and returns the role of one who may."""
+    """Refuse a sender who may not speak, and return the role of one who may."""
     turn, listen = turn_for(session, room, sender, now), suggest("next", room.id, as_=sender.id)
     if turn.muted:
         raise Refused("muted", f"{sender.id} is muted in {room.id}.", "Do not try again. You will be told: " + listen)
@@ -87,7 +87,7 @@ def take_floor(session: Session, room: Room, sender: Member, now: int) -> str:
 
 
 def warn_of_the_silent(session: Session, room: Room, asked: Sequence[str], now: int) -> None:
-    """A question gives nobody the floor."""
+    """Warn of those who are asked and may not speak. A question gives nobody the floor."""
     for member in members(session, room):
         if member.id in asked and (turn := turn_for(session, room, member, now)).my_role == "waiting":
             step = "unmute" if turn.muted else "invoke"
@@ -95,7 +95,7 @@ def warn_of_the_silent(session: Session, room: Room, asked: Sequence[str], now: 
 
 
 def announce_turn(session: Session, room: Room, now: int) -> int | None:
-    """Tells whoever has the slot, once, and returns when that slot ends."""
+    """Tell whoever has the slot, once, and return when that slot ends."""
     if room.mode == OPEN_MODE or room.closed:
         return None
     floor = floor_of(session, room, now)
@@ -113,7 +113,7 @@ def announce_turn(session: Session, room: Room, now: int) -> int | None:
 
 
 def is_over(session: Session, room: Room, told: Event, now: int) -> bool:
-    """Whether the slot that an entry announced has gone by."""
+    """Say whether the slot that an entry announced has gone by."""
     floor = floor_of(session, room, now)
     if floor.cause and floor.cause.id == told.ref("turn"):
         name = told.text("to") or ""
@@ -151,13 +151,13 @@ def set_muted(session: Session, room: Room, by: Member, name: str, muted: bool) 
 
 
 def pass_over(session: Session, room: Room, member: Member, by: Member) -> None:
-    """For one who is about to lose their voice. The skip records when the next speaker's time begins."""
+    """Skip one who is about to lose their voice. The skip records when the next speaker's time begins."""
     if not same_name(room.lead, member.id) and floor_of(session, room, clock.now_ms()).speaker == member.id:
         _add_skip(session, room, by, member.id)
 
 
 def give_up_floor(session: Session, room: Room, member: Member, by: Member, why: str) -> None:
-    """For one who can no longer speak."""
+    """Pass the floor on from one who can no longer speak."""
     if room.mode != OPEN_MODE and same_name(room.lead, member.id):
         session.add(room.id, by.id, "mode.changed", {"mode": OPEN_MODE, "reason": f"{member.id} {why}"})
     announce_turn(session, get_room(session, room.id), clock.now_ms())

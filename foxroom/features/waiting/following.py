@@ -20,7 +20,7 @@ _BETWEEN_LOOKS = 0.01  # seconds: in a burst of writes, a look for each would ma
 def subscribe(
     store: Store, room: str, limit: int | None, after: str | None, follow: bool
 ) -> Generator[Entry, None, None]:
-    """The latest entries, or all after one, and then each as it arrives."""
+    """Yield the latest entries, or all after one, and then each as it arrives."""
 
     def backlog(session: Session) -> tuple[list[Entry], Cursor]:
         events = read(session, get_room(session, room), limit=None if after else limit, after=after, thread=None)
@@ -43,7 +43,7 @@ class Lookout:
         self._store, self._watcher, self._stopping = store, Watcher(store, for_a_server=True), False
 
     def run(self, on_look: Callable[[set[str]], object]) -> None:
-        """Until `stop`. After each look it reports the rooms that have had an arrival; at first, all of them."""
+        """Watch until `stop`. After each look it reports the rooms that have had an arrival; at first, all of them."""
         known: dict[str, Cursor] = {}
         changed: set[str] = set()
         trouble = None
@@ -60,7 +60,7 @@ class Lookout:
                 known, changed = ends, watcher.wait()
 
     def stop(self) -> None:
-        """Safe from any thread."""
+        """End the watch. It is safe from any thread."""
         self._stopping = True
         self._watcher.wake()
 

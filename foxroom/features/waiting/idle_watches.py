@@ -19,7 +19,10 @@ WATCHED = "idle.watched"
 
 
 def watch(session: Session, room: Room, watcher: Member, name: str, now: int) -> Event:
-    """The mention, if it is posted at once, or else the entry that waits for it."""
+    """Watch for the end of a member's turn.
+
+    Return the mention, if it is posted at once, or else the entry that waits for it.
+    """
     watched = _watchable(session, room, name)
     waiting = [
         event
@@ -33,7 +36,7 @@ def watch(session: Session, room: Room, watcher: Member, name: str, now: int) ->
 
 
 def report_activity(session: Session, actor: Actor, state: str) -> str:
-    """Returns the member's id."""
+    """Return the member's id."""
     listing = next((listing for listing in directory(session) if same_name(listing.member.id, actor.id)), None)
     if listing is None:
         hint = "Join one first: " + suggest("join", "ROOM", as_member_name(actor.id))
@@ -43,7 +46,10 @@ def report_activity(session: Session, actor: Actor, state: str) -> str:
 
 
 def note_activity(session: Session, member: str, state: str) -> None:
-    """An agent's hooks call this at its every step, so the same state again is only a sign of life."""
+    """Note what an agent is doing.
+
+    An agent's hooks call this at its every step, so the same state again is only a sign of life.
+    """
     now = clock.now_ms()
     if activity_of(session.local, member, now) == state:
         session.local.touch(ALIVE, member, ms=now)
@@ -54,7 +60,10 @@ def note_activity(session: Session, member: str, state: str) -> None:
 
 
 def tell_watchers(session: Session, room: Room, now: int) -> None:
-    """Only the clone where a member works knows of their turns, so a watch on anyone else waits for that one."""
+    """Post the mentions that are due.
+
+    Only the clone where a member works knows of their turns, so a watch on anyone else waits for that one.
+    """
     for event in () if room.closed else _waiting(session, room, now):
         if news := _end_of_turn(session, room, event.text("member") or "", now):
             fields = {"to": event.sender, "body": f"@{event.sender} {news}.", "mentions": [event.sender]}
@@ -62,7 +71,7 @@ def tell_watchers(session: Session, room: Room, now: int) -> None:
 
 
 def _watchable(session: Session, room: Room, name: str) -> Member:
-    """A member, or an agent that is in another room or in none, such as a private child."""
+    """Find a member, or an agent that is in another room or in none, such as a private child."""
     try:
         return get_member(session, room, name)
     except NotFound:

@@ -33,12 +33,15 @@ class Listener:
         self._taken: int | None = None
 
     def wait(self, timeout: Duration | None = None) -> Heard | None:
-        """Marks the entry read. None if the time runs out; raises `FoxroomError` if it is cancelled."""
+        """Mark the entry read. None if the time runs out; raises `FoxroomError` if it is cancelled."""
         ms = None if timeout is None else to_ms(timeout, "--timeout", may_be_zero=True)
         return keep_looking(self._store, self._member, partial(self._look, ms != 0), ms, self._wake_with)
 
     def cancel(self) -> None:
-        """From any thread. If `wait` has taken an entry, or has returned it, that is to be delivered again."""
+        """Call the wait off, from any thread.
+
+        If `wait` has taken an entry, or has returned it, that is to be delivered again.
+        """
         self._cancelled = True
         self._wake()
         with self._looking:
@@ -50,7 +53,7 @@ class Listener:
         self._wake = wake
 
     def _look(self, would_wait: bool, waking: bool, changed: Collection[str]) -> Sighting:
-        """Under the member's lock on deliveries, so that no hook or pane is handing over the same message."""
+        """Look once, under the member's lock on deliveries, so that no hook or pane is handing over the same message."""
         store, member = self._store, self._member
         delivering = store.local.lock(DELIVERING, member.id, wait=False) if store.is_writable() else nullcontext(True)
         with self._looking, delivering as had:

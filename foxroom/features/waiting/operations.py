@@ -54,7 +54,7 @@ def keep_looking(
     timeout_ms: int | None,
     on_watch: Callable[[Callable[[], None]], None] = lambda wake: None,
 ) -> Heard | None:
-    """`on_watch` gets a function that has it look again at once."""
+    """Look until something comes, or the time is up. `on_watch` gets a function that has it look again at once."""
     ends = float("inf") if timeout_ms is None else time.monotonic() + timeout_ms / 1000
     if (heard := look(False, ()).heard) or timeout_ms == 0:
         return heard
@@ -74,7 +74,10 @@ def keep_looking(
 def look_once(
     store: Store, room: str, waiter: Member, find: Find, would_wait: bool, waking: bool, changed: Collection[str]
 ) -> Sighting:
-    """The entry is marked read under the lock, so of two who wait under one name only one gets it."""
+    """Look for an entry.
+
+    The entry is marked read under the lock, so of two who wait under one name only one gets it.
+    """
     return store.run(lambda session: _look(session, room, waiter, find, would_wait, waking), suspects=changed)
 
 

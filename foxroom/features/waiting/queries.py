@@ -16,7 +16,7 @@ _MOST_LOOKED_AT = 200
 
 
 def oldest_unread(session: Session, room: Room, member: Member, waking: bool) -> Event | None:
-    """A message from someone else, or else another entry for the member, such as a reminder or their turn.
+    """Return a message from someone else, or else another entry for the member, such as a reminder or their turn.
 
     What the loop guard has paused is given to an agent that asks, but is no reason for `waking` one.
     """
@@ -58,7 +58,10 @@ def holds_back(session: Session, room: Room, member: Member) -> bool:
 
 
 def _answers(session: Session, event: Event, question: Event) -> bool:
-    """Where someone was asked, only they can answer: in the thread, or in a new message to the asker."""
+    """Say whether an entry answers a question.
+
+    Where someone was asked, only they can answer: in the thread, or in a new message to the asker.
+    """
     asked, thread = asked_by(question) or named_in(question), thread_of(event)
     if asked and not any(same_name(event.sender, name) for name in asked):
         return False

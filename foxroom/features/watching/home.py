@@ -27,6 +27,8 @@ class Home:
 
 
 def from_main_checkout(store: Store) -> Store:
-    """Where there is one, so that the worktree in which a process was started can be removed."""
+    """Return a store on the main checkout, if there is one, so that the worktree where a process started can be
+    removed.
+    """
     home = next((checkout for checkout in store.checkouts() if checkout.git_dir == checkout.common_dir), None)
     return store.through(home or store.checkout)

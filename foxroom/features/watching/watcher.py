@@ -85,11 +85,11 @@ class Watcher(events.FileSystemEventHandler):
             self._woken.put(path)
 
     def wake(self) -> None:
-        """Safe in a signal handler, and from any thread."""
+        """End the wait. It is safe in a signal handler, and from any thread."""
         self._woken.put("")
 
     def wait(self, seconds: float = SLOW_POLL) -> set[str]:
-        """Returns the paths that are said to have changed."""
+        """Return the paths that are said to have changed."""
         paths, longest = set(), _BLIND_POLL if None in self._watches.values() else SLOW_POLL
         with suppress(queue.Empty):
             paths.add(self._woken.get(timeout=max(0, min(seconds, longest))))
@@ -100,12 +100,15 @@ class Watcher(events.FileSystemEventHandler):
         return paths
 
     def wait_for_quiet(self) -> None:
-        """Until nothing has been deleted for a moment."""
+        """Wait until nothing has been deleted for a moment."""
         while (rest := self._quiet_until - time.monotonic()) > 0:
             time.sleep(rest)
 
     def keep_up(self) -> None:
-        """Worktrees and their `.foxroom` come and go. A folder that is made again needs a new watch."""
+        """Renew the watches.
+
+        Worktrees and their `.foxroom` come and go. A folder that is made again needs a new watch.
+        """
         wanted = set()
         for folder, recursive in self._folders():
             with suppress(OSError):

@@ -37,7 +37,9 @@ class Workers(MailSender):
         timeout: Duration | None = None,
         max_attempts: int = 3,
     ) -> Worker:
-        """It starts when you `run` it. A `command` gets each message on its input, and its output is the reply.
+        """Return a worker, which starts when you `run` it.
+
+        A `command` gets each message on its input, and its output is the reply.
 
         With an `agent`, or no command, that agent CLI runs with no screen, and `command` has its further arguments.
         """
@@ -56,7 +58,7 @@ class Workers(MailSender):
         return Worker(self._store, name, [adapter.name, *adapter.headless, *command], adapter, terms)
 
     def ask(self, name: str, question: str, *, conversation: str | None = None, allow_secret: bool = False) -> Entry:
-        """Questions with the same `conversation` stay in one thread."""
+        """Ask a worker. Questions with the same `conversation` stay in one thread."""
         return self._request(name, question, {"kind": "ask"}, conversation, allow_secret)
 
     def command(
@@ -68,13 +70,16 @@ class Workers(MailSender):
         conversation: str | None = None,
         allow_secret: bool = False,
     ) -> Entry:
-        """`args` is anything that JSON can hold. The worker decides what a command means: none is run as such."""
+        """Send a worker a command.
+
+        `args` is anything that JSON can hold. The worker decides what a command means: none is run as such.
+        """
         details = {"kind": "cmd", "command": checked_text(command, "command", _LONGEST_ID), "args": args}
         text = command if args is None else f"{command} {to_json(args)}"
         return self._request(name, text, details, conversation, allow_secret)
 
     def answer_to(self, id: str, *, timeout: Duration | None = None) -> Entry:
-        """Waits for it. Raises `FoxroomError` if the worker has parked the request."""
+        """Wait for it. Raise `FoxroomError` if the worker has parked the request."""
         asker = self._actor().id
         try:
             answer = Talk(self._store, self._room, asker, self._home).await_reply(id, timeout=timeout).entry

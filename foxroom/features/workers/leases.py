@@ -39,7 +39,7 @@ class Job(NamedTuple):
 
 
 def begin(session: Session, name: str) -> None:
-    """Refuses a worker whose answers could not be stored. A new one leaves alone what its name has already read."""
+    """Refuse a worker whose answers could not be stored. A new one leaves alone what its name has already read."""
     if session.provisional:
         hint = "Run it outside the sandbox."
         raise Refused("read_only", "The git folder is read-only, so no lease can be kept.", hint)
@@ -51,7 +51,10 @@ def begin(session: Session, name: str) -> None:
 
 
 def take(session: Session, name: str, holder: str, until: int, now: int) -> tuple[Job | None, bool]:
-    """The most pressing job that nobody holds, and whether any waits. A dead worker's lease counts for nothing."""
+    """Lease the most pressing job that nobody holds, and whether any waits.
+
+    A dead worker's lease counts for nothing.
+    """
     room, tries = get_room(session, MAIL), session.local.get(_TRIES, name)
     leased = mailbox.leases_of(session, name, now)
     held = {id for id in leased if not tries.get(id, {}).get("holder") or is_running(tries[id]["holder"])}
@@ -78,7 +81,7 @@ def holds(session: Session, name: str, job: Job) -> bool:
 
 
 def forget_errors(session: Session, requests: Container[str]) -> None:
-    """For requests that are redacted, since what a worker said of one may quote it."""
+    """Forget the errors of requests that are redacted, since what a worker said of one may quote it."""
     for name in session.local.keys_under(_TRIES):
         for id, note in session.local.get(_TRIES, name).items():
             if id in requests and note.get("error"):
@@ -86,13 +89,13 @@ def forget_errors(session: Session, requests: Container[str]) -> None:
 
 
 def put_back(session: Session, name: str, job: Job, error: str | None, until: int, now: int) -> None:
-    """With no `error`, the try does not count."""
+    """Give a job back. With no `error`, the try does not count."""
     _note(session, name, job.entry.id, {"count": job.attempt - (error is None), "error": error or job.last_error})
     mailbox.lease(session, name, [job.entry], until, now)
 
 
 def settle(session: Session, name: str, job: Job, text: str, now: int, *, parked: bool) -> Entry:
-    """One message gets one answer, so no guard applies: it could only lose work that has been done."""
+    """Answer a job. One message gets one answer, so no guard applies: it could only lose work that has been done."""
     room, request = get_room(session, MAIL), job.entry
     worker = admit(session, room, Actor(name, "the worker"))
     fields = {"to": request.sender, "body": text, "mentions": [], "thread": request.thread or request.id}
@@ -105,7 +108,10 @@ def settle(session: Session, name: str, job: Job, text: str, now: int, *, parked
 
 
 def _unanswered(session: Session, name: str) -> Iterator[Event]:
-    """By priority, then oldest first. Once the worker has started, only an answer settles one, and not a `read`."""
+    """Yield the unanswered mail, by priority, then oldest first.
+
+    Once the worker has started, only an answer settles one, and not a `read`.
+    """
     first, last = _first_position(session, name), session.timeline.last_arrival(MAIL)
     seqs = [seq for _, seq in session.states.noticed(MAIL, name, UNREAD, span=(first, END), limit=-1)]
     oldest = next((event.seq for event in _work_at(session, name, sorted(seqs))), last + 1)
@@ -128,7 +134,10 @@ def _work_at(session: Session, name: str, seqs: list[int]) -> Iterator[Event]:
 
 
 def _is_work(event: Event, name: str) -> bool:
-    """Not another worker's answer, which would start an endless exchange, and not mail for whoever is there."""
+    """Say whether mail is a job.
+
+    Another worker's answer is none, or the exchange would never end; nor is mail for anyone.
+    """
     if event.type != "message" or event.sender == SYSTEM or "outcome" in event.fields:
         return False
     if same_name(event.text("to"), OVERSEER):

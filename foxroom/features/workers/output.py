@@ -29,7 +29,7 @@ def as_answer(store: Store, request: str, output: IO[bytes], most: int) -> str:
 
 
 def as_complaint(store: Store, request: str, errors: IO[bytes]) -> str:
-    """The end of what a failed command said."""
+    """Return the end of what a failed command said."""
     errors.seek(max(0, errors.seek(0, os.SEEK_END) - _PAST_THE_CUT))
     text = errors.read().decode(errors="replace").strip()
     if secrets.find(text):
@@ -38,7 +38,7 @@ def as_complaint(store: Store, request: str, errors: IO[bytes]) -> str:
 
 
 def _decoded(data: bytes, is_whole: bool) -> str | None:
-    """A stray byte of another encoding does not make a text binary."""
+    """Decode output, unless it is binary. A stray byte of another encoding does not make a text binary."""
     text = codecs.getincrementaldecoder("utf-8")("replace").decode(data, is_whole)
     return None if "\0" in text or text.count("\ufffd") * 4 > len(text) else text
 

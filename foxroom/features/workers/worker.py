@@ -63,7 +63,7 @@ class Worker:
         *,
         once: bool = False,
     ) -> None:
-        """Until it is stopped or the repository is deleted; with `once`, until no mail waits."""
+        """Answer mail until it is stopped or the repository is deleted; with `once`, until no mail waits."""
         self._store.run(partial(leases.begin, name=self._name))
         with self._repository, self._watcher:
             on_ready()
@@ -75,7 +75,7 @@ class Worker:
                     raise
 
     def stop(self) -> None:
-        """Ends the command under way, whose message goes back. Safe in a signal handler."""
+        """End the command under way, whose message goes back. Safe in a signal handler."""
         self._stopping = True
         self._watcher.wake()
 
@@ -154,7 +154,7 @@ class Worker:
             return _Outcome(None, f"{late or ending}. {said}".strip())
 
     def _attend(self, child: "subprocess.Popen[bytes]", job: Job, written: Sequence[IO[bytes]]) -> str | None:
-        """Waits for it, renewing the lease. Returns why it gave up, if it did."""
+        """Wait for it, renewing the lease. Return why it gave up, if it did."""
         started = renewed = time.monotonic()
         while not self._stopping and self._repository.exists():
             with suppress(subprocess.TimeoutExpired):
@@ -203,7 +203,7 @@ class Worker:
 
 @contextmanager
 def _group() -> Iterator[int]:
-    """A process group that ends if this process is killed: another worker then takes the message."""
+    """Yield a process group that ends if this process is killed: another worker then takes the message."""
     quiet = subprocess.DEVNULL
     guard = ["/bin/sh", "-c", "trap '' HUP INT TERM TTIN TTOU; read _ || kill -9 0"]
     with subprocess.Popen(guard, stdin=subprocess.PIPE, stdout=quiet, stderr=quiet, process_group=0) as leader:

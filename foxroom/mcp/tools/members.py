@@ -53,7 +53,10 @@ def _acting_as(call: Call, name: str | None) -> Project:
 
 
 def _settle_in(call: Call, name: str | None) -> None:
-    """A call with a `sender` is made for someone else, and says nothing of the client."""
+    """Remember the client's name and room.
+
+    A call with a `sender` is made for someone else, and says nothing of the client.
+    """
     if call.sender is None or call.sender == name:
         if name not in (None, call.connection.name):
             call.connection.name, call.connection.joined = name, set()

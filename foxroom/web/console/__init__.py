@@ -21,7 +21,7 @@ _HEADERS = {
 
 
 def routes() -> list[BaseRoute]:
-    """One for each file, so that no request names a path to open."""
+    """Return a route for each file, so that no request names a path to open."""
     files = [file for file in sorted(STATIC.rglob("*")) if file.suffix in _MEDIA_TYPES and file != INDEX]
     return [_route("/", INDEX), *(_route(f"/static/{file.relative_to(STATIC).as_posix()}", file) for file in files)]
 

@@ -13,7 +13,7 @@ _EXPORT = re.compile(r"^export (?=(?:async )?(?:function\*?|class|const) (\w+))"
 
 
 def script(start: str) -> str:
-    """Each module keeps a scope of its own, and comes after those that it imports."""
+    """Bundle the scripts. Each module keeps a scope of its own, and comes after those that it imports."""
     modules: dict[str, str] = {}
 
     def include(file: Path) -> str:

@@ -30,7 +30,7 @@ _HEAD = """\
 
 
 def html_page(rooms: Sequence[Room]) -> Iterator[str]:
-    """Its lines. A room that cannot be read raises before the first."""
+    """Yield the page's lines. A room that cannot be read raises before the first."""
     return _lines([(room, room_data(room)) for room in rooms])
 
 
@@ -61,7 +61,7 @@ def _lines(rooms: list[tuple[Room, Data]]) -> Iterator[str]:
 
 
 def _record(data: Data) -> str:
-    """With no `<`, nothing in it can end its element."""
+    """Spell a record with no `<`, so that nothing in it can end its element."""
     return to_json(data).replace("<", "\\u003c")
 
 

@@ -11,6 +11,6 @@ _ALWAYS = ("base-uri 'none'", "form-action 'none'", "require-trusted-types-for '
 
 
 def policy(*, more: Sequence[str] = (), **sources: str) -> str:
-    """A content security policy that allows these sources and nothing else."""
+    """Return a content security policy that allows these sources and nothing else."""
     allowed = (f"{kind}-src {source}" for kind, source in sources.items())
     return "; ".join(["default-src 'none'", *allowed, *_ALWAYS, *more])

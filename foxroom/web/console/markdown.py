@@ -19,7 +19,7 @@ _BOX = re.compile(r"\[[ xX]\](?= |$)")
 
 
 def _keep_dunder(state: StateInline, silent: bool) -> bool:
-    """Among programmers, `__init__` is a name, and not a bold word."""
+    """Keep `__init__` as text. Among programmers it is a name, and not a bold word."""
     found = _DUNDER.match(state.src, state.pos, state.posMax)
     if found:
         state.pending += "" if silent else found[0]
@@ -31,7 +31,10 @@ _PARSER.inline.ruler.before("emphasis", "dunder", _keep_dunder)
 
 
 def tree_of(text: str) -> Tree | None:
-    """None where the text is best shown as written: it has no markup, or more than a page should hold."""
+    """Parse Markdown.
+
+    Return None where the text is best shown as written: it has no markup, or more than a page should hold.
+    """
     if not _MAY_BE_MARKUP.search(text):
         return None
     tokens = list(_flat(_PARSER.parse(text)))

@@ -25,7 +25,7 @@ _PLAN = "id title goal status owner progress tasks chores"  # an epic or a miles
 
 
 def room_data(room: Room) -> Data:
-    """All but its entries, which may be many."""
+    """Return a room's data, but for its entries, which may be many."""
     info = to_data(room.info())
     board = [
         {"id": column.id, "tasks": [_task(to_data(task)) for task in column.tasks]}
@@ -56,5 +56,5 @@ def _epic(room: Room, epic: Data) -> Data:
 
 
 def _only(names: str, data: Mapping[str, Any]) -> Data:
-    """Without the empty ones, which would be half of a large file."""
+    """Return some fields, without the empty ones, which would be half of a large file."""
     return {name: data[name] for name in names.split() if data.get(name)}

@@ -16,7 +16,7 @@ def _epic_now(call: Call, stored: list[Entry]) -> Epic:
 
 @route("GET", f"{ROOM}/epics", command="epic list")
 def list_epics(call: Call, all: bool = False, limit: Limit = LIMIT, after: str | None = None) -> Page[Epic]:
-    """The open ones, or `all`, oldest first, with their progress."""
+    """List the open epics, or `all`, oldest first, with their progress."""
     return page_among(lambda everything: call.room.epics.list(everything=everything), all, limit, after)
 
 

@@ -25,7 +25,7 @@ def _joined_now(call: Call, stored: list[Entry]) -> MemberStatus:
 
 @route("GET", f"{ROOM}/members")
 def list_members(call: Call, limit: Limit = LIMIT, after: str | None = None) -> Page[MemberStatus]:
-    """The members as `status` shows them, in the order in which they joined."""
+    """Return the members as `status` shows them, in the order in which they joined."""
     return page_of(call.browser.members(), limit, after)
 
 
@@ -40,7 +40,7 @@ def join(call: Call, **given: Any) -> Joined:
 
 @route("GET", _MEMBER)
 def show_member(call: Call, actor: str) -> MemberStatus:
-    """One member."""
+    """Return one member."""
     return call.browser.member(actor)
 
 
@@ -71,12 +71,15 @@ def bind(call: Call, actor: str, delivery_binding: dict[str, str | None] | None,
 
 @route("GET", f"{_MEMBER}/screen")
 def show_screen(call: Call, actor: str, lines: Annotated[int, Field(ge=1, le=1000)] = 50) -> PaneText:
-    """The last lines of the pane that a member is bound to."""
+    """Return the last lines of the pane that a member is bound to."""
     return call.serving.panes(call.room_name).screen(actor, lines, to_an_onlooker=call.token.read_only)
 
 
 def _require_standing_to_add_a_person(call: Call, name: str | None) -> None:
-    """A person may take a room over, so an agent's token must not make itself one."""
+    """Refuse to let an agent add a person.
+
+    A person may take a room over, so an agent's token must not make itself one.
+    """
     me = call.project.whoami(call.room_name)
     adds_another = name is not None and not same_name(name, me.id)
     if me.kind != "person" and not (adds_another and same_name(call.room.info().coordinator, me.id)):

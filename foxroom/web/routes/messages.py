@@ -27,7 +27,7 @@ def list_messages(
     all: bool = False,
     **filters: Any,
 ) -> Page[Entry]:
-    """The newest entries, oldest first; those `before` one; or those that arrived `after` one.
+    """Return the newest entries, oldest first; those `before` one; or those that arrived `after` one.
 
     `all` asks for the longest page. Nothing is marked read. The header Last-Event-ID says where to start the stream so
     that it misses nothing.
@@ -84,12 +84,12 @@ expose("acknowledge", "POST", f"{_ENTRY}/ack", calling(Room.ack), again=lambda _
 
 @route("GET", f"{ROOM}/inbox")
 def show_inbox(call: Call, limit: Limit = LIMIT, after: str | None = None) -> Page[Entry]:
-    """What needs you, by priority and then oldest first."""
+    """Return what needs you, by priority and then oldest first."""
     entries, last = call.browser.inbox(limit=limit, after=after)
     return Page(entries, {"after": last} if last else None)
 
 
 @route("GET", f"{ROOM}/events")
 def follow(call: Call, after: str | None = None) -> Stream:
-    """Each entry as it arrives: from now on, or `after` one. The header Last-Event-ID overrides that."""
+    """Stream each entry as it arrives: from now on, or `after` one. The header Last-Event-ID overrides that."""
     return Stream(call.room_name, call.browser.entry(after).id if after else call.browser.last_entry())

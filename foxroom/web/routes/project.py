@@ -23,26 +23,26 @@ class Me(NamedTuple):
 
 @route("GET", "/api/me")
 def me(call: Call) -> Me:
-    """Whom the token acts as."""
+    """Say whom the token acts as."""
     who = call.project.whoami()
     return Me(who.id, who.kind, call.token.read_only, os.path.basename(call.project.root), who.rooms)
 
 
 @route("GET", "/api/peers")
 def list_peers(call: Call, limit: Limit = LIMIT, after: str | None = None) -> Page[Peer]:
-    """Everyone whom a mention can reach."""
+    """Return everyone whom a mention can reach."""
     return page_of(call.project.peers(), limit, after)
 
 
 @route("GET", "/api/unread")
 def count_unread(call: Call) -> list[Unread]:
-    """For every room, how much is unread, how much needs you, and its latest arrival."""
+    """Count for every room how much is unread and how much needs you, and name its latest arrival."""
     return call.serving.unread()
 
 
 @route("GET", "/api/search")
 def search(call: Call, q: str, room: str | None = None, limit: Limit = LIMIT, after: str | None = None) -> Page[Entry]:
-    """The entries that have all the words, newest first."""
+    """Return the entries that have all the words, newest first."""
     if room is not None:
         call.serving.require_room(room)
     where = call.project if room is None else call.project.room(room)
@@ -51,14 +51,14 @@ def search(call: Call, q: str, room: str | None = None, limit: Limit = LIMIT, af
 
 @route("POST", "/api/markdown", only_reads=True)
 def parse_markdown(call: Call, texts: list[str]) -> list[Any]:
-    """Each text as a tree of the elements that the console shows."""
+    """Return each text as a tree of the elements that the console shows."""
     return [tree_of(text) for text in texts]
 
 
 @route("GET", "/openapi.json")
 @route("GET", "/api/openapi.json")
 def describe_api(call: Call) -> dict[str, Any]:
-    """This document."""
+    """Return this document."""
     return _document()
 
 

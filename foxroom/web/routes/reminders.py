@@ -16,7 +16,7 @@ def _reminder_now(call: Call, stored: list[Entry]) -> Reminder:
 
 @route("GET", f"{ROOM}/reminders", command="remind list")
 def list_reminders(call: Call, all: bool = False, limit: Limit = LIMIT, after: str | None = None) -> Page[Reminder]:
-    """Those that still run, or `all`, oldest first."""
+    """List the reminders that still run, or `all`, oldest first."""
     return page_among(lambda everything: call.room.reminders.list(everything=everything), all, limit, after)
 
 

@@ -37,7 +37,7 @@ def _room_now(call: Call, stored: list[Entry]) -> RoomInfo:
 
 @route("GET", "/api/rooms", command="ls")
 def list_rooms(call: Call, mine: bool = False, limit: Limit = LIMIT, after: str | None = None) -> Page[RoomInfo]:
-    """The rooms, by name."""
+    """Return the rooms, by name."""
     return page_of(call.project.rooms(mine=mine), limit, after)
 
 
@@ -67,7 +67,7 @@ expose("show_status", "GET", f"{ROOM}/status", calling(Room.status), command="st
 
 @route("GET", f"{ROOM}/loop")
 def show_loop(call: Call) -> dict[str, Any]:
-    """Whether the loop runs, the room's settings, and its `last_delivery_trace`."""
+    """Say whether the loop runs, the room's settings, and its `last_delivery_trace`."""
     return loop_of(call.room)
 
 
@@ -81,7 +81,7 @@ def patch_loop(call: Call, **settings: Any) -> RoomInfo:
 
 @route("GET", f"{ROOM}/coordinator")
 def show_coordinator(call: Call) -> Coordinator:
-    """Who coordinates."""
+    """Say who coordinates."""
     room = call.room.info()
     return Coordinator(room.id, room.coordinator)
 

@@ -26,7 +26,7 @@ def _task_now(call: Call, stored: list[Entry]) -> Task:
 def list_tasks(
     call: Call, statuses: Statuses = (), all: bool = False, limit: Limit = LIMIT, **given: Any
 ) -> Page[Task]:
-    """The open tasks, those of some statuses, or `all`; oldest first, or those that are `ready` by priority."""
+    """Return the open tasks, those of some statuses, or `all`; oldest first, or those that are `ready` by priority."""
     statuses = statuses or (Tasks.STATUSES if all else Tasks.OPEN)
     return first_of(call.room.tasks.list(statuses=statuses, limit=limit + 1, **given), limit)
 
@@ -34,7 +34,7 @@ def list_tasks(
 @route("GET", f"{ROOM}/board")
 @extending(Tasks.board)
 def show_board(call: Call, limit: Limit = LIMIT, **given: Any) -> list[Column]:
-    """Tasks and stories by status, with at most `limit` in each column."""
+    """Return the tasks and stories by status, with at most `limit` in each column."""
     return call.room.tasks.board(limit=limit, **given)
 
 
@@ -53,7 +53,7 @@ expose("edit_task", "PATCH", _TASK, TASK_OPERATIONS["edit"])
 
 @route("GET", f"{_TASK}/actions")
 def list_actions(call: Call, id: str) -> list[str]:
-    """The actions that you could take on it now."""
+    """Return the actions that you could take on it now."""
     possible = call.room.tasks.actions(id)
     return [] if call.token.read_only else possible
 
