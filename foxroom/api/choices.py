@@ -8,10 +8,10 @@ from foxroom.features.plans.milestones_api import VERDICTS as MILESTONE_VERDICTS
 from foxroom.features.plans.model import QUESTION_KINDS
 from foxroom.features.rooms.model import MODES, NOTIFY
 from foxroom.features.status.stalls import LANES
+from foxroom.features.tasks.actions import ACTIONS
 from foxroom.features.tasks.model import STATUSES as TASK_STATUSES
 from foxroom.features.tasks.model import STORY_STAGES
 from foxroom.features.tasks.model import UNFINISHED as UNFINISHED_STATES
-from foxroom.features.tasks.task_workflow import ACTIONS
 
 AGENTS = tuple(cli.name for cli in AGENT_CLIS)
 TASK_ACTIONS = tuple(ACTIONS)  # each is a method of `Tasks`

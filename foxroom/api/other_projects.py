@@ -38,7 +38,9 @@ def note_visit(home: Store, store: Store, room: str) -> None:
 
 
 def store_with(home: Store, room: str, given_actor: str | None) -> Store | None:
-    """Find a room that this repository lacks among those that the actor has visited and joined, and return its store."""
+    """Find a room that this repository lacks among those that the actor has visited and joined, and
+    return its store.
+    """
     if Room(room).admits_anyone or room in home.run(lambda session: session.timeline.rooms()):
         return None
     try:

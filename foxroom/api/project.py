@@ -75,6 +75,7 @@ class Project(Repository):
         return self._store.checkout.root
 
     def acting_as(self, actor: str) -> Project:
+        """Return the same project, with another member acting."""
         project = Project(self._folder, actor=actor, on_warning=self._store.warn, on_progress=self._store.on_progress)
         project._home = self._home
         return project
@@ -144,6 +145,7 @@ class Project(Repository):
         return Room(self._store, name, self._actor, self._home)
 
     def room_names(self) -> list[str]:
+        """List the names of the rooms."""
         return self._store.run(lambda session: session.timeline.rooms())
 
     def create_room(
@@ -221,6 +223,7 @@ class Project(Repository):
         return search(self._store, query, None, limit)
 
     def whoami(self, room: str | None = None) -> Identity:
+        """Say who is acting, and where that name came from."""
         from foxroom.features.rooms.report import identity_of
 
         actor = identify(self._store, self._actor, room, self._home)
@@ -264,6 +267,7 @@ class Project(Repository):
         return background.stop(self._store)
 
     def loop_status(self) -> LoopStatus:
+        """Say whether this clone's loop runs."""
         from foxroom.features.loop.report import loop_status
 
         self._store.require_init()

@@ -102,6 +102,7 @@ class Repository:
         return install(self._store.checkout, pre_commit=pre_commit, reservations=reservations)
 
     def uninstall_hooks(self) -> list[HookChange]:
+        """Take our lines out of git's hooks."""
         from foxroom.git.hooks import uninstall
 
         return uninstall(self._store.checkout)

@@ -71,7 +71,7 @@ def _card(task: Task) -> list[str]:
         "draft": task.draft,
         "story": task.type == "story",
     }
-    facts = [f"p{task.priority}" * (task.priority != 3), task.owner or task.assignee, *filter(marks.get, marks)]
+    facts = [f"p{task.priority}" if task.priority != 3 else "", task.owner or task.assignee, *filter(marks.get, marks)]
     return [one_line(task.title), one_line(" ".join(["", task.id[:_SHORT_ID], *filter(None, facts)]))]
 
 

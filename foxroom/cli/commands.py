@@ -13,11 +13,11 @@ from foxroom.core.errors import did_you_mean
 
 
 class LazyGroup(Command, SectionedGroup):
-    def __init__(self, name: str, sections: Sections, **settings: Any) -> None:
+    def __init__(self, name: str, sections: Sections, everyday: str = "", **settings: Any) -> None:
         super().__init__(
             name, params=[*common_options()], invoke_without_command=True, subcommand_metavar="COMMAND ...", **settings
         )
-        self.sections = sections
+        self.sections, self.everyday = sections, everyday.split()
         self._modules = {name: module for section in sections.values() for name, module in section.items()}
 
     def list_commands(self, ctx: click.Context) -> list[str]:
@@ -74,8 +74,7 @@ foxroom = LazyGroup(
         | found_in("setup", "setup prime cadence")
         | found_in("commands", "agent shift")
         | found_in("agents", "restore"),
-        "Talk": found_in("messages", "send forward")
-        | found_in("messages", "read inbox")
+        "Talk": found_in("messages", "send forward read inbox")
         | found_in("waiting", "next notify-idle")
         | found_in("messages", "ack receipt resolve redact")
         | found_in("commands", "remind")
@@ -83,8 +82,7 @@ foxroom = LazyGroup(
         "Look": found_in("status", "status")
         | found_in("catchup", "catchup")
         | found_in("search", "search minutes export"),
-        "Work": found_in("commands", "task")
-        | found_in("commands", "import")
+        "Work": found_in("commands", "task import")
         | found_in("board", "board")
         | found_in("reservations", "reserve release"),
         "Plans": found_in("commands", "epic milestone story log interview") | found_in("epics", "pulse"),
@@ -95,7 +93,7 @@ foxroom = LazyGroup(
         | found_in("loop", "relay")
         | found_in("members", "rebind")
         | found_in("commands", "mux pane run"),
-        "Interfaces": found_in("servers", "mcp") | found_in("servers", "serve") | found_in("commands", "token"),
+        "Interfaces": found_in("servers", "mcp serve") | found_in("commands", "token"),
         "Git": found_in("repository", "commit")
         | found_in("sync", "sync review why trust reconcile")
         | found_in("commands", "hooks"),
@@ -109,6 +107,7 @@ foxroom = LazyGroup(
         | found_in("setup", "agent-hook")
         | found_in("completion", "complete-line"),
     },
+    everyday="init up down join send read inbox next task board status catchup commit sync doctor",
     help="Rooms and tasks for coding agents and people, kept in git.",
     context_settings={"token_normalize_func": aliases.option_name, "max_content_width": 120},
 )

@@ -132,7 +132,9 @@ class Cursor:
             return []
 
     def _room_of(self, kind: str) -> str | None:
-        """Return the room whose names to offer: the command's source room for an entry, else the room that it acts in."""
+        """Return the room whose names to offer: the command's source room for an entry, else the room that
+        it acts in.
+        """
         source = next((option for option in self._options() if option.name == "source"), None)
         if source and kind == "entry":
             return self._given.get("source", str(source.default))

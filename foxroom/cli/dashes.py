@@ -55,7 +55,8 @@ class GoFlags(click.Command):
             elif (on := _TRUTHS.get(value.lower()) if equals else True) is None:
                 ctx.fail(f"{name} is true or false, not {value!r}.")
             else:
-                options += [option.opts[0]] * on
+                if on:
+                    options.append(option.opts[0])
         return super().parse_args(ctx, [*options, "--", *words])
 
 

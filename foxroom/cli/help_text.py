@@ -24,7 +24,7 @@ def write_help(context: click.Context, formatter: click.HelpFormatter) -> None:
     formatter.write_paragraph()
     formatter.write_text(_COMMON)
     if context.parent is None and isinstance(command, SectionedGroup):
-        formatter.write_text("More: foxroom help COMMAND, foxroom help --all, foxroom --version")
+        formatter.write_text("All commands: foxroom help --all. One of them: foxroom help COMMAND.")
     if example := example_of(context):
         formatter.write(f"Example: {example}\n")
 
@@ -61,6 +61,10 @@ def _one_spelling(names: str) -> str:
 
 def _write_commands(context: click.Context, group: SectionedGroup, formatter: click.HelpFormatter) -> None:
     sections = {heading: list(names) for heading, names in group.sections.items() if heading}
+    if group.everyday:
+        formatter.write_paragraph()
+        formatter.write_dl([(name, summary_of(group.command_named(name))) for name in group.everyday])
+        return
     if len(group.list_commands(context)) > _MOST_DESCRIBED:
         formatter.write_paragraph()
         formatter.write_dl([(f"{heading}:", " ".join(names)) for heading, names in sections.items()])

@@ -58,7 +58,8 @@ def _lines(seen: Overview, options: str) -> Iterator[str]:
 
 def _some(heading: str, items: Sequence[str], all_of_them: str) -> Iterator[str]:
     if items:
-        yield heading + f" ({_MOST_SHOWN} of {len(items)}; see: {all_of_them})" * (len(items) > _MOST_SHOWN) + ":"
+        shortened = f" ({_MOST_SHOWN} of {len(items)}; see: {all_of_them})" if len(items) > _MOST_SHOWN else ""
+        yield f"{heading}{shortened}:"
         yield from items[:_MOST_SHOWN]
 
 

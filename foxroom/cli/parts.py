@@ -13,6 +13,7 @@ class SectionedGroup(click.Group):
     """A group whose commands stand under headings. Those under an empty heading are hidden."""
 
     sections: Sections
+    everyday: list[str]  # if it has many commands, the few that its help shows
 
     def command_named(self, name: str) -> click.Command:
         raise NotImplementedError

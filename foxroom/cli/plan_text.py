@@ -56,7 +56,8 @@ def milestone_lines(milestone: Milestone) -> Iterator[str]:
     yield from details({"goal": "" if milestone.chores else milestone.goal, "review": milestone.review})
     yield from (f"  criterion: {indented(criterion)}" for criterion in milestone.criteria)
     yield from (f"  story {story_line(story)}" for story in milestone.stories)
-    yield from [f"  tasks: {tasks} (foxroom task list {milestone.room} --milestone {milestone.id})"] * bool(tasks)
+    if tasks:
+        yield f"  tasks: {tasks} (foxroom task list {milestone.room} --milestone {milestone.id})"
 
 
 def story_line(story: Story) -> str:

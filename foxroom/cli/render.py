@@ -40,8 +40,10 @@ def entry_text(entry: Entry, *, for_a_log: bool = False) -> str:
         head += f" (task {entry.task})" if entry.task else ""
     needs = entry.needs or [need for need, on in (("reply", entry.reply_expected), ("ack", entry.ack_required)) if on]
     flags = [_NEEDS[need] for need in needs if need in _NEEDS]
-    flags += ["see `interview next`"] * ("interview" in needs)
-    flags += ["by `epic answer`"] * ("reply" in needs and entry.type == "epic.asked")
+    if "interview" in needs:
+        flags.append("see `interview next`")
+    if "reply" in needs and entry.type == "epic.asked":
+        flags.append("by `epic answer`")
     flags += [] if entry.priority == _NORMAL else ["urgent" if entry.priority == 1 else f"priority {entry.priority}"]
     flags += map(one_line, filter(None, (entry.kind, entry.stream and f"stream {entry.stream}")))
     flags += ["paused"] if entry.paused else []
@@ -90,11 +92,17 @@ def left_out_text(count: int) -> str:
 
 def task_line(task: Task) -> str:
     holder = f" ({task.owner})" if task.owner else f" (for {task.assignee})" if task.assignee else ""
-    holder += " [stale]" * task.stale + " [draft]" * task.draft
+    if task.stale:
+        holder += " [stale]"
+    if task.draft:
+        holder += " [draft]"
     holder += f" [unmerged{f' on {task.branch}' if task.branch else ''}]" if task.unmerged else ""
     holder += f" [waits for {in_brief(list(task.waiting_for), 3)}]" if task.waiting_for else ""
-    tags = [task.type] * (task.type != "task") + [f"priority {task.priority}"] * (task.priority != _NORMAL)
-    tags += [f"was {task.old_id}"] * bool(task.old_id)
+    tags = [] if task.type == "task" else [task.type]
+    if task.priority != _NORMAL:
+        tags.append(f"priority {task.priority}")
+    if task.old_id:
+        tags.append(f"was {task.old_id}")
     holder += f" [{', '.join([*tags, *task.labels])}]" if tags or task.labels else ""
     return f"{_paint(task.id, _DIM)} {task.status}{one_line(holder)}: {one_line(task.title)}"
 
@@ -133,7 +141,9 @@ def time_since(at: str) -> str:
 
 
 def same_options(visiting: str | None, actor: str | None) -> str:
-    """Return the options that a suggested command must repeat, or it would go to another room or read as someone else."""
+    """Return the options that a suggested command must repeat, or it would go to another room or read
+    as someone else.
+    """
     return "".join(f" {option} {_quoted(word)}" for option, word in (("--project", visiting), ("--as", actor)) if word)
 
 

@@ -108,4 +108,5 @@ def _excerpt(entry: Entry, query: str) -> Entry:
     places = (entry.body.lower().find(word.strip('"*')) for word in query.lower().split())
     start = max(0, min((place for place in places if place >= 0), default=0) - _BEFORE_THE_MATCH)
     end = start + _SHOWN_WHOLE
-    return entry._replace(body="…" * (start > 0) + entry.body[start:end] + "…" * (end < len(entry.body)))
+    before, after = "…" if start > 0 else "", "…" if end < len(entry.body) else ""
+    return entry._replace(body=before + entry.body[start:end] + after)

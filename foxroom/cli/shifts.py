@@ -59,7 +59,9 @@ def end(call: Call, room: str | None) -> None:
 
 
 def headline(story: ShiftReport) -> str:
-    about = "".join((f" on epic {story.epic}" * bool(story.epic), f", led by {story.lead}" * bool(story.lead)))
+    about = f" on epic {story.epic}" if story.epic else ""
+    if story.lead:
+        about += f", led by {story.lead},"
     if story.ended_at:
         course = f"ran from {local_time(story.started_at)} to {local_time(story.ended_at)}, when {story.reason}"
     else:
@@ -67,7 +69,7 @@ def headline(story: ShiftReport) -> str:
             f" until {local_time(story.until)}" if story.until else ""
         )
     turns = f"{story.turns} of {counted(story.max_turns, 'turn')}" if story.max_turns else counted(story.turns, "turn")
-    return one_line(f"Shift in {story.room}{about}{',' * bool(story.lead)} {course}. {turns} used.")
+    return one_line(f"Shift in {story.room}{about} {course}. {turns} used.")
 
 
 def story_lines(story: ShiftReport, everything: bool) -> Iterator[str]:
@@ -82,7 +84,8 @@ def story_lines(story: ShiftReport, everything: bool) -> Iterator[str]:
             yield f"  {one_line(member)} finished {len(works)}:"
             yield from (f"    {work.id} {one_line(work.title)}" for work in works)
         else:
-            yield f"  {one_line(member)} finished {len(works)}: {'; '.join(titles[:most])}{'; …' * bool(titles[most:])}"
+            more = "; …" if titles[most:] else ""
+            yield f"  {one_line(member)} finished {len(works)}: {'; '.join(titles[:most])}{more}"
     yield from () if by_member else ["  Nothing was finished."]
     finishers = {work.id: work.member for work in story.finished}
     yield from (_loss_text(loss, finishers) for loss in story.losses)

@@ -12,14 +12,14 @@ from foxroom.core.ids import random_id
 MISSING = "-"
 READ_AND_WRITE = 0o666  # the bits of a folder's mode that a file in it takes over
 
-# Bytes.
+# Sizes, in bytes.
 LONGEST_LINE = 1 << 20
 LARGEST_SEGMENT = 1 << 27  # or file of the sync branch
 LARGEST_DOCUMENT = 1 << 20  # a task's file, a plan's, or one of Backlog.md
 LARGEST_CONFIG = 1 << 16  # or the front matter of a file of Backlog.md
 LARGEST_IMPORT, LARGEST_RECORD = 1 << 28, 1 << 23
 LARGEST_HOOK_INPUT = 1 << 23
-# In one file.
+# Counts, for one file.
 MOST_DAMAGED_LINES = 10_000  # or records of an import; the rest is then not read
 MOST_YAML_VALUES, MOST_YAML_ALIASES = 10_000, 100
 DEEPEST = 64  # levels of lists and mappings, in JSON and in YAML

@@ -1,15 +1,14 @@
 """A hint's next steps as data, so that each interface can spell them its own way."""
 
 from collections.abc import Callable, Mapping
-from typing import NamedTuple, Self
+from typing import Self
 
 
-class Step(NamedTuple):
+class Step:
     """An operation to run next. It is named by the words of its command, and takes that command's arguments."""
 
-    operation: str
-    arguments: tuple[str, ...]
-    options: Mapping[str, str | bool]
+    def __init__(self, operation: str, arguments: tuple[str, ...], options: Mapping[str, str | bool]) -> None:
+        self.operation, self.arguments, self.options = operation, arguments, options
 
     def as_command(self) -> str:
         words = ["foxroom", self.operation, *self.arguments]

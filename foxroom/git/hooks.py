@@ -36,7 +36,7 @@ class HookChange(NamedTuple):
 
 
 def install(checkout: Checkout, *, pre_commit: bool = False, reservations: bool = False) -> list[HookChange]:
-    # Not in the scripts: those may be tracked, or shared between repositories.
+    # This is not kept in the scripts: those may be tracked, or shared between repositories.
     git(checkout, "config", "--local", "foxroom.python", sys.executable)
     if pre_commit:
         git(checkout, "config", "--local", "foxroom.preCommit", "true")

@@ -50,7 +50,7 @@ def add(checkout: Checkout, path: str) -> Checkout:
     # --force only takes the place of a worktree whose folder has been deleted.
     was_here = f"worktree {path}" in git(checkout, "worktree", "list", "--porcelain").splitlines()
     what = [path, branch] if has_branch(checkout, path) else ["-b", branch, path]
-    git(checkout, "worktree", "add", "--quiet", *["--force"] * was_here, *what)
+    git(checkout, "worktree", "add", "--quiet", *(["--force"] if was_here else []), *what)
     return find_checkout(path)
 
 

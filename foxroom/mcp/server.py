@@ -48,7 +48,7 @@ async def _serve(connection: Connection, in_order: ThreadPoolExecutor, waiting: 
         try:
             value = await loop.run_in_executor(in_order, _start, connection, call, context.meta or {})
             if isinstance(wait := value, Wait):
-                # In order, so that its message is back before any later call looks.
+                # Cancel in order, so that its message is back before any later call looks.
                 wire.if_abandoned(context.request_id, lambda: in_order.submit(wait.cancel))
                 value = await loop.run_in_executor(waiting, wait.finish)
         except FoxroomError as error:

@@ -10,7 +10,7 @@ from foxroom.git.provenance import provenance
 from foxroom.git.refs import default_branch
 from foxroom.git.trees import changes_between, read_blobs
 from foxroom.store import layout
-from foxroom.store.config_values import FORMAT, SYNC_BRANCH, WITH_CODE
+from foxroom.store.layout import FORMAT, SYNC_BRANCH, WITH_CODE
 
 _CHOICES = {
     "task_files": ("immediate", "on-commit"),

@@ -4,11 +4,10 @@ from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from typing import Any, NamedTuple
 
-from foxroom.store.facets import Facets, having_clause
-from foxroom.store.index import Index, load
+from foxroom.store.index import Facets, Index, having_clause, load
 
 NEEDS, PART_OF = "needs", "part of"  # the kinds of edges
-# What holds a node back: one of the first two, and the last.
+# What holds a node back, as flags: at most one of the first two, and perhaps the last.
 BY_OPEN_WORK, BY_A_MERGE, BY_ITS_PARTS = 4, 2, 1
 _MOST_CYCLES = 20
 

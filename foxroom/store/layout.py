@@ -118,3 +118,7 @@ def writable_path(checkout: Checkout, path: str) -> str:
 
 
 DRIVER_REGISTERED = "merge driver"  # the key under which the index notes that git knows the driver
+
+
+FORMAT = 1
+WITH_CODE, SYNC_BRANCH, LOCAL_ONLY = "code", "sync-branch", "local"

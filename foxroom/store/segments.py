@@ -31,7 +31,7 @@ class SegmentWriter:
         self._ledger, self._checkout, self._timeline = ledger, checkout, Timeline(ledger.index)
         self._key = f"open segments {checkout.name}"
         self._open = {room: OpenSegment(*saved) for room, saved in (ledger.index.recall(self._key) or {}).items()}
-        # Differs in a copy of the checkout, whether cp made it or a container image.
+        # This value differs in a copy of the checkout, whether cp made it or a container image.
         self._home = f"{os.uname().nodename}:{os.stat(checkout.git_dir).st_ino}:{checkout.root}"
 
     def write(self, events: Sequence[Event]) -> None:

@@ -13,7 +13,7 @@ from foxroom.core.names import SYSTEM
 from foxroom.git.checkout import Checkout
 from foxroom.store import layout, scan
 from foxroom.store.config import Config
-from foxroom.store.config_values import WITH_CODE
+from foxroom.store.layout import WITH_CODE
 from foxroom.store.ledger import Ledger
 from foxroom.store.local import LocalState
 from foxroom.store.outgoing import Outgoing
@@ -175,7 +175,9 @@ class Session:
         self.local.put(*key, value={**value, "journal": (self.ledger.journal.id, self.ledger.journal.size)})
 
     def _pending_under(self, events: Sequence[Event]) -> list[Event]:
-        """Return the pending events of the entities that these events are about or name, and of those that they name."""
+        """Return the pending events of the entities that these events are about or name, and of those that
+        they name.
+        """
         found: dict[tuple[str, str], list[Event]] = {}
         waiting = list(events) if self.timeline.has_pending() else []
         while waiting:
@@ -188,7 +190,9 @@ class Session:
         return sorted(one for pending in found.values() for one in pending if (one.room, one.id) not in given)
 
     def screened(self, event: Event, *, mask: bool) -> Event:
-        """Apply the secret screen: refuse an event that brings a secret or, with `mask`, return it without the secret."""
+        """Apply the secret screen: refuse an event that brings a secret or, with `mask`, return it without
+        the secret.
+        """
         from foxroom.core import secrets
 
         suspects = {

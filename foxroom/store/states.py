@@ -3,8 +3,7 @@
 from collections.abc import Iterable
 from typing import Any
 
-from foxroom.store.facets import Facets, having_clause
-from foxroom.store.index import Index, load
+from foxroom.store.index import Facets, Index, having_clause, load
 from foxroom.store.timeline import END, PAST_EVERY_PREFIX
 
 PRIORITIES = (1, 2, 3, 4, 5)

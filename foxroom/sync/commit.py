@@ -9,7 +9,7 @@ from foxroom.core.errors import FoxroomError, Refused
 from foxroom.git import staging
 from foxroom.git.refs import unfinished_operation
 from foxroom.store import layout
-from foxroom.store.config_values import LOCAL_ONLY, WITH_CODE
+from foxroom.store.layout import LOCAL_ONLY, WITH_CODE
 from foxroom.store.session import Session
 from foxroom.store.store import Store
 from foxroom.sync.gather import EVERYTHING, UNWRITTEN, VANISHED, Gathered, gather

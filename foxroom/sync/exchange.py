@@ -18,7 +18,7 @@ from foxroom.git import trees
 from foxroom.git.remote import Overtaken, Rejected, RemoteRef, Unreachable, clear_stale_locks, local_tip
 from foxroom.store import layout
 from foxroom.store.config import Config
-from foxroom.store.config_values import LOCAL_ONLY
+from foxroom.store.layout import LOCAL_ONLY
 from foxroom.store.lock import held_for_long
 from foxroom.store.session import Session
 from foxroom.store.store import Store

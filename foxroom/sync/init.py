@@ -14,7 +14,7 @@ from foxroom.git.settings import Settings
 from foxroom.git.staging import is_ignored, is_sparse
 from foxroom.git.trees import exists, read_blobs
 from foxroom.store import layout
-from foxroom.store.config_values import LOCAL_ONLY, SYNC_BRANCH, WITH_CODE
+from foxroom.store.layout import LOCAL_ONLY, SYNC_BRANCH, WITH_CODE
 from foxroom.store.segments import set_ignored
 from foxroom.store.store import Store
 from foxroom.sync.merge_driver_setup import register_merge_driver

@@ -90,9 +90,15 @@ class Wrapper:
                 check_socket_at = now + _SOCKET_POLL
             takes_input = self._reads_input and not in_background and now >= self._held_until
             sources = [self._program.reports, self._listener.fileno(), signals]
-            sources += [IN] * (takes_input and len(self._to_program) < _CHUNK)
-            sources += [self._master] * (len(self._to_user) < _CHUNK)
-            sinks = [self._master] * bool(self._to_program) + [self._console.output] * bool(self._to_user)
+            if takes_input and len(self._to_program) < _CHUNK:
+                sources.append(IN)
+            if len(self._to_user) < _CHUNK:
+                sources.append(self._master)
+            sinks = [
+                sink
+                for sink, waiting in ((self._master, self._to_program), (self._console.output, self._to_user))
+                if waiting
+            ]
             poll_at = now + _POLL if in_background or self._end_input_at else None
             timers = (self._held_until, self._kill_at, poll_at, check_socket_at)
             wait = min(when for when in timers if when and when > now) - now

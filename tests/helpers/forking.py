@@ -12,6 +12,7 @@ import shutil
 import subprocess
 import sys
 import tempfile
+import threading
 import time
 from pathlib import Path
 
@@ -23,10 +24,14 @@ _SERVER = multiprocessing.get_context("forkserver")
 _NOT_FOR_COMMANDS = ("foxroom.mcp", "foxroom.web", "foxroom.demo")
 
 
+_is_serving = threading.Event()  # only for tests: a benchmark must time the real program
+
+
 def start_server():
     modules = [found.name for found in pkgutil.walk_packages(foxroom.__path__, "foxroom.")]
     _SERVER.set_forkserver_preload([name for name in modules if not name.startswith(_NOT_FOR_COMMANDS)])
     multiprocessing.forkserver.ensure_running()
+    _is_serving.set()
 
 
 def can_fork(program, environment):
@@ -35,7 +40,7 @@ def can_fork(program, environment):
     starts_as_usual = environment.get("LANG") == "C.UTF-8" and not any(
         name.startswith(("PYTHON", "LC_", "LD_", "TMPDIR")) for name in environment
     )
-    return is_ours and starts_as_usual
+    return _is_serving.is_set() and is_ours and starts_as_usual
 
 
 def run(command, *, cwd, env, input, timeout):

@@ -14,7 +14,7 @@ from stand_in_teams import confined, folder_of, hears
 import foxroom
 from foxroom.cli.commands import foxroom as root_command
 from foxroom.cli.reference import reference
-from foxroom.features.tasks.task_workflow import ACTIONS
+from foxroom.features.tasks.actions import ACTIONS
 
 PAGES = [SOURCE / "README.md", SOURCE / "CONTRIBUTING.md", *sorted((SOURCE / "docs").glob("*.md"))]
 

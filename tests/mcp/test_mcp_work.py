@@ -6,7 +6,7 @@ import pytest
 from mcp_clients import sdk_client
 
 import foxroom
-from foxroom.features.tasks.task_workflow import ACTIONS
+from foxroom.features.tasks.actions import ACTIONS
 from foxroom.mcp.tools import TOOLS
 
 

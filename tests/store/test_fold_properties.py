@@ -5,8 +5,8 @@ import random
 import pytest
 from sandboxes import message
 
+from foxroom.features.tasks.actions import ACTIONS
 from foxroom.features.tasks.model import STATUSES
-from foxroom.features.tasks.task_workflow import ACTIONS
 
 NAMES = ("lead", "ann", "bob", "cy")
 

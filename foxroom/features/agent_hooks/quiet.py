@@ -22,7 +22,9 @@ _KEPT_FOR = 86_400_000  # a session that is killed never takes its note away
 
 
 class Quiet(NamedTuple):
-    """A note that spares hooks a look: while its files are unchanged, its events have nothing to do but touch `alive`."""
+    """A note that spares hooks a look: while its files are unchanged, its events have nothing to do but
+    touch `alive`.
+    """
 
     events: list[str]
     but_tools: list[str]  # the steps of these tools always take a full look

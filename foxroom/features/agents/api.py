@@ -29,10 +29,12 @@ class Agents:
         self._store, self._actor = store, actor
 
     def list(self) -> builtins.list[Agent]:
+        """List this clone's agents."""
         self._store.require_init()
         return agents(self._store.local)
 
     def get(self, name: str) -> Agent:
+        """Return one agent of this clone."""
         return get_agent(self._store.local, name)
 
     def spawn(

@@ -42,4 +42,5 @@ def _opening(start: Start, at_sign: str) -> str:
     first = "Unless you have been shown it, run `foxroom prime` for your tasks and commands."
     then = start.prompt or "If nothing needs you, say so in a few words and end your turn: a message will wake you."
     where = where.replace("@", at_sign)  # a name must attach no file, though the user's own prompt may
-    return f"{where}{' You have been restarted.' * bool(start.resume)} {first} {then}"
+    restarted = " You have been restarted." if start.resume else ""
+    return f"{where}{restarted} {first} {then}"

@@ -32,7 +32,7 @@ def command_for(agent: str | None, command: Sequence[str]) -> tuple[str | None, 
     program, *arguments = command if agent is None else [adapter_for(agent).name, *command]
     require_program([program], os.environ)
     cli = agent_running([program])
-    # It may run in another folder.
+    # The command may run in another folder, so its path must be absolute.
     return cli.name if cli else None, [os.path.abspath(program) if "/" in program else program, *arguments]
 
 

@@ -43,7 +43,7 @@ def stop(store: Store, names: Sequence[str]) -> None:
     Their tasks stay theirs, and their messages wait. One that a user has started in a terminal is left alone.
     """
     names = [name for name in names if is_wrapped(store.local, name) or not is_alive(store.local, name)]
-    # Noted first, so that the loop takes it for no accident.
+    # Note the stop first, so that the loop does not take it for a crash.
     wrappers = store.run(lambda session: [wrapper for name in names for wrapper in _note_stop(session, name)])
     for wrapper in filter(None, map(process_called, wrappers)):  # by id and start time, so never another program
         ask_to_end(wrapper.pid)

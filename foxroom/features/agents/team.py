@@ -147,7 +147,7 @@ def _implied_room(session: Session) -> str:
     except BadInput as error:
         error.hint = "Add --room NAME."
         raise
-    return DEFAULT_ROOM if not Room(implied).is_for_a_team else checked_room_name(implied)
+    return checked_room_name(implied) if Room(implied).is_for_a_team else DEFAULT_ROOM
 
 
 def _make_room(store: Store, room: str, given: str | None) -> None:

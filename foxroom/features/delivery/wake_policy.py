@@ -58,7 +58,9 @@ def how_it_goes(session: Session, event: Event, member: Member) -> str | None:
 
 
 def _is_personal(session: Session, event: Event, member: str) -> bool:
-    """Say whether an entry is for the member personally, and not only by way of @all or of a thread that they are in."""
+    """Say whether an entry is for the member personally, and not only by way of @all or of a thread
+    that they are in.
+    """
     if event.type != "message" or priority_of(event) == URGENT:
         return True
     answered = session.timeline.get(event.room, event.ref("reply_to") or "")

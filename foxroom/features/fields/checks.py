@@ -1,13 +1,11 @@
-"""Checking what is given for a task or a part of a plan, and taking up the hand edits of its file."""
+"""Checking what is given for a task or a part of a plan."""
 
 from collections.abc import Iterable, Mapping, Sequence
 
-from foxroom.core.errors import NotFound, Refused
+from foxroom.core.errors import NotFound
 from foxroom.core.text import checked_text
 from foxroom.features.fields.forms import LONGEST_LINE, LONGEST_TITLE, LONGEST_WORD, WORDS, list_change
 from foxroom.features.rooms.model import Room
-from foxroom.git.checkout import MAIN
-from foxroom.store.session import Session
 
 NONE = ("", "none")  # in place of a parent, a milestone or an owner
 _LOWEST_TEXT_LIMIT = 500  # however short a room's messages are, a branch's name and a short reason must fit
@@ -49,30 +47,3 @@ def changed_list(name: str, old: Sequence[str], added: Sequence[str], removed: S
     new = [item for item in old if item.casefold() not in gone]
     new += [item for item in added if item.casefold() not in have - gone]
     return list_change(name, old, new) if added or removed else {}
-
-
-def take_up_draft(session: Session, room: str, entity: str) -> bool:
-    """Record the hand edits of the entity's file here, in a user's own command. Return whether there were any."""
-    if session.recorder is None:
-        return False
-    here = (session.checkout.name, entity)
-    if own := [one for one in session.stand_ins.drafted(room, entity) if (one.checkout, one.entity) == here]:
-        session.recorder(session, own)
-    return bool(own)
-
-
-def take_up_new_file(session: Session, room: str, start: str) -> bool:
-    """Record the hand-made file of the entity whose name starts so, which no event knows.
-
-    Return whether there was one.
-    """
-    sources = session.stand_ins.drafted(room, start)
-    sources = [one for one in sources if one.entity == start] or sources
-    if len({one.entity for one in sources}) != 1:
-        return False
-    if take_up_draft(session, room, sources[0].entity):
-        return True
-    if session.recorder is None:
-        return False
-    where = "the main checkout" if sources[0].checkout == MAIN else f"the worktree {sources[0].checkout}"
-    raise Refused("draft", f"{sources[0].path} is still a draft in {where}.", "To record it, run there: foxroom commit")

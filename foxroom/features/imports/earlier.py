@@ -12,7 +12,7 @@ from foxroom.core.ids import derived_id
 from foxroom.features.entities import IMPORTED, task_id_of
 from foxroom.features.imports.records import Key, Problem, Record
 from foxroom.features.imports.versions import Values, last_said
-from foxroom.features.tasks.task_workflow import is_creation
+from foxroom.features.tasks.actions import is_creation
 from foxroom.store.session import Session
 from foxroom.store.store import Store
 from foxroom.store.timeline import END

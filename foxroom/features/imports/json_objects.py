@@ -50,7 +50,8 @@ class _Scanner:
                 value, at = _value_at(text, start)
             except (ValueError, RecursionError, BadRecord) as error:
                 at, with_more = self._skip_broken(text, start)
-                yield place, BadRecord(_why_broken(error) + ", and takes the rest of its line with it" * with_more)
+                loss = ", and takes the rest of its line with it" if with_more else ""
+                yield place, BadRecord(_why_broken(error) + loss)
             else:
                 yield place, _as_object(value, text[start:at])
             self._line += text.count("\n", start, at)

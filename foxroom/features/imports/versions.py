@@ -17,9 +17,10 @@ from foxroom.core.text import to_json
 from foxroom.features.entities import IMPORTED, IMPORTED_COMMENT
 from foxroom.features.fields.forms import LISTS, list_change
 from foxroom.features.imports.records import Record
+from foxroom.features.tasks.actions import ACTIONS, is_creation
 from foxroom.features.tasks.imported import in_order_of_versions, place_of
 from foxroom.features.tasks.model import PENDING
-from foxroom.features.tasks.task_workflow import ACTIONS, TASKS, is_creation
+from foxroom.features.tasks.task_workflow import TASKS
 
 Values = dict[str, Any]
 

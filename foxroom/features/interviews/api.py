@@ -30,9 +30,11 @@ class Interviews(RoomClient):
         return self._write(lambda session, room, by: operations.start(session, room, by, topic, spec, roles))
 
     def ask(self, id: str, text: str) -> Entry:
+        """Ask the next question, as the questioner."""
         return self._write(lambda session, room, by: entry_of(session, operations.ask(session, room, by, id, text)))
 
     def answer(self, question: str, text: str) -> Entry:
+        """Answer a question, as the respondent."""
         return self._write(
             lambda session, room, by: entry_of(session, operations.answer(session, room, by, question, text))
         )
@@ -52,6 +54,7 @@ class Interviews(RoomClient):
         )
 
     def show(self, id: str) -> Interview:
+        """Return an interview with its rounds."""
         return self._read(lambda session, room: get_interview(session, room, id))
 
     def list(self, *, everything: bool = False) -> builtins.list[Interview]:

@@ -41,7 +41,7 @@ class Launch(NamedTuple):
     type_into: bool = False
     auto_turns: int = 0  # how many are left
     restored_for: int = -1  # no message up to this position brings it back
-    # Of its last start.
+    # These describe the agent's last start.
     skipped_permissions: bool = False
     endpoint: str = ""
     wrapper: str = ""  # the identity by which it can be ended, also when it has no binding left

@@ -116,7 +116,8 @@ class Talk(Sender):
 
         if (original := self._store.run(find)).type != "message":
             raise BadInput("not_a_message", f"{original.id} is no message.", "Look it up: " + suggest("read", source))
-        subject = first_line(f"From {original.sender}" + f": {original.subject}" * bool(original.subject), 200)
+        heading = f"From {original.sender}: {original.subject}" if original.subject else f"From {original.sender}"
+        subject = first_line(heading, 200)
         more = {"subject": subject, "forwards": original.id}
         return self._send(original.body, more, to=to, task=None, allow_secret=False, is_quoted=True)
 

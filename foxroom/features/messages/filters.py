@@ -14,6 +14,7 @@ from foxroom.features.messages.model import (
     NOBODY,
     NORMAL,
     TO_ALL,
+    checked_priority,
     is_for_everyone,
     label,
     markers_of,
@@ -21,7 +22,6 @@ from foxroom.features.messages.model import (
     priority_of,
 )
 from foxroom.features.messages.operations import headers, read
-from foxroom.features.messages.priorities import checked_priority
 from foxroom.features.messages.read_marks import Span, is_unread, unread_spans
 from foxroom.features.rooms.model import EVERYONE, UNREAD, Room
 from foxroom.features.rooms.queries import find_member, get_event, get_member, membership

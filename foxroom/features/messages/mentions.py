@@ -6,10 +6,10 @@ from typing import NamedTuple
 
 from foxroom.core.errors import did_you_mean
 from foxroom.core.names import same_name
+from foxroom.core.text import WIDE_AT_SIGN, prose_of
 from foxroom.features.members.admission import add_member
 from foxroom.features.members.directory import directory, find_among, roomless
 from foxroom.features.members.identity import Actor
-from foxroom.features.messages.prose import WIDE_AT_SIGN, prose_of
 from foxroom.features.rooms.model import EVERYONE, MAIL, PERSON, Member, Room
 from foxroom.features.rooms.queries import has_left, members
 from foxroom.store.session import Session

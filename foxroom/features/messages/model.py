@@ -3,10 +3,11 @@
 import re
 from collections import defaultdict
 
+from foxroom.core.errors import BadInput
 from foxroom.core.event import Event
 from foxroom.core.names import same_name
+from foxroom.core.text import prose_of
 from foxroom.features.entities import IMPORTED, IMPORTED_COMMENT, READY_TYPES
-from foxroom.features.messages.prose import prose_of
 from foxroom.features.rooms.model import EVERYONE, SEEN, UNREAD
 from foxroom.store.folding import Folded, Notice
 from foxroom.store.states import PRIORITIES
@@ -152,3 +153,18 @@ def is_traffic_for(member: str, type: str, sender: str) -> bool:
     """Say whether an entry is worth a member's notice: comings, settings and heartbeats are not."""
     worthwhile = type in ("message", "member.left", "coordinator.changed", "room.closed") or type.startswith(_OF_WORK)
     return worthwhile and type not in _QUIET and not same_name(sender, member)
+
+
+PRIORITY_WORDS = {1: ("urgent", "critical"), 2: ("high",), 3: ("normal", "medium"), 4: ("low",), 5: ("lowest",)}
+
+
+def priority_named(given: object) -> int | None:
+    word = str(given).strip().lower()
+    return next((number for number, words in PRIORITY_WORDS.items() if word in (str(number), *words)), None)
+
+
+def checked_priority(given: int | str) -> int:
+    if priority := priority_named(given):
+        return priority
+    hint = "Choose from 1 (urgent) to 5, or say high, normal or low."
+    raise BadInput("bad_priority", f"The priority cannot be {given!r}.", hint)

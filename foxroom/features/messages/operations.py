@@ -6,11 +6,18 @@ from foxroom.core import clock
 from foxroom.core.errors import BadInput, NotFound, Refused, check_limit, use_one_of
 from foxroom.core.event import Event
 from foxroom.core.names import SYSTEM, same_name
-from foxroom.core.text import checked_text
+from foxroom.core.text import WIDE_AT_SIGN, checked_text
 from foxroom.features.members.identity import Actor
-from foxroom.features.messages.model import KINDS, NORMAL, REPLY, TO_ALL, asked_by, thread_entity, thread_of
-from foxroom.features.messages.priorities import checked_priority
-from foxroom.features.messages.prose import WIDE_AT_SIGN
+from foxroom.features.messages.model import (
+    KINDS,
+    NORMAL,
+    REPLY,
+    TO_ALL,
+    asked_by,
+    checked_priority,
+    thread_entity,
+    thread_of,
+)
 from foxroom.features.messages.read_marks import mark_read
 from foxroom.features.rooms.model import EVERYONE, OPEN_MODE, PERSON, Member, Room
 from foxroom.features.rooms.queries import find_member, get_event, get_member, has_left, members

@@ -47,9 +47,11 @@ class Mux:
         return mux
 
     def list(self) -> builtins.list[PaneInfo]:
+        """List the panes."""
         return targets.list_panes(self._store.local, self._backend, self._session)
 
     def read(self, target: str, lines: int = 50) -> PaneText:
+        """Return a pane's last lines. Typing into it needs this first."""
         if not 0 < lines <= _MOST_LINES:
             raise BadInput("bad_limit", f"It cannot read {lines} lines.", f"Choose from 1 to {_MOST_LINES}.")
         found = self._find(target)
@@ -61,6 +63,7 @@ class Mux:
         return found.id
 
     def type(self, target: str, text: str) -> str:
+        """Type a text into a pane, with no Enter."""
         bridge.type_text(self._store.local, self._me(), found := self._find(target), text)
         return found.id
 

@@ -47,7 +47,8 @@ def type_text(local: LocalState, reader: str, target: Target, text: str) -> None
 def press_keys(local: LocalState, reader: str, target: Target, keys: Sequence[str]) -> None:
     def press() -> None:
         for place, key in enumerate(keys):
-            time.sleep(_BETWEEN_KEYS * bool(place))
+            if place:
+                time.sleep(_BETWEEN_KEYS)
             target.terminal.press(key)
 
     _act(local, reader, target, press)

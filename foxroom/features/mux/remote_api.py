@@ -51,7 +51,7 @@ class RemotePanes(RoomClient):
             hint = f"In their pane, run: foxroom join {self._room} {member} --current"
             raise NotFound("unknown_pane", f"{member} has no pane to show: {why}.", hint)
         target = Target(binding, sighting.terminal, sighting.program)
-        # Or a token could bind any of the user's terminals, and then read it.
+        # Without this check, a token could bind any of the user's terminals, and then read it.
         if _key(binding) in self._store.local.get(_CHOSEN) and not target.adapter:
             raise Refused(
                 "private_pane",

@@ -53,6 +53,7 @@ class Epics(Planner):
         )
 
     def answer(self, question: str, text: str) -> Question:
+        """Answer a question of an epic's intake."""
         return self._write(lambda session, room, by: epics.answer(session, room, by, question, text))
 
     def finalize(self, epic: str, brief: str) -> Epic:
@@ -79,6 +80,7 @@ class Epics(Planner):
         scopes: Words = (),
         remove_scopes: Words = (),
     ) -> Epic:
+        """Change an epic. Its `scopes` are added to."""
         texts = {"title": title, "goal": goal, "brief": brief}
         return self._change(
             EPIC, epic, partial(edit_epic, texts=texts, owner=owner, added=scopes, removed=remove_scopes), epic_of
@@ -89,9 +91,12 @@ class Epics(Planner):
         return self._change(EPIC, epic, partial(close_epic, notes=notes, force=force), epic_of)
 
     def reopen(self, epic: str) -> Epic:
+        """Reopen a closed epic."""
         return self._change(EPIC, epic, epics.reopen, epic_of)
 
     def show(self, epic: str | None = None) -> Epic:
+        """Return an epic, with its milestones and their stories."""
+
         def show(session: Session, _: Room, plan: Plan) -> Epic:
             shown = epic_of(session, plan)
             files = [story.file for milestone in shown.milestones for story in milestone.stories]
@@ -152,6 +157,8 @@ class DeliveryLog(Planner):
         next: Sequence[str] = (),
         notes: str | None = None,
     ) -> LogEntry:
+        """Add an entry to an epic's log."""
+
         def run(session: Session, room: Room, member: Member) -> LogEntry:
             lists = dict(zip(LISTS, (completed, in_flight, blockers, next), strict=True))
             return epics.append_log(session, room, member, get_epic(session, room, epic), title, lists, notes)

@@ -130,7 +130,9 @@ def append_log(
 
 
 def _proposals(epic: Plan) -> Iterator[Proposal]:
-    """Yield one proposal for each scope, which keeps to the constraints, and one for each thing that counts as success."""
+    """Yield one proposal for each scope, which keeps to the constraints, and one for each thing that
+    counts as success.
+    """
 
     def answers(kind: str) -> dict[str, str]:
         return {one.id: _criterion(one.answer) for one in epic.questions if one.kind == kind and one.answer}

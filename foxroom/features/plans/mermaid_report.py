@@ -46,7 +46,8 @@ def mermaid(session: Session, room: Room, epic: Plan) -> str:
             lines.append(f'  more{number}["{left_out} more"]')
         lines += ["end", f"epic --> m{number}"]
         work += its_work
-    lines += [f'epic --> earlier["{len(parts) - len(shown)} earlier milestones"]'] * (len(parts) > len(shown))
+    if len(parts) > len(shown):
+        lines.append(f'epic --> earlier["{len(parts) - len(shown)} earlier milestones"]')
     lines += list(_edges(work))[:_MOST_EDGES]
     lines += [f"classDef {name} {style}" for name, (_, style) in _LOOKS.items()]
     return "\n".join(["```mermaid", "flowchart LR", *(f"  {line}" for line in lines), "```"])

@@ -61,6 +61,7 @@ class Milestones(Planner):
         return self._change(MILESTONE, id, partial(editing.edit_criteria, items=text, remove=remove), milestone_of)
 
     def edit(self, id: str, *, title: str | None = None, goal: str | None = None) -> Milestone:
+        """Change a milestone's title or goal."""
         return self._change(
             MILESTONE, id, partial(editing.edit_texts, texts={"title": title, "goal": goal}), milestone_of
         )
@@ -70,6 +71,8 @@ class Milestones(Planner):
         return self._change(MILESTONE, id, partial(review_milestone, verdict=verdict, notes=notes), milestone_of)
 
     def show(self, id: str) -> Milestone:
+        """Return a milestone with its stories."""
+
         def show(session: Session, room: Room) -> Milestone:
             shown = milestone_of(session, plan := get_current_plan(session, room, MILESTONE, id))
             return milestone_of(session, plan) if session.look_at([one.file for one in shown.stories]) else shown

@@ -16,10 +16,10 @@ from foxroom.features.plans.model import Plan
 from foxroom.features.plans.queries import epics, milestones_of
 from foxroom.features.plans.survey_report import Survey, survey_of
 from foxroom.features.rooms.model import Room
+from foxroom.features.tasks.actions import MOVED
 from foxroom.features.tasks.model import BLOCKED, IN_PROGRESS, IN_REVIEW, PROPOSED, Task
 from foxroom.features.tasks.queries import find_task
 from foxroom.features.tasks.stories import Progress
-from foxroom.features.tasks.story_workflow import MOVED
 from foxroom.store.session import Session
 
 INTAKE, REVIEW, STALE, READY = "intake", "review", "stale", "ready"

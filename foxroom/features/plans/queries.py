@@ -7,11 +7,11 @@ from foxroom.core.errors import BadInput, NotFound
 from foxroom.core.hints import suggest
 from foxroom.core.ids import is_id
 from foxroom.features.entities import plan_entity
-from foxroom.features.fields.checks import take_up_draft, take_up_new_file
+from foxroom.features.fields.hand_edits import take_up_draft, take_up_new_file
 from foxroom.features.plans.model import EPIC, MILESTONE, Plan, Proposal, Question
 from foxroom.features.rooms.model import Room
 from foxroom.features.rooms.queries import MOST_CANDIDATES, no_such_id, unambiguous
-from foxroom.store.facets import Facets
+from foxroom.store.index import Facets
 from foxroom.store.session import Session
 from foxroom.store.states import facet
 
@@ -66,7 +66,8 @@ def get_epic(session: Session, room: Room, prefix: str | None) -> Plan:
 
 def epics(session: Session, room: Room, *, everything: bool = False) -> list[Plan]:
     """List a room's epics, oldest first."""
-    return list(map(plan_of, session.states.on_shelves(room.id, [EPIC, *([f"closed {EPIC}"] * everything)])))
+    shelves = [EPIC, f"closed {EPIC}"] if everything else [EPIC]
+    return list(map(plan_of, session.states.on_shelves(room.id, shelves)))
 
 
 def milestones_of(session: Session, epic: Plan) -> list[Plan]:

@@ -181,7 +181,9 @@ def _in_proposals(events: list[Event]) -> Found:
 
 
 def _in_releases(events: list[Event]) -> Found:
-    """Find the copies of a reservation's patterns: in its releases and overlaps, and in the line that describes each."""
+    """Find the copies of a reservation's patterns: in its releases and overlaps, and in the line that
+    describes each.
+    """
     held = {glob for event in events if event.type == MADE for glob in event.texts("globs")}
     if REDACTED in held:
         for event in events:

@@ -18,7 +18,7 @@ from foxroom.features.rooms.model import PERSON, Member, Room
 from foxroom.features.rooms.queries import get_event, require_coordinator
 from foxroom.features.task_files.kinds import effects_of, form_of
 from foxroom.features.task_files.writing import Filed, record_of, update_files
-from foxroom.features.tasks.task_workflow import is_creation
+from foxroom.features.tasks.actions import is_creation
 from foxroom.features.timeline.text_fields import EDITED_LISTS, LISTS, PROSE, PROSE_LISTS, text_fields
 from foxroom.store.redactions import REDACTED, REDACTION, hidden_fields
 from foxroom.store.session import Session

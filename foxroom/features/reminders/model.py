@@ -51,7 +51,7 @@ def with_reminder(folded: Folded, request: Event, events: Sequence[Event]) -> Fo
         EXHAUSTED: len(firings) >= most,
     }
     status = next((status for status, applies in stops.items() if applies), ACTIVE)
-    # From the last firing and not from the schedule, so that after downtime it fires once.
+    # Count from the last firing and not from the schedule, so that after downtime it fires once.
     due = min([request, *firings][-1].ms + every, _FAR_OFF)
     reminder = Reminder(
         id=request.id,

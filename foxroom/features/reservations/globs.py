@@ -43,7 +43,7 @@ def from_root(pattern: str, root: str, folder: str) -> str:
     existing = next(count for count in range(len(names), -1, -1) if os.path.lexists(os.path.join(root, *names[:count])))
     looks_like_a_folder = existing < len(names) and "." not in names[-1] and not re.search(_SPECIAL, names[-1])
     is_folder = os.path.isdir(absolute) or pattern.endswith("/") or looks_like_a_folder
-    glob = "/".join([*map(literally, names[:existing]), *names[existing:]]) + "/" * is_folder
+    glob = "/".join([*map(literally, names[:existing]), *names[existing:]]) + ("/" if is_folder else "")
     if len(glob) > LONGEST_GLOB:
         raise _bad(f"{pattern[:80]} is over {LONGEST_GLOB} characters from the root.", "Name a folder that holds it.")
     if _alternatives(glob) is None:

@@ -7,10 +7,9 @@ from foxroom.core.event import Event
 from foxroom.features.reservations.globs import Holdings
 from foxroom.features.reservations.model import HELD, Reservation
 from foxroom.features.rooms.queries import get_room, membership
+from foxroom.features.tasks.actions import ACTIONS, MOVED
 from foxroom.features.tasks.model import OPEN
 from foxroom.features.tasks.queries import find_task
-from foxroom.features.tasks.story_workflow import MOVED
-from foxroom.features.tasks.task_workflow import ACTIONS
 from foxroom.store.session import Session
 
 _TASK_ENDS = [ACTIONS[action].type for action in ("complete", "cancel", "abandon", "reassign", "reclaim", "reopen")]

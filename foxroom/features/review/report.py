@@ -93,7 +93,7 @@ def review(store: Store, revisions: str | None) -> Review:
         take_in_trailers(session, [head, f"^{base}"], merged=True)
         after = _all_events(session)
         news = [event for event in after if event.seq not in before]
-        # Also those that the base loses to the range.
+        # This includes the races that the base's events lose to the range's.
         lost = [e for e in after if e.superseded and not (e.seq in before and before[e.seq].superseded)]
         entries = [entry_of(session, event) for event in news]
         asking = {seq for room in session.timeline.rooms() for seq in session.states.all_noticed(room, REPLY)}

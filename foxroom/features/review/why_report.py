@@ -9,9 +9,9 @@ from foxroom.core.event import Event
 from foxroom.features.entities import task_entity, task_id_of
 from foxroom.features.messages import model as messages
 from foxroom.features.revisions import events_in, files_at
+from foxroom.features.tasks.actions import MOVED
 from foxroom.features.tasks.model import DONE, IN_PROGRESS, IN_REVIEW, Task
 from foxroom.features.tasks.queries import find_task, task_events
-from foxroom.features.tasks.story_workflow import MOVED
 from foxroom.features.tasks.trailers import tasks_named_by
 from foxroom.features.timeline.entries import Entry, entry_of
 from foxroom.git import refs, trees
@@ -97,7 +97,9 @@ def _change_around(checkout: Checkout, commit: str) -> tuple[str | None, str]:
 
 
 def _tasks_nearby(session: Session, commits: list[Commit], events: list[Event]) -> list[Task]:
-    """Return the tasks that the rest of the change names, else those that it works on, else those that it talks about."""
+    """Return the tasks that the rest of the change names, else those that it works on, else those that
+    it talks about.
+    """
     if named := {(task.room, task.id): task for commit in commits for task in tasks_named_by(session, commit)}:
         return list(named.values())
     worked_on = [event for event in events if _is_work_on(event)]

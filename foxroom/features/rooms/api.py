@@ -110,9 +110,11 @@ class Room(Talk):
         return reservations
 
     def acting_as(self, actor: str) -> Room:
+        """Return the same room, with another member acting."""
         return self._as(Room, actor)
 
     def info(self) -> RoomInfo:
+        """Return the room's members and settings."""
         from foxroom.features.rooms.report import room_info
 
         return self._store.run(lambda session: room_info(session, self._room))

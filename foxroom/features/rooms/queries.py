@@ -105,7 +105,9 @@ def answers_to(session: Session, member: Member, name: str) -> bool:
 
 
 def session_of(session: Session, member: Member) -> str | None:
-    """Return a member's session: the one given on joining, else that of the agent CLI that joined under this name here."""
+    """Return a member's session: the one given on joining, else that of the agent CLI that joined under
+    this name here.
+    """
     joined_from = [seat["session"] for seat in seats(session.local) if same_name(seat["member"], member.id)]
     return member.session or next(filter(None, reversed(joined_from)), None)
 

@@ -64,7 +64,7 @@ class SearchIndex:
 
     def find(self, phrases: Sequence[tuple[str, bool]], room: str | None, limit: int) -> list[int]:
         """Return the latest positions that have every phrase. Each says whether its last word may be only begun."""
-        quoted = (f'text : "{_spaced(text).replace(chr(34), " ")}"{" *" * begun}' for text, begun in phrases)
+        quoted = (f'text : "{_spaced(text).replace(chr(34), " ")}"{" *" if begun else ""}' for text, begun in phrases)
         query = " AND ".join([*quoted, *([f"room : {_word_for(room)}"] if room else [])])
         table = "spellings" if any(begun for _, begun in phrases) else "stems"
         sql = f"SELECT rowid FROM {table} WHERE {table} MATCH ? ORDER BY rowid DESC LIMIT ?"
@@ -97,7 +97,7 @@ def delete(state_folder: str) -> None:
 def _spaced(text: str) -> str:
     if text.isascii():
         return text.replace("\0", " ")
-    # Pictures first, or ™ would become the end of the word before it.
+    # Split off pictures first, or ™ would become the end of the word before it.
     apart = re.sub(r"[^\w\x00-\x7f]", _apart_if_a_picture, text.replace("\0", " "))
     bare = re.sub(_OPTIONAL, "", unicodedata.normalize("NFKD", apart).casefold())
     return re.sub(_UNSPACED, r" \g<0> ", unicodedata.normalize("NFC", bare))

@@ -49,7 +49,8 @@ def _steps(store: Store, dry_run: bool) -> Iterator[Removal]:
 
 def _stop(store: Store, dry_run: bool) -> Iterator[Removal]:
     running = [launch.id for launch in launches(store.local) if stopping.is_wrapped(store.local, launch.id)]
-    running += ["the loop"] * loop_status(store).running
+    if loop_status(store).running:
+        running.append("the loop")
     if running and not dry_run:
         team.down(store, None)
         background.stop(store)

@@ -17,7 +17,7 @@ from foxroom.git.checkout import Checkout
 from foxroom.git.refs import default_branch
 from foxroom.git.trees import read_blobs
 from foxroom.store import layout, permissions
-from foxroom.store.config_values import LOCAL_ONLY
+from foxroom.store.layout import LOCAL_ONLY
 from foxroom.store.lines import parse_segment
 from foxroom.store.store import Store
 from foxroom.sync.init import conversions_of_rooms, has_config, warn_of_own_filter

@@ -14,7 +14,7 @@ from foxroom.store.timeline import END
 STARTED, ENDED, TURN = "shift.started", "shift.ended", "shift.turn"
 OFFERED, PASSED, PRODDED = "shift.offered", "shift.passed", "shift.prodded"
 LOST, RELEASED, RESTORED = "shift.lost", "shift.released", "shift.restored"
-# Why it ended.
+# Why a shift ended.
 OUT_OF_TIME, OUT_OF_TURNS, DONE, BY_REQUEST, REPLACED = WHYS = ("time", "turns", "done", "request", "replaced")
 UNCLOSED = "shift unclosed"  # the shelf of one that has used its turns, until its end is recorded
 PATIENCE = 30_000  # milliseconds for which an offer stands; the other waits are multiples of it
@@ -49,7 +49,7 @@ class Shift(NamedTuple):
     closed: bool  # its end is recorded
     ended_at: int | None
     why: str | None
-    # By folded name.
+    # These are keyed by the member's name, in folded case.
     turns: Mapping[str, int]
     woken_at: Mapping[str, int]
     offers: Mapping[str, Offer]  # the latest

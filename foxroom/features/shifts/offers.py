@@ -13,10 +13,10 @@ from foxroom.features.shifts import wording, work
 from foxroom.features.shifts.model import OFFERED, PASSED, Hand, Offer, Shift
 from foxroom.features.shifts.operations import say
 from foxroom.features.shifts.queries import series
+from foxroom.features.tasks.actions import ACTIONS
 from foxroom.features.tasks.model import CLAIMABLE, Task
 from foxroom.features.tasks.operations import take_back
 from foxroom.features.tasks.queries import find_task
-from foxroom.features.tasks.task_workflow import ACTIONS
 from foxroom.store.session import Session
 
 MOST_IGNORED = 3  # in a row; then the agent is left alone

@@ -14,6 +14,7 @@ from foxroom.features.plans.queries import find_plan, get_epic, milestones_of, w
 from foxroom.features.plans.rules import require_open_epic
 from foxroom.features.rooms.model import Room
 from foxroom.features.shifts.model import Shift
+from foxroom.features.tasks.actions import ACTIONS, EDITED, MOVED
 from foxroom.features.tasks.model import (
     CLAIMABLE,
     FINISHED,
@@ -27,9 +28,7 @@ from foxroom.features.tasks.model import (
 from foxroom.features.tasks.queries import find_task, on_shelves
 from foxroom.features.tasks.ready import ready_work
 from foxroom.features.tasks.selection import Selection
-from foxroom.features.tasks.story_workflow import EDITED, MOVED
-from foxroom.features.tasks.task_workflow import ACTIONS
-from foxroom.store.facets import Facets
+from foxroom.store.index import Facets
 from foxroom.store.session import Session
 
 _OPEN_SHELVES = [shelf for shelf in shelves_for(OPEN) if shelf != shelf_of(STORY, PROPOSED)]

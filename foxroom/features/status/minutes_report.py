@@ -12,10 +12,9 @@ from foxroom.features.rooms.model import Room
 from foxroom.features.rooms.queries import members
 from foxroom.features.status.report import Debt, debts_of
 from foxroom.features.status.stalls import DEBTS, OWED_AS, debtors
+from foxroom.features.tasks.actions import ACTIONS, MOVED
 from foxroom.features.tasks.model import DONE, FINISHED, OPEN, VALIDATED, Task
 from foxroom.features.tasks.queries import find_task, list_tasks
-from foxroom.features.tasks.story_workflow import MOVED
-from foxroom.features.tasks.task_workflow import ACTIONS
 from foxroom.features.timeline.entries import Entry, entry_of
 from foxroom.store.session import Session
 

@@ -32,7 +32,7 @@ from foxroom.features.turns.operations import floor_of
 from foxroom.git import trees
 from foxroom.git.refs import branch_names
 from foxroom.store import layout
-from foxroom.store.config_values import LOCAL_ONLY
+from foxroom.store.layout import LOCAL_ONLY
 from foxroom.store.session import Session
 from foxroom.store.store import Store
 from foxroom.sync.history import homeless_events, with_history

@@ -48,7 +48,9 @@ def keys_at_a_glance(content: bytes, events: Mapping[str, Event]) -> list[str]:
 
 
 def is_plain(content: bytes, events: Sequence[Event]) -> bool:
-    """Say whether a file can hold no hand edit: it is just as Foxroom wrote it, and there is no earlier edit to undo."""
+    """Say whether a file can hold no hand edit: it is just as Foxroom wrote it, and there is no earlier
+    edit to undo.
+    """
     if any(event.flag("by_hand") for event in events):
         return False
     return bool(keys_at_a_glance(content, {event.id: event for event in events}))

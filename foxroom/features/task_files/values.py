@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING
 from foxroom.core.spelling import Value
 from foxroom.features.fields import forms
 from foxroom.features.fields.forms import Form
-from foxroom.features.messages.priorities import priority_named
+from foxroom.features.messages.model import priority_named
 
 if TYPE_CHECKING:
     from foxroom.core.document import Field

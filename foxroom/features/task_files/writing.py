@@ -8,11 +8,11 @@ from typing import TYPE_CHECKING, Protocol
 from foxroom.core import files
 from foxroom.core.event import Event
 from foxroom.features.fields.forms import PRIORITY, Form, Played, id_in, in_force
-from foxroom.features.messages.priorities import PRIORITY_WORDS
+from foxroom.features.messages.model import PRIORITY_WORDS
 from foxroom.features.task_files.kinds import entity_at, form_of
 from foxroom.features.task_files.reading import Said, is_accounted_for, is_hidden, keys_at_a_glance, said_in
 from foxroom.features.task_files.values import Unreadable
-from foxroom.features.tasks.task_workflow import is_creation
+from foxroom.features.tasks.actions import is_creation
 from foxroom.git.checkout import Checkout
 from foxroom.store.redactions import REDACTION
 from foxroom.store.session import Session

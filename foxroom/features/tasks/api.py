@@ -11,7 +11,6 @@ from foxroom.core.arguments import COMMA_SEPARATED, Priority, Words, one_of
 from foxroom.core.errors import check_limit
 from foxroom.features.tasks.model import OPEN, PENDING, STATUSES, TASK, Task
 from foxroom.features.tasks.queries import current, get_current_task, get_task, list_tasks
-from foxroom.git.head import branch_of
 
 if TYPE_CHECKING:
     from foxroom.features.rooms.model import Member, Room
@@ -126,6 +125,7 @@ class Tasks(RoomClient):
         )
 
     def show(self, id: str) -> TaskHistory:
+        """Return a task, with its history and commits."""
         from foxroom.features.tasks.commits import commits_naming, old_ids_of
         from foxroom.features.tasks.report import task_history
         from foxroom.git.log import CommitLine
@@ -218,30 +218,39 @@ class Tasks(RoomClient):
         return self._claim(lambda *_: id, notes, sync)
 
     def touch(self, id: str, *, notes: str | None = None) -> Task:
+        """Show that you are still on your task."""
         return self._act("touch", id, notes=notes)
 
     def block(self, id: str, reason: str, *, notes: str | None = None) -> Task:
+        """Say that your task cannot go on."""
         return self._act("block", id, reason=reason, notes=notes)
 
     def unblock(self, id: str, *, notes: str | None = None) -> Task:
+        """Go on with your blocked task."""
         return self._act("unblock", id, notes=notes)
 
     def complete(self, id: str, *, notes: str | None = None) -> Task:
+        """Finish your task."""
         return self._act("complete", id, notes=notes)
 
     def abandon(self, id: str, *, reason: str | None = None, notes: str | None = None) -> Task:
+        """Give back a task that you own or were assigned."""
         return self._act("abandon", id, reason=reason, notes=notes)
 
     def reassign(self, id: str, to: str, *, reason: str | None = None, notes: str | None = None) -> Task:
+        """Move a task to another member, as the coordinator."""
         return self._act("reassign", id, to=to, reason=reason, notes=notes)
 
     def reclaim(self, id: str, reason: str, *, notes: str | None = None) -> Task:
+        """Take a task back, as the coordinator, so that anyone may claim it."""
         return self._act("reclaim", id, reason=reason, notes=notes)
 
     def cancel(self, id: str, *, reason: str | None = None, notes: str | None = None) -> Task:
+        """Drop an open task, as the coordinator or its author."""
         return self._act("cancel", id, reason=reason, notes=notes)
 
     def reopen(self, id: str, *, reason: str | None = None, notes: str | None = None) -> Task:
+        """Make a finished task pending again, as the coordinator or a person."""
         return self._act("reopen", id, reason=reason, notes=notes)
 
     def edit(
@@ -276,6 +285,7 @@ class Tasks(RoomClient):
         return task
 
     def comment(self, id: str, text: str) -> Task:
+        """Add a comment to a task's history."""
         return self._act("comment", id, notes=text)
 
     def _act(self, action: str, id: str, **given: str | None) -> Task:
@@ -293,6 +303,7 @@ class Tasks(RoomClient):
         from foxroom.features.task_files.writing import update_files
         from foxroom.features.tasks.confirmed_claims import claim_with_remote, needs_remote
         from foxroom.features.tasks.operations import act
+        from foxroom.git.head import branch_of
 
         given = {"notes": notes, "branch": branch_of(self._store.checkout)}
         confirmed = self._store.run(lambda session: needs_remote(session, self._room)) if sync is None else sync

@@ -20,7 +20,7 @@ from foxroom.features.tasks.model import (
 from foxroom.features.tasks.queries import dated, find_task, on_shelves
 from foxroom.features.tasks.ready import ready_tasks
 from foxroom.features.tasks.replay import WORKFLOWS
-from foxroom.store.facets import Facets
+from foxroom.store.index import Facets
 from foxroom.store.session import Session
 
 _NOT_SHOWN = [shelf_of(STORY, status) for status in (PROPOSED, DEFERRED)]  # nobody has agreed to do these

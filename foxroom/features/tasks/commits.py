@@ -152,7 +152,7 @@ def _completions_landed_by(task: Task, events: list[Event], commit: Commit) -> l
         WORKFLOWS[task.type].actions[action].type for action in ("reopen", "edit")
     ]  # an edit by hand can reopen too
     earlier = [event for event in events if event.type in reopening and second_of(event) < second]
-    # What the hook counted within the second of a reopen, nobody else could.
+    # Only the hook can count a commit that was made within the second of a reopen.
     its_own = [event.id for event in events if event.text("commit") and second_of(event) == second]
     return [*(_id_after(task, reopen) for reopen in (None, *earlier)), *its_own]
 

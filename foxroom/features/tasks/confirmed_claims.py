@@ -8,7 +8,7 @@ from foxroom.features.members.identity import Actor
 from foxroom.features.rooms.model import Member, Room
 from foxroom.features.rooms.queries import get_room
 from foxroom.features.tasks.model import Task
-from foxroom.store.config_values import LOCAL_ONLY
+from foxroom.store.layout import LOCAL_ONLY
 from foxroom.store.session import Session
 from foxroom.store.stand_ins import Source
 from foxroom.store.store import Store

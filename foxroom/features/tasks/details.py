@@ -7,7 +7,7 @@ from foxroom.core.errors import BadInput, Refused
 from foxroom.core.hints import suggest
 from foxroom.features.fields.checks import NONE, as_items, changed_list, checked_items, checked_texts
 from foxroom.features.fields.forms import LINES, WORDS
-from foxroom.features.messages.priorities import checked_priority
+from foxroom.features.messages.model import checked_priority
 from foxroom.features.rooms.model import Member, Room
 from foxroom.features.tasks.model import Task
 from foxroom.features.tasks.queries import get_task

@@ -6,8 +6,9 @@ from foxroom.core import clock
 from foxroom.core.event import Event
 from foxroom.features.entities import IMPORTED
 from foxroom.features.fields.forms import Sets, combined
+from foxroom.features.tasks.actions import is_creation
 from foxroom.features.tasks.model import PENDING, Task
-from foxroom.features.tasks.task_workflow import TASKS, is_creation
+from foxroom.features.tasks.task_workflow import TASKS
 
 
 class Source:

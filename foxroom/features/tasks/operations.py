@@ -12,11 +12,11 @@ from foxroom.features.fields.checks import checked_texts
 from foxroom.features.fields.forms import builds_on, text_bases
 from foxroom.features.rooms.model import PERSON, Member, Room
 from foxroom.features.rooms.queries import ask_the_coordinator, coordinates, get_writer
+from foxroom.features.tasks.actions import A_PERSON, ACTIONS, AUTHOR, COORDINATOR, LEAD, PEER
 from foxroom.features.tasks.model import ACCEPTED, COMPLETED, PROPOSED, UNDER_WAY, Task
 from foxroom.features.tasks.queries import held_by, reloaded, task_events
 from foxroom.features.tasks.replay import WORKFLOWS, Replay
-from foxroom.features.tasks.task_workflow import ACTIONS
-from foxroom.features.tasks.workflow import A_PERSON, AUTHOR, COORDINATOR, LEAD, PEER, Fields, Obstacle
+from foxroom.features.tasks.workflow import Fields, Obstacle
 from foxroom.store.session import Session
 
 _REQUIRED = {

@@ -12,7 +12,7 @@ from foxroom.core.ids import is_id
 from foxroom.core.names import SYSTEM
 from foxroom.core.text import is_utf8
 from foxroom.features.entities import READY_TYPES, plan_entity, task_entity
-from foxroom.features.fields.checks import take_up_draft, take_up_new_file
+from foxroom.features.fields.hand_edits import take_up_draft, take_up_new_file
 from foxroom.features.rooms.model import Room
 from foxroom.features.rooms.queries import MOST_CANDIDATES, get_room, no_such_id, unambiguous
 from foxroom.features.tasks.model import (
@@ -29,7 +29,7 @@ from foxroom.features.tasks.model import (
     shelves_for,
 )
 from foxroom.store import layout, scan
-from foxroom.store.facets import Facets
+from foxroom.store.index import Facets
 from foxroom.store.session import Session
 from foxroom.store.states import facet
 

@@ -13,8 +13,8 @@ from foxroom.features.tasks.cycles import cycles_in
 from foxroom.features.tasks.model import IN_PROGRESS, PENDING, TASK, UNSTARTED, Task
 from foxroom.features.tasks.queries import list_stories, task_of, unmerged_tasks
 from foxroom.features.tasks.selection import Selection, facets_of
-from foxroom.store.facets import Facets
 from foxroom.store.graph import BY_A_MERGE, BY_ITS_PARTS, Graph, id_of
+from foxroom.store.index import Facets
 from foxroom.store.session import Session
 
 _FIRST_PAGE, _ANYTHING = 8, Selection()

@@ -19,6 +19,7 @@ from foxroom.features.fields.forms import (
 )
 from foxroom.features.messages.model import ASSIGNED, CHASED, CLAIMED
 from foxroom.features.rooms.model import UNREAD
+from foxroom.features.tasks.actions import ACTIONS, MOVED, is_creation
 from foxroom.features.tasks.imported import Source, in_order_of_versions
 from foxroom.features.tasks.model import (
     ACCEPTED,
@@ -35,8 +36,8 @@ from foxroom.features.tasks.model import (
     shelf_of,
     state_of,
 )
-from foxroom.features.tasks.story_workflow import MOVED, STORIES
-from foxroom.features.tasks.task_workflow import ACTIONS, TASKS, is_creation
+from foxroom.features.tasks.story_workflow import STORIES
+from foxroom.features.tasks.task_workflow import TASKS
 from foxroom.features.tasks.workflow import Fields, Workflow
 from foxroom.store.folding import Folded, Notice
 from foxroom.store.graph import NEEDS, PART_OF, Node

@@ -5,13 +5,13 @@ from typing import NamedTuple
 
 from foxroom.core.text import checked_text
 from foxroom.features.fields.checks import as_items
-from foxroom.features.messages.priorities import checked_priority
+from foxroom.features.messages.model import checked_priority
 from foxroom.features.plans.model import MILESTONE
 from foxroom.features.plans.queries import get_epic, get_plan, milestones_of, within
 from foxroom.features.rooms.model import Room
 from foxroom.features.rooms.queries import find_member, get_member
 from foxroom.features.tasks.queries import get_task
-from foxroom.store.facets import Facets
+from foxroom.store.index import Facets
 from foxroom.store.session import Session
 from foxroom.store.states import facet
 

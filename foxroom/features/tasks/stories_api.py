@@ -77,6 +77,7 @@ class Stories(RoomClient):
         return self._change(id, partial(stories.edit_story, details=details, owner=owner))
 
     def show(self, id: str) -> Story:
+        """Return a story. `Tasks.show` has its history too."""
         return self._show(lambda session, room: story_of(get_current_task(session, room, id, only_stories=True)))
 
     def list(

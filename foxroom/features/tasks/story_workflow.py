@@ -12,6 +12,12 @@ from foxroom.core.names import same_name
 from foxroom.features.fields import forms
 from foxroom.features.fields.forms import Edit, Sets, Slot, plan_effects
 from foxroom.features.rooms.model import Room
+from foxroom.features.tasks.actions import (
+    EDITED,
+    MOVED,
+    STORY_ACTIONS,
+    TOUCHED,
+)
 from foxroom.features.tasks.model import (
     ACCEPTED,
     BLOCKED,
@@ -22,55 +28,13 @@ from foxroom.features.tasks.model import (
     IN_REVIEW,
     PROPOSED,
     STORY,
-    STORY_STAGES,
-    UNDER_WAY,
-    UNFINISHED,
     UNSTARTED,
     VALIDATED,
     WAIVED,
     Task,
 )
-from foxroom.features.tasks.workflow import (
-    ANYONE_IF_UNOWNED,
-    ASSIGNEE,
-    DETAIL_SLOTS,
-    LEAD,
-    OWNER,
-    PEER,
-    Action,
-    Fields,
-    Workflow,
-)
+from foxroom.features.tasks.workflow import DETAIL_SLOTS, Fields, Workflow
 
-MOVED, TOUCHED, EDITED, COMMENTED = "story.moved", "story.touched", "story.edited", "story.commented"
-_HOLDER = (OWNER, ASSIGNEE, ANYONE_IF_UNOWNED)
-_HELD, _ANY = (ACCEPTED, *UNDER_WAY), tuple(STORY_STAGES)
-_RELEASED = {"status": ACCEPTED, "owner": None}
-# `story state` takes the first action that leads from the story's status to the wanted one.
-_ACTIONS = {
-    "accept": Action(MOVED, (LEAD,), (PROPOSED, DEFERRED), {"status": ACCEPTED}),
-    "propose": Action(MOVED, (LEAD,), (ACCEPTED, DEFERRED), {"status": PROPOSED}),
-    "claim": Action(MOVED, (), (ACCEPTED,), {"status": IN_PROGRESS}),
-    "touch": Action(TOUCHED, _HOLDER, (IN_PROGRESS, BLOCKED)),
-    "block": Action(MOVED, _HOLDER, (IN_PROGRESS,), {"status": BLOCKED}),
-    "hold": Action(MOVED, _HOLDER, (ACCEPTED,), {"status": BLOCKED}),
-    "unblock": Action(MOVED, _HOLDER, (BLOCKED,), {"status": IN_PROGRESS}),
-    "submit": Action(MOVED, _HOLDER, (IN_PROGRESS,), {"status": IN_REVIEW}),
-    "validate": Action(MOVED, (PEER,), (IN_REVIEW,), {"status": VALIDATED}),
-    "send back": Action(MOVED, (), (IN_REVIEW,), {"status": IN_PROGRESS}),
-    "reject": Action(MOVED, (), (IN_REVIEW,), {"status": BLOCKED}),
-    "resume": Action(MOVED, _HOLDER, (VALIDATED,), {"status": IN_PROGRESS}),
-    "complete": Action(MOVED, _HOLDER, (IN_PROGRESS, IN_REVIEW, VALIDATED), {"status": DONE}),
-    "abandon": Action(MOVED, (OWNER, ASSIGNEE), _HELD, _RELEASED),
-    "reclaim": Action(MOVED, (LEAD,), _HELD, _RELEASED),
-    "defer": Action(MOVED, (LEAD,), UNFINISHED, {"status": DEFERRED}),
-    "cancel": Action(MOVED, (LEAD,), (*UNFINISHED, DEFERRED), {"status": WAIVED}),
-    "reopen": Action(MOVED, (LEAD,), (*DELIVERED, DEFERRED), _RELEASED),
-    "assign": Action(MOVED, (LEAD,), UNSTARTED, {"status": ACCEPTED}),
-    "reassign": Action(MOVED, (LEAD,), UNFINISHED, {"status": ACCEPTED}),
-    "edit": Action(EDITED, (), _ANY),
-    "comment": Action(COMMENTED, (), _ANY),
-}
 _STATUS_WORDS = {
     PROPOSED: "propose new draft",
     ACCEPTED: "accept todo ready pending",
@@ -97,20 +61,22 @@ class StoryWorkflow(Workflow):
     type = STORY
     statuses = _STATUS_WORDS
     slots = _SLOTS
-    actions = _ACTIONS
+    actions = STORY_ACTIONS
     ended = DELIVERED
     error_codes = _ERROR_CODES
 
     def action_leading_to(self, story: Task, status: str) -> str | None:
         """Name the action that moves the story to another status, if one does."""
         moves = (
-            name for name, one in _ACTIONS.items() if one.sets.get("status") == status and story.status in one.statuses
+            name
+            for name, one in STORY_ACTIONS.items()
+            if one.sets.get("status") == status and story.status in one.statuses
         )
         return next(moves, None) if status != story.status else None
 
     def event_fields(self, room: Room, task: Task, action: str, sender: str, given: Fields) -> Fields:
-        fields = {**given, **_ACTIONS[action].sets, "epic": task.epic}
-        if _ACTIONS[action].type == MOVED:
+        fields = {**given, **STORY_ACTIONS[action].sets, "epic": task.epic}
+        if STORY_ACTIONS[action].type == MOVED:
             fields |= _move_fields(room, task, sender, fields)
             fields.pop("reason", None)
         if "status" in fields:

@@ -5,40 +5,19 @@ from typing import Any
 
 from foxroom.core.event import Event
 from foxroom.core.names import same_name
-from foxroom.features.entities import ADDED, IMPORTED
+from foxroom.features.entities import IMPORTED
 from foxroom.features.fields import forms
 from foxroom.features.fields.forms import Edit, Sets, Slot, is_stand_in, values_in
 from foxroom.features.rooms.model import Room
-from foxroom.features.tasks.model import BLOCKED, CANCELED, COMPLETED, IN_PROGRESS, OPEN, PENDING, STATUSES, TASK, Task
-from foxroom.features.tasks.workflow import (
-    A_PERSON,
-    ASSIGNEE,
-    AUTHOR,
-    COORDINATOR,
-    DETAIL_SLOTS,
-    OWNER,
-    Action,
-    Fields,
-    Workflow,
+from foxroom.features.tasks.actions import (
+    ACTION_OF,
+    ACTIONS,
+    RELEASED,
+    is_creation,
 )
+from foxroom.features.tasks.model import BLOCKED, CANCELED, COMPLETED, IN_PROGRESS, OPEN, PENDING, STATUSES, TASK, Task
+from foxroom.features.tasks.workflow import DETAIL_SLOTS, Fields, Workflow
 
-RELEASED = {"status": PENDING, "owner": None, "assignee": None}
-ACTIONS = {
-    "assign": Action("task.assigned", (COORDINATOR,), (PENDING,)),
-    "claim": Action("task.claimed", (), (PENDING,), {"status": IN_PROGRESS}),
-    "touch": Action("task.touched", (OWNER,), (IN_PROGRESS, BLOCKED)),
-    "block": Action("task.blocked", (OWNER,), (IN_PROGRESS,), {"status": BLOCKED}),
-    "unblock": Action("task.unblocked", (OWNER,), (BLOCKED,), {"status": IN_PROGRESS}),
-    "complete": Action("task.completed", (OWNER,), (IN_PROGRESS,), {"status": COMPLETED}),
-    "abandon": Action("task.abandoned", (OWNER, ASSIGNEE), OPEN, RELEASED),
-    "reassign": Action("task.reassigned", (COORDINATOR,), OPEN, RELEASED),
-    "reclaim": Action("task.reclaimed", (COORDINATOR,), OPEN, RELEASED),
-    "cancel": Action("task.canceled", (COORDINATOR, AUTHOR), OPEN, {"status": CANCELED}),
-    "reopen": Action("task.reopened", (COORDINATOR, A_PERSON), (COMPLETED, CANCELED), RELEASED),
-    "edit": Action("task.edited", (), STATUSES),
-    "comment": Action("task.commented", (), STATUSES),
-}
-ACTION_OF = {action.type: name for name, action in ACTIONS.items()}
 _STATUS_WORDS = {
     PENDING: "todo open new ready backlog notstarted reopen reopened",
     IN_PROGRESS: "doing wip started active working claimed ongoing",
@@ -124,10 +103,6 @@ class TaskWorkflow(Workflow):
 
 
 TASKS = TaskWorkflow()
-
-
-def is_creation(event: Event) -> bool:
-    return event.type == ADDED or (event.type == IMPORTED and event.flag("first"))
 
 
 def _action_for(edit: Edit) -> tuple[str, dict[str, object]]:

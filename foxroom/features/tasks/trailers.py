@@ -8,7 +8,7 @@ from typing import Any
 from foxroom.core.errors import BadInput, Refused
 from foxroom.core.hints import suggest
 from foxroom.features.entities import plan_entity, task_entity
-from foxroom.features.fields.checks import take_up_draft, take_up_new_file
+from foxroom.features.fields.hand_edits import take_up_draft, take_up_new_file
 from foxroom.features.members.identity import Actor
 from foxroom.features.rooms.queries import the_one, unambiguous
 from foxroom.features.tasks.commits import (

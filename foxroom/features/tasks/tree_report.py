@@ -38,7 +38,7 @@ def tree(session: Session, room: Room, root: Task | None, *, everything: bool) -
         return [*((SUBTASK, one) for one in subtasks[task.id]), *((DEPENDENCY, one) for one in found)]
 
     below = {one.id for task in tasks.values() for _, one in under(task)}
-    # What is left after the tops hangs in a cycle.
+    # A task that is not reached from any top task is part of a cycle.
     return list(_walk(sorted(tasks.values(), key=lambda task: task.id in below), under))
 
 

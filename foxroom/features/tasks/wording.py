@@ -1,31 +1,38 @@
 """How the events of tasks and stories read in a timeline."""
 
 from foxroom.core.event import Event
-from foxroom.features.entities import IMPORTED, IMPORTED_COMMENT, task_id_of
-from foxroom.features.fields.forms import changes_in
-from foxroom.features.tasks.story_workflow import MOVED, STORIES
-from foxroom.features.tasks.task_workflow import TASKS, is_creation
+from foxroom.features.entities import ADDED, IMPORTED, IMPORTED_COMMENT, READY_TYPES, task_id_of
+from foxroom.features.tasks.actions import ACTIONS, MOVED, STORY_ACTIONS, is_creation
+
+_KNOWN = {
+    ADDED,
+    IMPORTED,
+    IMPORTED_COMMENT,
+    "story.added",
+    *(one.type for one in (*ACTIONS.values(), *STORY_ACTIONS.values())),
+}
 
 
 def describe(event: Event) -> str | None:
     """Return one line for the event, or None if this version does not know its type."""
     type, _, verb = event.type.partition(".")
-    workflow = TASKS if type == TASKS.type else STORIES
     work = f'{type} {task_id_of(event) or event.id} "{event.text("title") or ""}"'
-    if event.type == workflow.ready:
+    if event.type in READY_TYPES:
         return f"{work} is ready: it waits for nothing more"
-    known = (workflow.created, IMPORTED, IMPORTED_COMMENT, *(action.type for action in workflow.actions.values()))
-    if event.type not in known:
+    if event.type not in _KNOWN:
         return None
     line = f"{'commented' if event.type == IMPORTED_COMMENT else verb} {work}"
     if to := event.text("status" if event.type == MOVED else "to"):
         line += f" to {to}"
-    if event.type in (MOVED, STORIES.created) and (owner := event.text("owner")) and owner != event.sender:
+    if event.type in (MOVED, "story.added") and (owner := event.text("owner")) and owner != event.sender:
         line += f" for {owner}"
     if old_id := event.text("old_id"):
         line += f" from {event.text('source')} {old_id}"
     if (event.texts("changed") or event.texts("reverts")) and event.type != MOVED and not is_creation(event):
-        line += f" ({changes_in(event, workflow.slots)})"
+        from foxroom.features.fields.forms import changes_in
+        from foxroom.features.tasks.replay import WORKFLOWS
+
+        line += f" ({changes_in(event, WORKFLOWS[type].slots)})"
     if event.flag("by_hand"):
         line += " in its file"
     if event.flag("confirmed"):

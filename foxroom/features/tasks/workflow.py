@@ -9,12 +9,8 @@ from foxroom.core.names import same_name
 from foxroom.features.fields import forms
 from foxroom.features.fields.forms import Edit, Sets, Slot
 from foxroom.features.rooms.model import Room
+from foxroom.features.tasks.actions import ANYONE_IF_UNOWNED, ASSIGNEE, OWNER, Action
 from foxroom.features.tasks.model import Task
-
-# Who may take an action. The first three depend on the work alone, so the fold of a task checks them again.
-OWNER, ASSIGNEE, ANYONE_IF_UNOWNED = "its owner", "its assignee", "anyone, if nobody owns it"
-COORDINATOR, AUTHOR, A_PERSON = "the coordinator", "its author", "a person"
-LEAD, PEER = "the coordinator, the epic's owner or a person", "someone other than its owner"
 
 Fields = dict[str, object]
 
@@ -28,13 +24,6 @@ DETAIL_SLOTS = {
     "depends_on": Slot(forms.TASKS, optional=True),
     "criteria": Slot(forms.LINES, optional=True),
 }
-
-
-class Action(NamedTuple):
-    type: str  # of its event
-    who: tuple[str, ...]  # anyone, if empty
-    statuses: tuple[str, ...]  # from which it can be taken
-    sets: Mapping[str, str | None] = {}
 
 
 class Obstacle(NamedTuple):

@@ -44,7 +44,9 @@ def prompts_for(member: str, cause: Event, events: Iterable[Event]) -> list[Even
 
 
 def standing_prompts(notices: Iterable[Notice], events: Sequence[Event]) -> list[Notice]:
-    """Keep the latest prompt about each debt, and none about what has been paid, even from a loop that had not heard."""
+    """Keep the latest prompt about each debt, and none about what has been paid, even from a loop that
+    had not heard.
+    """
     standing = []
     for member, reason, cause in notices:
         if reason in CHASEABLE and (prompts := prompts_for(member, cause, events)):

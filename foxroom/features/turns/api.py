@@ -21,9 +21,11 @@ class Turns(RoomClient):
         return self.current()
 
     def mute(self, name: str) -> Member:
+        """Keep a member from speaking, as the coordinator."""
         return self._write(lambda session, room, member: floor.set_muted(session, room, member, name, True))
 
     def unmute(self, name: str) -> Member:
+        """Let a muted member speak again."""
         return self._write(lambda session, room, member: floor.set_muted(session, room, member, name, False))
 
     def invoke(self, name: str, text: str | None = None, *, allow_secret: bool = False) -> Entry:

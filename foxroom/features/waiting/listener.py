@@ -53,7 +53,9 @@ class Listener:
         self._wake = wake
 
     def _look(self, would_wait: bool, waking: bool, changed: Collection[str]) -> Sighting:
-        """Look once, under the member's lock on deliveries, so that no hook or pane is handing over the same message."""
+        """Look once, under the member's lock on deliveries, so that no hook or pane is handing over the
+        same message.
+        """
         store, member = self._store, self._member
         delivering = store.local.lock(DELIVERING, member.id, wait=False) if store.is_writable() else nullcontext(True)
         with self._looking, delivering as had:

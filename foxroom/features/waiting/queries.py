@@ -38,7 +38,7 @@ def oldest_unread(session: Session, room: Room, member: Member, waking: bool) ->
 
 def first_answer(session: Session, room: Room, member: Member, question: Event) -> Event | None:
     held = holds_back(session, room, member)
-    # The answer may have arrived first. What was written before the question and pulled after it is none.
+    # The answer may have arrived first. But what was written before the question is no answer.
     candidates = session.timeline.arrived_after(room.id, question.seq)
     candidates += [e for e in session.timeline.of_entity(room.id, entity_of(question)) if e.seq < question.seq]
     for event in sorted(candidates):
