@@ -12,6 +12,7 @@ from typing import Annotated, Any, NamedTuple, Protocol, get_type_hints
 from pydantic import Field
 
 from foxroom.api.client import RoomClient
+from foxroom.core import arguments
 
 Function = Callable[..., Any]
 LONGEST_PAGE = 1000
@@ -102,6 +103,6 @@ def _parameters(function: Function, renamed: Mapping[str, str], only: Sequence[s
 def _resolved(annotation: object, function: Function, more: dict[str, Any] | None = None) -> Any:
     """Evaluate one annotation of a function. Its others may name what is imported only for type checking."""
     holder = SimpleNamespace(__annotations__={"hint": annotation})
-    return get_type_hints(holder, {**(more or {}), **vars(sys.modules[function.__module__])}, include_extras=True)[
-        "hint"
-    ]
+    return get_type_hints(
+        holder, {**vars(arguments), **(more or {}), **vars(sys.modules[function.__module__])}, include_extras=True
+    )["hint"]

@@ -61,9 +61,10 @@ def found_in(module: str, names: str) -> dict[str, str]:
 task = LazyGroup(
     "task",
     {
-        "Look": found_in("tasks", "list") | found_in("tasks", "show") | found_in("tasks", "next tree"),
-        "Work": found_in("tasks", "add") | found_in("tasks", "claim touch block unblock complete abandon edit comment"),
-        "Coordinate": found_in("tasks", "assign reassign reclaim cancel reopen"),
+        "Look": found_in("tasks", "list show next tree"),
+        "Work": found_in("task_actions", "add")
+        | found_in("task_actions", "claim touch block unblock complete abandon edit comment"),
+        "Coordinate": found_in("task_actions", "assign reassign reclaim cancel reopen"),
     },
     help="Add, list and work on shared tasks.",
 )
@@ -72,31 +73,33 @@ foxroom = LazyGroup(
     {
         "Agents": found_in("team", "up down")
         | found_in("setup", "setup prime cadence")
-        | found_in("commands", "agent shift")
+        | found_in("groups", "agent shift")
         | found_in("agents", "restore"),
-        "Talk": found_in("messages", "send forward read inbox")
+        "Talk": found_in("sending", "send forward")
+        | found_in("messages", "read inbox")
         | found_in("waiting", "next notify-idle")
-        | found_in("messages", "ack receipt resolve redact")
-        | found_in("commands", "remind")
+        | found_in("settling", "ack receipt resolve redact")
+        | found_in("groups", "remind")
         | found_in("loop", "subscribe"),
         "Look": found_in("status", "status")
         | found_in("catchup", "catchup")
         | found_in("search", "search minutes export"),
-        "Work": found_in("commands", "task import")
+        "Work": found_in("commands", "task")
+        | found_in("groups", "import")
         | found_in("board", "board")
         | found_in("reservations", "reserve release"),
-        "Plans": found_in("commands", "epic milestone story log interview") | found_in("epics", "pulse"),
-        "Rooms": found_in("rooms", "create ls info patch close reopen") | found_in("commands", "coordinator"),
+        "Plans": found_in("groups", "epic milestone story log interview") | found_in("epics", "pulse"),
+        "Rooms": found_in("rooms", "create ls info patch close reopen") | found_in("groups", "coordinator"),
         "Members": found_in("members", "join leave kick whoami peers people presence"),
         "Turns": found_in("turns", "mode invoke skip mute unmute"),
-        "Delivery": found_in("commands", "loop")
+        "Delivery": found_in("groups", "loop")
         | found_in("loop", "relay")
         | found_in("members", "rebind")
-        | found_in("commands", "mux pane run"),
-        "Interfaces": found_in("servers", "mcp serve") | found_in("commands", "token"),
+        | found_in("groups", "mux pane run"),
+        "Interfaces": found_in("servers", "mcp serve") | found_in("groups", "token"),
         "Git": found_in("repository", "commit")
         | found_in("sync", "sync review why trust reconcile")
-        | found_in("commands", "hooks"),
+        | found_in("groups", "hooks"),
         "Set-up": found_in("repository", "init")
         | found_in("demo", "demo")
         | found_in("setup", "doctor")
@@ -115,77 +118,4 @@ foxroom.params.append(
     click.Option(
         ["--version"], is_flag=True, is_eager=True, expose_value=False, callback=_show_version, help="Show the version."
     )
-)
-
-
-_TAKE_A_VALUE = ("--as", "--sender", "--actor", "-C", "--workspace", "--project")
-
-
-class LoopGroup(LazyGroup):
-    """`loop` and `loop ROOM` mean `loop run`."""
-
-    def parse_args(self, ctx: click.Context, args: list[str]) -> list[str]:
-        # The first word that is neither an option nor an option's value.
-        words = (word for before, word in zip(["", *args], args, strict=False) if before not in _TAKE_A_VALUE)
-        named = next((word for word in words if not word.startswith("-")), None) in self._modules
-        return super().parse_args(ctx, args if named or args in (["-h"], ["--help"]) else ["run", *args])
-
-
-epic = LazyGroup(
-    "epic",
-    {
-        "Look": found_in("epics", "list show resume next"),
-        "Lead": found_in("epics", "start ask answer finalize shape edit close reopen"),
-    },
-    help="Plan a long piece of work, and pick it up again.",
-)
-milestone = LazyGroup(
-    "milestone", {"Commands": found_in("milestones", "start criteria review edit show list")}, help="Divide an epic."
-)
-story = LazyGroup(
-    "story", {"Commands": found_in("stories", "add state edit show list")}, help="Fill a milestone with work."
-)
-log = LazyGroup("log", {"Commands": found_in("delivery_log", "append show")}, help="Keep an epic's delivery log.")
-interview = LazyGroup(
-    "interview",
-    {"Commands": found_in("interviews", "start ask answer verify next show list")},
-    help="Check what a spec means, one question at a time.",
-)
-coordinator = LazyGroup("coordinator", {"Commands": found_in("rooms", "set")}, help="Hand on the coordinator's role.")
-remind = LazyGroup(
-    "remind", {"Commands": found_in("reminders", "add list cancel")}, help="Repeat a request until it is answered."
-)
-loop = LoopGroup(
-    "loop",
-    {"Commands": found_in("loop", "run start stop status patch")},
-    help="Deliver to panes, remind and nudge. Alone, it means `loop run`.",
-)
-agent = LazyGroup(
-    "agent",
-    {"Agents": found_in("agents", "spawn list watch wait stop"), "Workers": found_in("workers", "run ask cmd")},
-    help="Start, watch and end agents, and put workers to work.",
-)
-mux = LazyGroup(
-    "mux",
-    {
-        "Panes": found_in("mux", "list create read send type keys observe"),
-        "A whole room": found_in("mux", "submit-all interrupt-all"),
-    },
-    help="Read and type into panes by hand.",
-)
-pane = LazyGroup("pane", {"Commands": found_in("panes", "serve")}, help="Run a program so that messages can reach it.")
-run = LazyGroup("run", {"Commands": found_in("mail", "mailbox")}, help="Use the mailbox with a JSON request.")
-imports = LazyGroup(
-    "import", {"Commands": found_in("imports", "beads backlog github")}, help="Bring in the tasks of another tracker."
-)
-shift = LazyGroup(
-    "shift", {"Commands": found_in("shifts", "start show end")}, help="Let agents work on their own, within a budget."
-)
-token = LazyGroup(
-    "token", {"Commands": found_in("servers", "add list revoke")}, help="Say who may use `foxroom serve`."
-)
-hooks = LazyGroup(
-    "hooks",
-    {"Commands": found_in("repository", "install uninstall"), "": found_in("repository", "run")},
-    help="Let commits complete tasks, with a Closes-Task: ID line.",
 )

@@ -19,7 +19,7 @@ from foxroom.cli.call import (
 from foxroom.cli.plan_arguments import room_and_any_id, room_and_words, texts_of, words_argument
 from foxroom.cli.plan_text import story_line
 from foxroom.cli.render import details
-from foxroom.cli.tasks import CRITERION, DEPENDS_ON, LABEL, PRIORITY
+from foxroom.cli.task_actions import CRITERION, DEPENDS_ON, LABEL, PRIORITY
 from foxroom.core.text import indented
 
 _OWNER = click.option("--owner", metavar="NAME", help="Who is to do it.")

@@ -8,9 +8,8 @@ from foxroom.git import refs, trees
 from foxroom.git.file_history import versions_in
 from foxroom.git.program import ask
 from foxroom.store import layout, scan
-from foxroom.store.refresh import refresh
 from foxroom.store.session import Session
-from foxroom.store.store import Store
+from foxroom.store.store import Store, refresh
 
 
 class Trusted(NamedTuple):

@@ -17,11 +17,11 @@ from foxroom.store.journal import Journal, NotStored, Request
 from foxroom.store.ledger import Ledger, OnProgress
 from foxroom.store.local import LocalState
 from foxroom.store.lock import Lock
-from foxroom.store.refresh import refresh
 from foxroom.store.session import Observer, Session
 
 if TYPE_CHECKING:
     from foxroom.store.open_index import Resident
+
 
 T = TypeVar("T")
 
@@ -244,3 +244,16 @@ class Store:
             if index_file.needs_rebuild(error):
                 index_file.delete(self._index_path)
         return None
+
+
+def refresh(session: Session, found: list[scan.Changes]) -> None:
+    for changes in found:
+        if changes.segments or changes.gone:
+            from foxroom.store.intake import take_in
+
+            take_in(session.ledger, changes)
+    session.stand_ins.forget_missing_files()
+    # After the segments of every checkout, since a view names events.
+    session.observe([changes for changes in found if changes.views])
+    for changes in found:
+        scan.record_folders(session.ledger.index, changes)

@@ -51,6 +51,7 @@ def test_an_everyday_command_loads_nothing_heavy_and_starts_no_process(work, com
     assert "foxroom.store.store" in loaded
     assert "foxroom.features.panes.bindings" not in loaded
     assert command[0] != "send" or "foxroom.features.tasks.model" not in loaded
+    assert "foxroom.cli.groups" not in loaded
     assert not any(name.startswith("foxroom.features.plans") for name in loaded)
     assert HEAVY.isdisjoint(name.partition(".")[0] for name in loaded)
 

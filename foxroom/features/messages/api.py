@@ -8,7 +8,6 @@ from typing import TYPE_CHECKING, Annotated
 
 from foxroom.api.client import RoomClient
 from foxroom.core import clock
-from foxroom.core.arguments import Priority, Words, about, one_of
 from foxroom.core.errors import BadInput, NotFound, TimedOut
 from foxroom.core.hints import suggest
 from foxroom.core.text import first_line
@@ -22,6 +21,7 @@ from foxroom.features.rooms.queries import get_event, get_room
 from foxroom.features.timeline.entries import Entry, entry_of
 
 if TYPE_CHECKING:
+    from foxroom.core.arguments import Priority, Words, about, one_of
     from foxroom.core.durations import Duration
     from foxroom.core.event import Event
     from foxroom.features.delivery.receipts_report import Receipt

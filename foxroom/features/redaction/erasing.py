@@ -15,8 +15,8 @@ from foxroom.features.task_files.writing import VIEW_RULES
 from foxroom.features.workers.leases import forget_errors
 from foxroom.git.checkout import Checkout
 from foxroom.store import erasure, layout, redactions, saved_responses, scan
-from foxroom.store.refresh import refresh
 from foxroom.store.session import Session
+from foxroom.store.store import refresh
 from foxroom.sync.erase import Hidden, rewrite_uncommitted, scrubbed_segment
 from foxroom.sync.views import updated
 

@@ -6,13 +6,13 @@ from collections.abc import Iterator, Mapping, Sequence
 from typing import TYPE_CHECKING, Annotated
 
 from foxroom.core import clock
-from foxroom.core.arguments import Words, one_of
 from foxroom.features.messages.api import DEFAULT_LIMIT, Talk
 from foxroom.features.rooms.model import NOTIFY
 from foxroom.features.rooms.queries import get_member
 from foxroom.features.timeline.entries import Entry, entry_of
 
 if TYPE_CHECKING:
+    from foxroom.core.arguments import Words, one_of
     from foxroom.core.durations import Duration
     from foxroom.features.imports.api import Imports
     from foxroom.features.interviews.api import Interviews
