@@ -42,9 +42,9 @@ bench: install tmux
 	$(BIN)/python benchmarks/run.py $(ARGS)
 
 docs: install
-	$(BIN)/python -m foxroom.cli.reference > docs/commands.md
+	$(BIN)/python -m foxroom.cli.reference > docs/reference/commands.md
 
-# These two only ever add. See docs/compatibility.md.
+# These two only ever add. See docs/guide/install.md.
 surface: install
 	PYTHONPATH=tests/helpers $(BIN)/python tests/compatibility/snapshot.py
 

@@ -1,4 +1,4 @@
-"""What machines that sync cost their remote, and each other. docs/scale.md reasons from these rows."""
+"""What machines that sync cost their remote, and each other. docs/guide/sync.md reasons from these rows."""
 
 import os
 import time

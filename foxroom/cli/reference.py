@@ -1,4 +1,4 @@
-"""Writes docs/commands.md from the commands themselves: `make docs`."""
+"""Writes docs/reference/commands.md from the commands themselves: `make docs`."""
 
 import inspect
 from collections.abc import Iterable, Iterator

@@ -1,4 +1,4 @@
-"""Small file operations, and the limits on what is read, which docs/limits.md states.
+"""Small file operations, and the limits on what is read, which docs/reference/format.md states.
 
 Paths are plain, because importing pathlib would slow every command.
 """

@@ -1,4 +1,4 @@
-"""tests/helpers/screens has what tmux captured of each agent CLI, at the versions in docs/verified.md."""
+"""tests/helpers/screens has what tmux captured of each agent CLI, at the versions in docs/internals/reliability.md."""
 
 import json
 import re

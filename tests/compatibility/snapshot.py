@@ -7,7 +7,7 @@ from sandboxes import scratch_sandbox
 from surface import AREAS, REQUIRED, look_at
 
 FOLDER = Path(__file__).parent / "surface"
-_HEADING = "# Promised for good. `make surface` adds to this file. See docs/compatibility.md.\n"
+_HEADING = "# Promised for good. `make surface` adds to this file. See docs/guide/install.md.\n"
 
 
 def read(area):

@@ -39,7 +39,12 @@ def test_no_stored_repository_has_changed_or_gone():
 
 
 def test_each_type_of_event_that_the_code_or_the_manual_knows_is_stored():
-    tables = (SOURCE / "docs/format.md").read_text().partition("### Rooms and members")[2].partition("### Derived")[0]
+    tables = (
+        (SOURCE / "docs/reference/format.md")
+        .read_text()
+        .partition("### Rooms and members")[2]
+        .partition("### Derived")[0]
+    )
     documented = {word for cell in re.findall(r"(?m)^\| (`.*?) \|", tables) for word in cell.split("`")[1::2]}
     written = source.written_event_types()
     families = {type.partition(".")[0] for type in documented | written if "." in type}

@@ -7,7 +7,7 @@ import sys
 import click
 import pytest
 import stand_in_agent
-from manual import blocks, page
+from manual import blocks, page, part
 from sandboxes import SOURCE, Checkout, wait_for
 from stand_in_teams import confined, folder_of, hears
 
@@ -16,7 +16,7 @@ from foxroom.cli.commands import foxroom as root_command
 from foxroom.cli.reference import reference
 from foxroom.features.tasks.actions import ACTIONS
 
-PAGES = [SOURCE / "README.md", SOURCE / "CONTRIBUTING.md", *sorted((SOURCE / "docs").glob("*.md"))]
+PAGES = [SOURCE / "README.md", SOURCE / "CONTRIBUTING.md", *sorted((SOURCE / "docs").glob("*/*.md"))]
 
 
 def prose(text):
@@ -29,7 +29,7 @@ def anchors(text):
 
 
 def test_the_command_reference_is_current():
-    assert page("docs/commands.md") == reference(), "Run: make docs"
+    assert page("docs/reference/commands.md") == reference(), "Run: make docs"
 
 
 def test_the_quick_start_works_as_pasted(sandbox):
@@ -57,13 +57,24 @@ def test_the_first_commands_of_the_readme_start_two_agents_and_bring_one_a_messa
 def test_the_commands_in_the_pages_on_rooms_and_conversation_run_in_order(sandbox):
     checkout = sandbox.repository()
     checkout.fox("init")
-    commands = blocks(page("docs/rooms.md") + page("docs/conversation.md"), "sh")
+    commands = blocks(
+        part("guide/rooms<Finding things") + part("guide/tasks#The life of a task") + part("guide/conversation"), "sh"
+    )
     assert checkout.run("sh", "-ec", "\n".join(commands)).stderr == ""
 
 
-@pytest.mark.parametrize("name", ["panes", "delivery", "shifts", "importing", "mcp"])
+@pytest.mark.parametrize(
+    "name",
+    [
+        "guide/delivery#Panes",
+        "guide/delivery<The loop",
+        "guide/agents#Shifts",
+        "guide/moving-in#Importing",
+        "reference/mcp",
+    ],
+)
 def test_the_other_pages_use_commands_and_options_that_exist(name):
-    lines = [line for block in blocks(page(f"docs/{name}.md"), "sh") for line in block.splitlines()]
+    lines = [line for block in blocks(part(name), "sh") for line in block.splitlines()]
     commands = [shlex.split(line, comments=True)[1:] for line in lines if line.startswith("foxroom ")]
     assert commands
     for words in commands:
@@ -80,24 +91,24 @@ def test_the_other_pages_use_commands_and_options_that_exist(name):
 
 
 def test_the_python_in_the_api_page_runs_in_order(sandbox):
-    program = "\n".join(blocks(page("docs/api.md"), "python"))
+    program = "\n".join(blocks(page("docs/reference/api.md"), "python"))
     assert sandbox.repository().run(sys.executable, "-W", "error", "-c", program).stderr == ""
 
 
 def test_the_api_page_names_every_public_name_and_method():
     methods = [name for kind in (foxroom.Project, foxroom.Room, foxroom.Tasks) for name in dir(kind) if name[0] != "_"]
-    text = page("docs/api.md")
+    text = page("docs/reference/api.md")
     assert [name for name in [*foxroom.__all__, *methods] if not re.search(rf"`{name}\b", text)] == []
 
 
 def test_every_task_action_is_in_the_manual():
     for name, action in ACTIONS.items():
-        assert re.search(rf"(?m)^\| `{name}\b", page("docs/rooms.md"))
-        assert f"`{action.type}`" in page("docs/format.md")
+        assert re.search(rf"(?m)^\| `{name}\b", page("docs/guide/tasks.md"))
+        assert f"`{action.type}`" in page("docs/reference/format.md")
 
 
 def test_the_event_in_the_format_page_is_read_as_a_message(work):
-    (line,) = blocks(page("docs/format.md"), "json")
+    (line,) = blocks(page("docs/reference/format.md"), "json")
     work.write(".foxroom/rooms/dev/timeline/from-the-manual.jsonl", line)
     assert work.messages() == ["The nightly build failed."]
     assert work.warnings == []
@@ -112,7 +123,7 @@ def test_links_resolve(source):
 
 
 def test_the_readme_lists_every_page():
-    assert [source.name for source in PAGES[2:] if f"(docs/{source.name})" not in page("README.md")] == []
+    assert [source.name for source in PAGES[2:] if f"({source.relative_to(SOURCE)})" not in page("README.md")] == []
 
 
 def test_the_api_example_runs(sandbox, scratch):

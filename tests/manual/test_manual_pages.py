@@ -5,23 +5,43 @@ import socket
 
 import pytest
 import stand_in_agent
-from manual import blocks, page
+from manual import blocks, part
 from sandboxes import message, wait_for
 from stand_in_teams import confined, program
 
 from foxroom.core import clock
 
-UNDER_WAY = """
-    agents cli console git http install loop migrating pull-requests scale security sync task-files troubleshooting
-"""
+UNDER_WAY = {
+    "agents": "guide/agents<Shifts",
+    "cli": "guide/install#The command line",
+    "console": "guide/console",
+    "git": "guide/git<Pull requests",
+    "http": "reference/http",
+    "install": "guide/install<The command line",
+    "loop": "guide/delivery#The loop",
+    "migrating": "guide/moving-in#Coming from another tool",
+    "pull-requests": "guide/git#Pull requests",
+    "scale": "guide/sync#Scale",
+    "security": "guide/security",
+    "sync": "guide/sync<Scale",
+    "task-files": "guide/tasks#Task files",
+    "troubleshooting": "guide/troubleshooting",
+}
+FROM_THE_START = (
+    "reference/mail",
+    "guide/rooms#Finding things",
+    "guide/tasks#Reservations",
+    "guide/plans",
+    "guide/tasks#The task graph",
+)
 FOREGROUND = re.compile(r"foxroom (serve|agent run|loop --sync)|curl .* -N ")
 
 
 def blocks_of(name):
-    return blocks(page(f"docs/{name}.md"), "sh")
+    return blocks(part(name), "sh")
 
 
-@pytest.mark.parametrize("name", ["mail", "finding", "reservations", "plans", "task-graph"])
+@pytest.mark.parametrize("name", FROM_THE_START)
 def test_the_commands_run_in_order(sandbox, name):
     checkout = sandbox.repository()
     checkout.project().init()
@@ -49,12 +69,16 @@ def mid_project(sandbox):
     return work
 
 
-@pytest.mark.parametrize("name", UNDER_WAY.split())
+@pytest.mark.parametrize("name", UNDER_WAY)
 def test_the_commands_run_in_a_project_that_is_under_way(sandbox, name):
     work, running = mid_project(sandbox), []
     with socket.create_server(("127.0.0.1", 0)) as free:
         port = str(free.getsockname()[1])
-    text = "".join(blocks_of(name)).replace("7420", port).replace("foxroom serve ", f"foxroom serve --port {port} ")
+    text = (
+        "".join(blocks_of(UNDER_WAY[name]))
+        .replace("7420", port)
+        .replace("foxroom serve ", f"foxroom serve --port {port} ")
+    )
     token = re.search(r"TOKEN=.*", text)
     with confined(sandbox, "curl", "foxroom-mail", "ps", "dirname"):
         stand_in_agent.install(sandbox, "claude", "codex")

@@ -38,7 +38,12 @@ def test_an_event_that_is_damaged_in_the_journal_comes_back_from_its_segment(wor
 
 
 def test_the_history_has_every_type_of_event_in_the_manual():
-    events = (SOURCE / "docs/format.md").read_text().partition("### Rooms and members")[2].partition("### Derived")[0]
+    events = (
+        (SOURCE / "docs/reference/format.md")
+        .read_text()
+        .partition("### Rooms and members")[2]
+        .partition("### Derived")[0]
+    )
     cells = (row.split("|")[1] for row in events.split("\n") if row.startswith("| `"))
     named = {word for cell in cells for word in cell.split("`")[1::2]}
     assert named - {event["type"] for event in history()} == set()

@@ -30,7 +30,7 @@ def nested(depth):
 
 
 def test_the_manual_states_every_limit():
-    manual = (SOURCE / "docs/limits.md").read_text()
+    manual = (SOURCE / "docs/reference/format.md").read_text()
     kinds = ("MOST", "DEEPEST", "LARGEST", "LONGEST")
     limits = {name: value for name, value in vars(files).items() if name.startswith(kinds)}
 

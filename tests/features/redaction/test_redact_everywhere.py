@@ -83,7 +83,9 @@ def test_every_field_and_type_is_judged():
         name for event in every_event.history() for name, value in event.items() if isinstance(value, str | list | dict)
     }
     assert fields == {*TEXTS, *NOT_TEXTS}
-    page = (SOURCE / "docs/format.md").read_text().partition("\n## Events\n")[2].partition("### Derived ids")[0]
+    page = (
+        (SOURCE / "docs/reference/format.md").read_text().partition("\n## Events\n")[2].partition("### Derived ids")[0]
+    )
     first_columns = re.findall(r"(?m)^\| ([^|]*)\|", page)
     types = {type for column in first_columns for type in re.findall(r"`(\w+\.\w+)`", column)}
     assert types <= {event["type"] for event in every_event.history()}
