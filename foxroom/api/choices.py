@@ -11,7 +11,6 @@ from foxroom.features.status.stalls import LANES
 from foxroom.features.tasks.actions import ACTIONS
 from foxroom.features.tasks.model import STATUSES as TASK_STATUSES
 from foxroom.features.tasks.model import STORY_STAGES
-from foxroom.features.tasks.model import UNFINISHED as UNFINISHED_STATES
 
 AGENTS = tuple(cli.name for cli in AGENT_CLIS)
 TASK_ACTIONS = tuple(ACTIONS)  # each is a method of `Tasks`
@@ -31,5 +30,4 @@ __all__ = [
     "STORY_STATES",
     "TASK_ACTIONS",
     "TASK_STATUSES",
-    "UNFINISHED_STATES",
 ]

@@ -4,6 +4,8 @@ import pytest
 from planning import planned
 from refusals import refused
 
+from foxroom.features.tasks.actions import ACTIONS, STORY_ACTIONS
+
 
 @pytest.fixture
 def milestone(work):
@@ -83,3 +85,7 @@ def test_a_redacted_comment_on_a_story_is_gone(work, milestone):
     lead.redact(lead.tasks.show(story).history[-1].id)
     assert "tangerine" not in work.fox("task", "show", "dev", story, "--json").stdout
     assert not any("tangerine" in segment.read_text() for segment in work.segments())
+
+
+def test_a_story_has_every_action_of_a_task():
+    assert ACTIONS.keys() <= STORY_ACTIONS.keys()
