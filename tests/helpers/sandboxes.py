@@ -213,7 +213,12 @@ class Pane:
         return self.log.read_text(errors="replace")
 
     @property
+    def visible(self):
+        return self.sandbox.tmux("capture-pane", "-p", "-J", "-t", self.id)
+
+    @property
     def screen(self):
+        """With all that has scrolled away or been cleared."""
         return self.sandbox.tmux("capture-pane", "-p", "-J", "-S", "-", "-t", self.id)
 
 

@@ -105,8 +105,9 @@ def test_a_paste_that_came_too_late_is_removed_though_nothing_waits_any_more(wor
         traces.wait(send(work, "hello"), "partial")
         with work.project()._store.local.lock(DELIVERING, "bob", wait=True):  # as the agent's own hook holds it
             work.room("bob").read()
-        press(pane, "Escape")
-        wait_for(lambda: pane.screen.splitlines()[1].strip() == "❯", "an empty input")
+            press(pane, "Escape")
+            wait_for(lambda: "hello" in pane.visible, "the paste to show in the input")
+        wait_for(lambda: "hello" not in pane.visible, "an empty input")
     assert turns(work) == []
 
 
