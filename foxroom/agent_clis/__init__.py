@@ -5,19 +5,27 @@ Nothing here knows about rooms.
 
 import os
 from collections.abc import Mapping, Sequence
-from typing import NamedTuple
 
 _INTERPRETERS = ("node", "bun", "deno", "python")
 _MCP_MARK = "FOXROOM_MCP_CLIENT"  # stands for the marks of an agent that sets none
 
 
-class AgentCli(NamedTuple):
-    name: str  # also the name of its program
-    package: str  # the folder of its npm package, for when an interpreter runs it
-    marks: tuple[str, ...]  # variables that it sets for the commands that it runs
-    session_variable: str | None
-    shares_environment: bool = False  # its commands may see the variables of another of its sessions
-    session_in_mcp: str | None = None  # the key in a call's `_meta`, where its MCP servers get no variables
+class AgentCli:
+    def __init__(
+        self,
+        name: str,
+        package: str,
+        marks: tuple[str, ...],
+        session_variable: str | None,
+        shares_environment: bool = False,
+        session_in_mcp: str | None = None,
+    ) -> None:
+        self.name = name  # also the name of its program
+        self.package = package  # the folder of its npm package, for when an interpreter runs it
+        self.marks = marks  # variables that it sets for the commands that it runs
+        self.session_variable = session_variable
+        self.shares_environment = shares_environment  # its commands may see the variables of another of its sessions
+        self.session_in_mcp = session_in_mcp  # the key in a call's `_meta`, where its MCP servers get no variables
 
 
 AGENT_CLIS = (
@@ -35,10 +43,11 @@ AGENT_CLIS = (
 )
 
 
-class AgentSession(NamedTuple):
-    cli: str
-    id: str | None
-    shares_environment: bool
+class AgentSession:
+    def __init__(self, cli: str, id: str | None, shares_environment: bool) -> None:
+        self.cli = cli
+        self.id = id
+        self.shares_environment = shares_environment
 
 
 def parent_agent() -> AgentSession | None:

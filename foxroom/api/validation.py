@@ -7,8 +7,7 @@ from pydantic import ConfigDict, Field, ValidationError, create_model
 
 from foxroom.api.operations import Parameter
 from foxroom.core.arguments import COMMA_SEPARATED
-from foxroom.core.errors import BadInput, did_you_mean
-from foxroom.core.hints import Step
+from foxroom.core.errors import BadInput, Step, did_you_mean
 
 Schema = dict[str, Any]
 Spellings = Mapping[str, tuple[str, ...]]

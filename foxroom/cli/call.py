@@ -10,7 +10,6 @@ from typing import TYPE_CHECKING, Any, TypeVar
 
 import click
 
-from foxroom.api.data import to_data
 from foxroom.cli.parts import CommonOption
 from foxroom.core.errors import BadInput
 from foxroom.core.text import indented, to_json, visible
@@ -89,7 +88,7 @@ class Call:
         return text.removesuffix("\r\n") if text.endswith("\r\n") else text.removesuffix("\n")
 
     def show(self, value: T, render: Callable[[T], str | Iterable[str]]) -> None:
-        text = to_json(to_data(value)) if self.json else render(value)
+        text = json_of(value) if self.json else render(value)
         sys.stdout.write("".join(f"{line}\n" for line in ([text] if isinstance(text, str) else text)))
         sys.stdout.flush()
 
@@ -103,6 +102,12 @@ class Call:
     def aside(self, text: str) -> None:
         """Print a part of the text output, which must stay out of the JSON."""
         print(text, file=sys.stderr if self.json else sys.stdout, flush=True)
+
+
+def json_of(value: object) -> str:
+    from foxroom.api.data import to_data
+
+    return to_json(to_data(value))
 
 
 class Command(click.Command):

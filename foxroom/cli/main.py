@@ -44,9 +44,9 @@ def main(program: str = "foxroom") -> NoReturn:
 def run(argv: list[str], program: str = "foxroom") -> int:
     import click
 
-    from foxroom.api.data import to_data
+    from foxroom.cli.call import json_of
     from foxroom.core.errors import BadInput, FoxroomError
-    from foxroom.core.text import indented, to_json
+    from foxroom.core.text import indented
 
     command = _root_command(program)
     try:
@@ -71,7 +71,7 @@ def run(argv: list[str], program: str = "foxroom") -> int:
         return _INTERRUPTED
     options = argv[: argv.index("--")] if "--" in argv else argv
     if "--json" in options:
-        print(to_json(to_data(error)))
+        print(json_of(error))
     else:
         print(f"error: {indented(error.message)}\n{indented(error.hint)}", file=sys.stderr)
     return error.exit_code

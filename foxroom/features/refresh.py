@@ -5,13 +5,13 @@ from collections.abc import Collection, Sequence
 
 from foxroom.core import clock
 from foxroom.core.event import Event
-from foxroom.features.task_files.default_branch import NAMEABLE, follow_edits, follow_trailers
+from foxroom.features.default_branch import NAMEABLE, follow_edits, follow_trailers
 from foxroom.git.stamps import trust_stamp
 from foxroom.store import layout
+from foxroom.store.index import StampCache
 from foxroom.store.redactions import has_redactions
 from foxroom.store.scan import Changes, doubt_damage
 from foxroom.store.session import Observer, Session
-from foxroom.store.stamp_cache import StampCache
 
 
 def _look(session: Session, with_changed_views: Sequence[Changes]) -> None:

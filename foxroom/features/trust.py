@@ -32,7 +32,9 @@ def trust(store: Store, revision: str | None) -> Trusted:
             session.warn(f"{path}:{problem}. That file is passed over.")
         keep_edits(session, versions)
         take_in_trailers(session, [commit, *(f"^{tip}" for tip in defaults)], merged=False)
-        refresh(session, [scan.held_changes(session.ledger.index, checkout)._replace(trusted=revision is None)])
+        held = scan.held_changes(session.ledger.index, checkout)
+        held.trusted = revision is None
+        refresh(session, [held])
         return session.ledger.admitted - before
 
     return Trusted(commit, store.run(accept))

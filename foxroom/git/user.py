@@ -1,16 +1,16 @@
 """Who git says the user is."""
 
 import os
-from typing import NamedTuple
 
 from foxroom.core import files
 from foxroom.git.checkout import Checkout
 
 
-class GitUser(NamedTuple):
-    name: str | None
-    email: str | None
-    config_files: list[str]  # the answer holds until one of these changes
+class GitUser:
+    def __init__(self, name: str | None, email: str | None, config_files: list[str]) -> None:
+        self.name = name
+        self.email = email
+        self.config_files = config_files  # the answer holds until one of these changes
 
 
 def git_user(checkout: Checkout) -> GitUser:

@@ -3,7 +3,7 @@
 import re
 
 from foxroom import FoxroomError
-from foxroom.core.hints import Hint, Step
+from foxroom.core.errors import Hint, Step
 from foxroom.mcp.tools import TOOLS
 
 _TOOL_OF = {

@@ -7,9 +7,8 @@ from foxroom.core import files
 from foxroom.git.checkout import Checkout
 from foxroom.git.stamps import head_stamp, refs_stamp, trust_stamp
 from foxroom.store import layout
-from foxroom.store.index import Index
+from foxroom.store.index import Index, StampCache
 from foxroom.store.layout import FORMAT, LOCAL_ONLY, SYNC_BRANCH, WITH_CODE
-from foxroom.store.stamp_cache import StampCache
 
 _FOR_GOOD = "for good"  # a stamp that never changes
 

@@ -36,14 +36,27 @@ class Folded(NamedTuple):
     node: "Node | None" = None
 
 
-class Rules(NamedTuple):
-    entity_of: Callable[[Event], str | None]
-    fold: Callable[[str, list[Event]], Folded]  # given an entity's events in timeline order
-    link_of: Callable[[Event], str | None]  # another entity that the event is about
-    hides: Hides
-    priority_of: Callable[[Event], int]  # one of PRIORITIES
-    are_twins: Callable[[Event, Event], bool]  # whether two lines under one id are two clones' records of one fact
-    references: Callable[[Event], list[str]]  # the entities that an event relies on, its own among them
+class Rules:
+    def __init__(
+        self,
+        entity_of: Callable[[Event], str | None],
+        fold: Callable[[str, list[Event]], Folded],
+        link_of: Callable[[Event], str | None],
+        hides: Hides,
+        priority_of: Callable[[Event], int],
+        are_twins: Callable[[Event, Event], bool],
+        references: Callable[[Event], list[str]],
+    ) -> None:
+        self.entity_of = entity_of
+        self.fold = fold  # given an entity's events in timeline order
+        self.link_of = link_of  # another entity that the event is about
+        self.hides = hides
+        self.priority_of = priority_of  # one of PRIORITIES
+        self.are_twins = are_twins  # whether two lines under one id are two clones' records of one fact
+        self.references = references  # the entities that an event relies on, its own among them
+
+    def with_fold(self, fold: Callable[[str, list[Event]], Folded]) -> "Rules":
+        return Rules(**{**vars(self), "fold": fold})
 
 
 Positions = dict[tuple[str, str], int]  # by room and id
@@ -70,11 +83,12 @@ ON CONFLICT (room, sender) DO UPDATE SET clock = excluded.clock, seq = excluded.
 """
 
 
-class Indexed(NamedTuple):
-    positions: Positions  # of all that were given
-    news: list[Event]
-    firsts: list[int]  # the positions of those that this clone has not had before, or only as pending
-    altered: list[Event]  # lines that contradict the event which has their id
+class Indexed:
+    def __init__(self, positions: Positions, news: list[Event], firsts: list[int], altered: list[Event]) -> None:
+        self.positions = positions  # of all that were given
+        self.news = news
+        self.firsts = firsts  # the positions of those that this clone has not had before, or only as pending
+        self.altered = altered  # lines that contradict the event which has their id
 
 
 class Known:

@@ -2,9 +2,9 @@
 
 import json
 import sqlite3
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import closing, suppress
-from typing import Any
+from typing import Any, TypeVar
 
 from foxroom.core import files
 
@@ -212,3 +212,29 @@ def having_clause(table: str, having: Facets) -> tuple[str, list[str]]:
         f" AND EXISTS (SELECT 1 FROM facets WHERE room = {table}.room AND entity = {table}.entity AND facet IN ({{}}))"
     )
     return "".join(has.format(",".join("?" * len(group))) for group in having), [f for group in having for f in group]
+
+
+T = TypeVar("T")
+
+
+class StampCache:
+    """One cached answer. Stamps and answers must come back from JSON as they were, so use lists and not tuples."""
+
+    def __init__(self, index: Index, key: str) -> None:
+        self._index, self._key = index, key
+        kept: list[Any] = index.recall(key) or [None, None]
+        self._stamp, self.answer = kept  # the last answer, also if it is out of date
+
+    def is_current(self, stamp: object) -> bool:
+        return self._stamp is not None and self._stamp == stamp
+
+    def keep(self, stamp: object, answer: Any = None) -> None:
+        """Remember an answer. Take its stamp before you work it out, so that no change in between is missed."""
+        self._stamp, self.answer = stamp, answer
+        self._index.remember(self._key, (stamp, answer))
+
+    def get(self, stamp: object, work_out: Callable[[], T]) -> T:
+        if not self.is_current(stamp):
+            self.keep(stamp, work_out())
+        answer: T = self.answer
+        return answer

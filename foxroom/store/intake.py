@@ -109,11 +109,11 @@ def _accept(ledger: Ledger, changes: scan.Changes, batch: dict[str, _Read], mete
     while parts:
         # What comes together arrives in timeline order, so a pane gets a question before its answer.
         together = in_timeline_order(event for events in parts.values() for event in events)
-        positions, _, _, altered = ledger.take_in(together, settled=read_before)
-        contradicted = {positions[event.room, event.id] for event in altered}
+        indexed = ledger.take_in(together, settled=read_before)
+        contradicted = {indexed.positions[event.room, event.id] for event in indexed.altered}
         for path, events in parts.items():
             data, digest, reader = batch[path]
-            seqs = {event.id: positions[event.room, event.id] for event in events}
+            seqs = {event.id: indexed.positions[event.room, event.id] for event in events}
             lost[path].difference_update(seqs.values())
             is_whole = not (reader.has_more or reader.damage) and contradicted.isdisjoint(seqs.values())
             ledger.record_segment(reader.room, path, seqs, digest if is_whole else None)

@@ -27,13 +27,14 @@ class Arrival(NamedTuple):
     writer: str  # the checkout that wrote it; empty if it came from elsewhere
 
 
-class Placement(NamedTuple):
+class Placement:
     """A segment holds these events. With none, the segment has been given up."""
 
-    room: str
-    path: str
-    ids: list[str]
-    digest: str | None = None  # of the whole file, if it was read to its end
+    def __init__(self, room: str, path: str, ids: list[str], digest: str | None = None) -> None:
+        self.room = room
+        self.path = path
+        self.ids = ids
+        self.digest = digest  # of the whole file, if it was read to its end
 
 
 class Request(NamedTuple):
@@ -78,9 +79,8 @@ class Journal:
         return seq
 
     def stage_placement(self, placement: Placement) -> None:
-        self._staged += (
-            b"segment\t%s\n" % json.dumps(placement[: 3 + bool(placement.digest)], separators=(",", ":")).encode()
-        )
+        fields = [placement.room, placement.path, placement.ids, *([placement.digest] if placement.digest else [])]
+        self._staged += b"segment\t%s\n" % json.dumps(fields, separators=(",", ":")).encode()
 
     def stage_request(self, request: Request) -> None:
         self._staged += b"request\t%s\n" % json.dumps(request, separators=(",", ":")).encode()

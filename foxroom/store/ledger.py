@@ -109,16 +109,16 @@ class Ledger:
 
     def _replay(self, batch: Sequence[Record]) -> None:
         arrivals = [record for record in batch if isinstance(record, Arrival)]
-        positions, _, firsts, _ = index_events(self.index, self.rules, arrivals, lambda event, _: event.seq)
+        indexed = index_events(self.index, self.rules, arrivals, lambda event, _: event.seq)
         self._note(event for event, _ in arrivals)
         for writer in {arrival.writer for arrival in arrivals} - {"", PENDING, RESTORED}:
             self.placements.set_may_have_unwritten(writer.removeprefix(NOTICED_BY), True)
-        unplaced = set(firsts)
+        unplaced = set(indexed.firsts)
         for record in batch:
             if isinstance(record, Request):
                 self.index.remember(f"request {record.key}", record)
             elif isinstance(record, Placement) and record.ids:
-                seqs = self._positions_of(record, positions)
+                seqs = self._positions_of(record, indexed.positions)
                 if len(seqs) < len(record.ids):  # the journal is damaged, so the file must be read again
                     self._incomplete.add(record.path)
                 self.placements.add(record.path, seqs, None if record.path in self._incomplete else record.digest)

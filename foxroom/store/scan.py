@@ -7,25 +7,31 @@ most recently changed files are looked at as well.
 import os
 import stat
 from collections.abc import Collection, Iterable
-from typing import NamedTuple
 
 from foxroom.core import clock, files
 from foxroom.git.checkout import MAIN, Checkout
 from foxroom.git.stamps import trust_stamp
 from foxroom.store import layout
-from foxroom.store.index import Index
-from foxroom.store.stamp_cache import StampCache
+from foxroom.store.index import Index, StampCache
 
 _RECENT_HERE, _RECENT_ELSEWHERE = 32, 4
 _UNSETTLED = "?"  # before a stamp that is too fresh to rely on
 
 
-class Changes(NamedTuple):
-    checkout: Checkout
-    changed: dict[str, os.stat_result]
-    gone: set[str]
-    folders: dict[str, str]  # new stamps, to record once the files have been read
-    trusted: bool = False  # whoever wrote them
+class Changes:
+    def __init__(
+        self,
+        checkout: Checkout,
+        changed: dict[str, os.stat_result],
+        gone: set[str],
+        folders: dict[str, str],
+        trusted: bool = False,
+    ) -> None:
+        self.checkout = checkout
+        self.changed = changed
+        self.gone = gone
+        self.folders = folders  # new stamps, to record once the files have been read
+        self.trusted = trusted  # whoever wrote them
 
     @property
     def segments(self) -> list[str]:

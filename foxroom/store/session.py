@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
 from contextlib import contextmanager
-from typing import Any, NamedTuple
+from typing import TYPE_CHECKING, Any
 
 from foxroom.core import clock as wall
 from foxroom.core import ids
@@ -16,20 +16,27 @@ from foxroom.store.config import Config
 from foxroom.store.layout import WITH_CODE
 from foxroom.store.ledger import Ledger
 from foxroom.store.local import LocalState
-from foxroom.store.outgoing import Outgoing
 from foxroom.store.segment_map import NOTICED_BY
 from foxroom.store.stand_ins import Source, StandIns
 from foxroom.store.states import States
 from foxroom.store.timeline import Timeline
 
+if TYPE_CHECKING:
+    from foxroom.store.outgoing import Outgoing
 
-class Observer(NamedTuple):
+
+class Observer:
     """What the features do around each operation, with the files that have changed."""
 
-    # Derives events from what the store cannot read itself: views and commits.
-    look: Callable[["Session", Sequence[scan.Changes]], None] = lambda *_: None
-    # Erases what is redacted. It runs before the operation, and may save.
-    erase: Callable[["Session", Sequence[scan.Changes]], None] = lambda *_: None
+    def __init__(
+        self,
+        look: Callable[["Session", Sequence[scan.Changes]], None] = lambda *_: None,
+        erase: Callable[["Session", Sequence[scan.Changes]], None] = lambda *_: None,
+    ) -> None:
+        # Derives events from what the store cannot read itself: views and commits.
+        self.look = look
+        # Erases what is redacted. It runs before the operation, and may save.
+        self.erase = erase
 
 
 _NOBODY = Observer()
@@ -49,7 +56,7 @@ class Session:
         leaves_out_rooms: bool = False,
     ) -> None:
         self.checkout, self.config, self.ledger, self.local, self.warn = checkout, config, ledger, local, warn
-        self.timeline, self.states, self.outgoing = Timeline(ledger.index), States(ledger.index), Outgoing(ledger.index)
+        self.timeline, self.states = Timeline(ledger.index), States(ledger.index)
         self.stand_ins = StandIns(ledger.index, ledger.rules)
         self._observer = observer
         # A user's own command sets this. It records this checkout's drafts of what the command acts on.
@@ -60,6 +67,12 @@ class Session:
         self.added: list[Event] = []
         self.withdrawn = False
         self.allows_secrets = False  # the user has said that what looks like a secret in this request is none
+
+    @property
+    def outgoing(self) -> "Outgoing":
+        from foxroom.store.outgoing import Outgoing
+
+        return Outgoing(self.ledger.index)
 
     @property
     def writes_files(self) -> bool:

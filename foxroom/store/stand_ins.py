@@ -107,7 +107,7 @@ class StandIns:
             self._are_folded_in = True
         for (room, entity), drafts in by_entity.items():
             fold = partial(_fold_with_drafts, self._rules, drafts.values())
-            refold(self._index, self._rules._replace(fold=fold), room, [entity])
+            refold(self._index, self._rules.with_fold(fold), room, [entity])
 
     def _take_out(self) -> None:
         if self._are_folded_in:

@@ -1,15 +1,15 @@
 """The pane that this process runs in. Everyday commands ask, so this loads nothing that it can do without."""
 
 import os
-from typing import NamedTuple
 
 ENDPOINT_VARIABLE = "FOXROOM_PANE_SOCKET"  # set for a program that `foxroom pane serve` wraps
 
 
-class CurrentPane(NamedTuple):
-    socket: str  # for zellij, empty; its session then stands for the server
-    server: str
-    id: str
+class CurrentPane:
+    def __init__(self, socket: str, server: str, id: str) -> None:
+        self.socket = socket  # for zellij, empty; its session then stands for the server
+        self.server = server
+        self.id = id
 
 
 def current_pane() -> CurrentPane | None:

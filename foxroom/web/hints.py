@@ -4,7 +4,7 @@ from typing import NamedTuple
 from urllib.parse import quote
 
 from foxroom.api.choices import TASK_ACTIONS
-from foxroom.core.hints import Hint, Step
+from foxroom.core.errors import Hint, Step
 from foxroom.web.table import ROUTES
 
 

@@ -9,7 +9,7 @@ import pytest
 from mcp_clients import BareClient, sdk_client
 from sandboxes import message
 
-from foxroom.core.hints import suggest
+from foxroom.core.errors import suggest
 from foxroom.mcp.hints import in_tools
 from foxroom.mcp.results import bounded
 

@@ -3,9 +3,8 @@
 from collections import defaultdict
 from typing import NamedTuple
 
-from foxroom.core.errors import BadInput
+from foxroom.core.errors import BadInput, suggest
 from foxroom.core.event import Event
-from foxroom.core.hints import suggest
 from foxroom.core.names import same_name
 from foxroom.features.delivery import outbox
 from foxroom.features.messages.model import asked_by, entity_of, named_in, thread_of

@@ -2,9 +2,8 @@
 
 from collections.abc import Mapping
 
-from foxroom.core.errors import BadInput, Refused, use_one_of
+from foxroom.core.errors import BadInput, Refused, suggest, use_one_of
 from foxroom.core.event import Event
-from foxroom.core.hints import suggest
 from foxroom.core.names import same_name
 from foxroom.features.fields.checks import checked_texts
 from foxroom.features.interviews.model import DUE, STARTED, STEPS, VERDICTS, Interview, fits

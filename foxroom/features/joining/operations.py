@@ -5,8 +5,7 @@ from typing import NamedTuple
 
 from foxroom.agent_clis import parent_agent
 from foxroom.core import clock
-from foxroom.core.errors import BadInput, Refused, use_one_of
-from foxroom.core.hints import suggest
+from foxroom.core.errors import BadInput, Refused, suggest, use_one_of
 from foxroom.core.names import as_member_name, same_name
 from foxroom.core.secrets import refuse_secrets
 from foxroom.core.text import checked_text

@@ -1,8 +1,7 @@
 """From whoever is acting to a member of a room."""
 
 from foxroom.core import clock, ids
-from foxroom.core.errors import Refused
-from foxroom.core.hints import suggest
+from foxroom.core.errors import Refused, suggest
 from foxroom.core.names import SYSTEM, checked_member_name
 from foxroom.features.members.identity import Actor
 from foxroom.features.rooms.model import AGENT, MAIL, PERSON, Member, Room

@@ -123,7 +123,7 @@ def _bound_to(local: LocalState, pane: "CurrentPane", room: str | None, agent: "
     here = [
         binding
         for binding in all_bindings(local)
-        if (binding.socket, binding.server.partition("@")[0], binding.pane_id) == pane
+        if (binding.socket, binding.server.partition("@")[0], binding.pane_id) == (pane.socket, pane.server, pane.id)
         and not (agent and binding.person)
     ]
     binding = next((binding for binding in here if binding.room == room), here[-1] if here else None)
@@ -153,7 +153,7 @@ def git_user_of(store: Store) -> Actor | None:
     saved = store.local.get(*key)
     if saved.get("fingerprint") != fingerprint(store.checkout, saved.get("config_files", [])):
         user = git_user(store.checkout)
-        saved = {**user._asdict(), "fingerprint": fingerprint(store.checkout, user.config_files)}
+        saved = {**vars(user), "fingerprint": fingerprint(store.checkout, user.config_files)}
         store.local.cache(*key, value=saved)
     id = as_member_name(saved["email"] or saved["name"] or "")
     return Actor(id, "the git user", True, saved["name"]) if id else None

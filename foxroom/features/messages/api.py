@@ -8,8 +8,7 @@ from typing import TYPE_CHECKING, Annotated
 
 from foxroom.api.client import RoomClient
 from foxroom.core import clock
-from foxroom.core.errors import BadInput, NotFound, TimedOut
-from foxroom.core.hints import suggest
+from foxroom.core.errors import BadInput, NotFound, TimedOut, suggest
 from foxroom.core.text import first_line
 from foxroom.features.members.admission import member_for, reader
 from foxroom.features.members.identity import git_user_of, project_name

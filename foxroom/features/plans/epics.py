@@ -3,8 +3,7 @@
 from collections.abc import Collection, Iterator, Mapping, Sequence
 from itertools import islice
 
-from foxroom.core.errors import BadInput, NotFound, Refused, use_one_of
-from foxroom.core.hints import suggest
+from foxroom.core.errors import BadInput, NotFound, Refused, suggest, use_one_of
 from foxroom.core.ids import derived_id
 from foxroom.core.names import as_member_name, same_name
 from foxroom.core.text import first_line, in_brief

@@ -1,7 +1,6 @@
 """Closing an epic and reviewing a milestone, which also settle the work that is left in them."""
 
-from foxroom.core.errors import BadInput, Refused
-from foxroom.core.hints import suggest
+from foxroom.core.errors import BadInput, Refused, suggest
 from foxroom.core.text import in_brief
 from foxroom.features.fields.checks import checked_texts
 from foxroom.features.fields.forms import status_named

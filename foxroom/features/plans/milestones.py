@@ -1,7 +1,6 @@
 """Starting and reviewing a milestone."""
 
-from foxroom.core.errors import BadInput, Refused
-from foxroom.core.hints import suggest
+from foxroom.core.errors import BadInput, Refused, suggest
 from foxroom.core.ids import derived_id
 from foxroom.features.fields.checks import checked_texts
 from foxroom.features.plans import model

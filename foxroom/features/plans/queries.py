@@ -3,8 +3,7 @@
 from collections.abc import Iterable, Mapping
 from typing import Any
 
-from foxroom.core.errors import BadInput, NotFound
-from foxroom.core.hints import suggest
+from foxroom.core.errors import BadInput, NotFound, suggest
 from foxroom.core.ids import is_id
 from foxroom.features.entities import plan_entity
 from foxroom.features.fields.hand_edits import take_up_draft, take_up_new_file

@@ -3,8 +3,7 @@
 from collections.abc import Mapping
 
 from foxroom.core import ids
-from foxroom.core.errors import BadInput, Refused
-from foxroom.core.hints import suggest
+from foxroom.core.errors import BadInput, Refused, suggest
 from foxroom.core.names import same_name
 from foxroom.features.entities import plan_entity
 from foxroom.features.fields.forms import builds_on, text_bases

@@ -4,9 +4,8 @@ from collections.abc import Iterator, Mapping
 from itertools import chain
 from typing import NamedTuple
 
-from foxroom.core.errors import Refused
+from foxroom.core.errors import Refused, suggest
 from foxroom.core.event import Event
-from foxroom.core.hints import suggest
 from foxroom.core.names import same_name
 from foxroom.core.text import in_brief, to_json
 from foxroom.features.entities import plan_entity, task_entity

@@ -1,8 +1,7 @@
 """Listing, canceling and firing reminders."""
 
 from foxroom.core import clock, durations
-from foxroom.core.errors import BadInput, Refused
-from foxroom.core.hints import suggest
+from foxroom.core.errors import BadInput, Refused, suggest
 from foxroom.core.ids import derived_id, is_id
 from foxroom.core.names import SYSTEM, same_name
 from foxroom.features.messages.flood_guards import is_paused

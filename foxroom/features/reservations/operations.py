@@ -3,8 +3,7 @@
 from collections.abc import Mapping, Sequence
 
 from foxroom.core import clock, durations
-from foxroom.core.errors import BadInput, NotFound, Refused
-from foxroom.core.hints import suggest
+from foxroom.core.errors import BadInput, NotFound, Refused, suggest
 from foxroom.core.ids import derived_id
 from foxroom.core.names import SYSTEM, as_member_name, same_name
 from foxroom.core.text import checked_text, in_brief

@@ -87,11 +87,12 @@ class Member(NamedTuple):
     session: str | None = None  # the id of an agent's session, whose first eight characters also name it
 
 
-class Membership(NamedTuple):
-    member: Member
-    present: bool
-    left_clock: int  # what was asked of them before this is no longer owed
-    joined_clock: int  # what was said to everyone before this was not said to them
+class Membership:
+    def __init__(self, member: Member, present: bool, left_clock: int, joined_clock: int) -> None:
+        self.member = member
+        self.present = present
+        self.left_clock = left_clock  # what was asked of them before this is no longer owed
+        self.joined_clock = joined_clock  # what was said to everyone before this was not said to them
 
 
 def is_muted(room: Room, member: Member) -> bool:

@@ -2,8 +2,7 @@
 
 from collections.abc import Mapping
 
-from foxroom.core.errors import Refused
-from foxroom.core.hints import suggest
+from foxroom.core.errors import Refused, suggest
 from foxroom.core.names import checked_member_name, checked_room_name
 from foxroom.core.text import checked_text
 from foxroom.features.members.admission import enlist, note_alive

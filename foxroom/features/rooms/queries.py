@@ -5,9 +5,8 @@ from collections.abc import Callable, Mapping, Sequence
 from functools import partial
 from typing import TypeVar
 
-from foxroom.core.errors import BadInput, NotFound, Refused, did_you_mean
+from foxroom.core.errors import BadInput, NotFound, Refused, did_you_mean, suggest
 from foxroom.core.event import Event
-from foxroom.core.hints import suggest
 from foxroom.core.ids import is_id, meant_by
 from foxroom.core.names import is_room_name, same_name
 from foxroom.core.text import is_utf8

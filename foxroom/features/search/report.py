@@ -6,9 +6,8 @@ import sqlite3
 from contextlib import closing, nullcontext
 from functools import partial
 
-from foxroom.core.errors import BadInput, FoxroomError, check_limit
+from foxroom.core.errors import BadInput, FoxroomError, check_limit, suggest
 from foxroom.core.event import Event
-from foxroom.core.hints import suggest
 from foxroom.core.names import SYSTEM
 from foxroom.core.text import is_utf8, to_json
 from foxroom.features.entities import IMPORTED, IMPORTED_COMMENT

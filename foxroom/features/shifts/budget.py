@@ -3,8 +3,7 @@
 from collections.abc import Collection, Mapping
 
 from foxroom.core import clock
-from foxroom.core.errors import Refused
-from foxroom.core.hints import suggest
+from foxroom.core.errors import Refused, suggest
 from foxroom.core.names import SYSTEM
 from foxroom.features.members.liveness import in_a_sandbox
 from foxroom.features.shifts.model import TURN, Shift, shift_entity, shift_from

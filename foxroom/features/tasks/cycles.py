@@ -2,8 +2,7 @@
 
 from typing import NamedTuple
 
-from foxroom.core.errors import Refused
-from foxroom.core.hints import suggest
+from foxroom.core.errors import Refused, suggest
 from foxroom.features.rooms.model import Room
 from foxroom.store.graph import NEEDS, Graph
 from foxroom.store.session import Session

@@ -3,8 +3,7 @@
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from foxroom.core.errors import BadInput, Refused
-from foxroom.core.hints import suggest
+from foxroom.core.errors import BadInput, Refused, suggest
 from foxroom.features.fields.checks import NONE, as_items, changed_list, checked_items, checked_texts
 from foxroom.features.fields.forms import LINES, WORDS
 from foxroom.features.messages.model import checked_priority

@@ -3,9 +3,8 @@
 from collections.abc import Callable, Mapping
 
 from foxroom.core import ids
-from foxroom.core.errors import BadInput, Refused
+from foxroom.core.errors import BadInput, Refused, suggest
 from foxroom.core.event import Event
-from foxroom.core.hints import suggest
 from foxroom.core.names import SYSTEM, same_name
 from foxroom.core.text import checked_text, in_brief
 from foxroom.features.fields.checks import checked_texts

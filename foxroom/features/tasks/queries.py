@@ -5,9 +5,8 @@ from functools import partial
 from typing import Any
 
 from foxroom.core import clock
-from foxroom.core.errors import BadInput, NotFound, use_one_of
+from foxroom.core.errors import BadInput, NotFound, suggest, use_one_of
 from foxroom.core.event import Event
-from foxroom.core.hints import suggest
 from foxroom.core.ids import is_id
 from foxroom.core.names import SYSTEM
 from foxroom.core.text import is_utf8

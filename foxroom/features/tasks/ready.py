@@ -2,8 +2,7 @@
 
 from collections.abc import Iterator
 
-from foxroom.core.errors import Refused
-from foxroom.core.hints import suggest
+from foxroom.core.errors import Refused, suggest
 from foxroom.core.text import in_brief
 from foxroom.features.entities import task_entity
 from foxroom.features.plans.model import CLOSED, PASSED

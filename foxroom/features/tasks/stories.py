@@ -3,8 +3,7 @@
 from collections.abc import Iterable, Mapping
 from typing import NamedTuple
 
-from foxroom.core.errors import BadInput, Refused, use_one_of
-from foxroom.core.hints import suggest
+from foxroom.core.errors import BadInput, Refused, suggest, use_one_of
 from foxroom.core.names import same_name
 from foxroom.features.fields.checks import NONE, checked_texts
 from foxroom.features.fields.forms import status_named

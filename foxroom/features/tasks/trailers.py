@@ -5,8 +5,7 @@ from contextlib import suppress
 from functools import partial
 from typing import Any
 
-from foxroom.core.errors import BadInput, Refused
-from foxroom.core.hints import suggest
+from foxroom.core.errors import BadInput, Refused, suggest
 from foxroom.features.entities import plan_entity, task_entity
 from foxroom.features.fields.hand_edits import take_up_draft, take_up_new_file
 from foxroom.features.members.identity import Actor

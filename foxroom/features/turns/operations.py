@@ -4,9 +4,8 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from foxroom.core import clock, durations
-from foxroom.core.errors import BadInput, Refused, use_one_of
+from foxroom.core.errors import BadInput, Refused, suggest, use_one_of
 from foxroom.core.event import Event
-from foxroom.core.hints import suggest
 from foxroom.core.ids import derived_id
 from foxroom.core.names import SYSTEM, same_name
 from foxroom.core.text import checked_text

@@ -1,9 +1,8 @@
 """`notify-idle`: one mention when a member's turn ends."""
 
 from foxroom.core import clock
-from foxroom.core.errors import NotFound
+from foxroom.core.errors import NotFound, suggest
 from foxroom.core.event import Event
-from foxroom.core.hints import suggest
 from foxroom.core.ids import derived_id
 from foxroom.core.names import SYSTEM, as_member_name, same_name
 from foxroom.features.members.admission import ALIVE

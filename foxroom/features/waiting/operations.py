@@ -7,9 +7,8 @@ from functools import partial
 from typing import NamedTuple
 
 from foxroom.core import clock
-from foxroom.core.errors import Refused
+from foxroom.core.errors import Refused, suggest
 from foxroom.core.event import Event
-from foxroom.core.hints import suggest
 from foxroom.features.delivery import wake_policy
 from foxroom.features.members.admission import ALIVE
 from foxroom.features.members.agent_records import WAITER
