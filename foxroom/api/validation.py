@@ -43,7 +43,7 @@ _TYPES_IN_WORDS = {
     "number": "a number",
     "boolean": "true or false",
     "array": "a list of strings",
-    "object": "an object",
+    "object": "an object of the right fields",
 }
 _LONGEST_QUOTE = 60
 
@@ -96,7 +96,8 @@ class Arguments:
             if value is None and name in self.schemas and name not in self.required:
                 continue
             if values.setdefault(name, value) != value:
-                raise BadInput("bad_field", f"`{name}` is given twice, once as `{spelled}`.", "Give it once.")
+                names = " and ".join(f"`{one}`" for one in given if self.own_name(one) == name)
+                raise BadInput("bad_field", f"`{name}` is given twice, as {names}.", "Give it once.")
         try:
             model = self._model.model_validate(
                 {name: self._as_list(name, value) for name, value in values.items()}, strict=not from_text
@@ -106,12 +107,14 @@ class Arguments:
         return {name: getattr(model, f"{name}_") for name in values}
 
     def _as_list(self, name: str, value: object) -> object:
-        """Let one string stand for a list."""
-        if not isinstance(value, str) or name not in self.schemas or self.types_of(name)[0] != "array":
+        """Let one string stand for a list, and split words at their commas as the command line does."""
+        if name not in self.schemas or self.types_of(name)[0] != "array":
             return value
-        if COMMA_SEPARATED in self._model.model_fields[f"{name}_"].metadata:
-            return [word.strip() for word in value.split(",")]
-        return [value]
+        items = [value] if isinstance(value, str) else value
+        is_of_words = COMMA_SEPARATED in self._model.model_fields[f"{name}_"].metadata
+        if is_of_words and isinstance(items, list) and all(isinstance(item, str) for item in items):
+            return [word.strip() for item in items for word in item.split(",")]
+        return items
 
     def _refusal(self, invalid: ValidationError, usage: str) -> BadInput:
         faults = {str(fault["loc"][0]) if fault["loc"] else "": fault for fault in invalid.errors()}

@@ -91,7 +91,7 @@ def show(call: Call, words: Words, id: str | None) -> None:
 
 def _lines(story: "Story") -> Iterator[str]:
     yield story_line(story)
-    yield from details({"description": story.description})
+    yield from details({"description": story.description, "priority": str(story.priority)})
     yield from (f"  criterion: {indented(criterion)}" for criterion in story.criteria)
     lists = {"labels": story.labels, "depends on": story.depends_on, "waits for": story.waiting_for}
     yield from details({name: " ".join(items) for name, items in lists.items()})

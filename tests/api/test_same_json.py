@@ -117,7 +117,7 @@ def spellings(run, parent):
     for options, fields in (
         (["--priority", "low"], {"priority": "low"}),
         (["--label", "a,b"], {"labels": "a,b"}),
-        (["--label", "a", "--label", "b"], {"label": ["a", "b"]}),
+        (["--label", "a", "--label", "b"], {"label": ["a,b"]}),
         (["--parent", parent], {"parent_id": parent}),
         (["--depends-on", parent], {"depends-on": parent}),
         (["--criterion", "Fast, and small"], {"criterion": "Fast, and small"}),

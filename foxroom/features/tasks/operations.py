@@ -12,7 +12,7 @@ from foxroom.features.fields.forms import builds_on, text_bases
 from foxroom.features.rooms.model import PERSON, Member, Room
 from foxroom.features.rooms.queries import ask_the_coordinator, coordinates, get_writer
 from foxroom.features.tasks.actions import A_PERSON, ACTIONS, AUTHOR, COORDINATOR, LEAD, PEER
-from foxroom.features.tasks.model import ACCEPTED, COMPLETED, PROPOSED, UNDER_WAY, Task
+from foxroom.features.tasks.model import ACCEPTED, COMPLETED, DEFERRED, PROPOSED, UNDER_WAY, Task
 from foxroom.features.tasks.queries import held_by, reloaded, task_events
 from foxroom.features.tasks.replay import WORKFLOWS, Replay
 from foxroom.features.tasks.workflow import Fields, Obstacle
@@ -102,6 +102,10 @@ def record_action(
     fields = workflow.event_fields(room, task, action, sender, fields)
     whole = {"title": task.title, **fields, task.type: task.id, **builds_on(events)}
     session.add(room.id, sender, workflow.actions[action].type, whole, id=id)
+    if fields.get("status") in (ACCEPTED, DEFERRED):
+        from foxroom.features.tasks.ready import warn_if_stuck
+
+        warn_if_stuck(session, reloaded(session, task))
     return reloaded(session, task)
 
 

@@ -9,10 +9,20 @@ from foxroom.features.plans.model import CLOSED, PASSED
 from foxroom.features.plans.queries import find_plan
 from foxroom.features.rooms.model import Room
 from foxroom.features.tasks.cycles import cycles_in
-from foxroom.features.tasks.model import IN_PROGRESS, PENDING, TASK, UNSTARTED, Task
-from foxroom.features.tasks.queries import list_stories, task_of, unmerged_tasks
+from foxroom.features.tasks.model import (
+    ACCEPTED,
+    DEFERRED,
+    IN_PROGRESS,
+    OPEN,
+    PENDING,
+    TASK,
+    UNSTARTED,
+    Task,
+    shelves_for,
+)
+from foxroom.features.tasks.queries import find_task, list_stories, task_of, unmerged_tasks
 from foxroom.features.tasks.selection import Selection, facets_of
-from foxroom.store.graph import BY_A_MERGE, BY_ITS_PARTS, Graph, id_of
+from foxroom.store.graph import BY_A_MERGE, BY_ITS_PARTS, NEEDS, Graph, id_of
 from foxroom.store.index import Facets
 from foxroom.store.session import Session
 
@@ -89,15 +99,27 @@ def is_shelved(session: Session, story: Task) -> bool:
     return any(plan and plan.status in (PASSED, CLOSED) for plan in around)
 
 
+def warn_if_stuck(session: Session, story: Task) -> None:
+    """Warn of a story that is accepted where nothing is handed out, or deferred while other work waits for it."""
+    if story.status == ACCEPTED and is_shelved(session, story):
+        move = suggest("story edit", story.room, story.id, milestone="ID")
+        session.warn(f"Story {story.id} is not handed out, since its milestone has passed. Move it: " + move)
+    dependents = (find_task(session, story.room, id) for id in tasks_leading_to(session, story, NEEDS))
+    if story.status == DEFERRED and (stuck := [task.id for task in dependents if task and task.is_open]):
+        free = suggest("task edit", story.room, stuck[0], remove_depends_on=story.id)
+        session.warn(f"Story {story.id} is deferred, and still holds back {in_brief(stuck)}. To free that: " + free)
+
+
 def _why_not(session: Session, room: Room) -> str:
     if cycles := cycles_in(session, room):
         return f"{cycles[0].cause[0].upper()}{cycles[0].cause[1:]}. Break it: " + cycles[0].fix
-    if not (pending := session.states.count(room.id, PENDING)):
+    counts = {stage: sum(session.states.count(room.id, one) for one in shelves_for([stage])) for stage in OPEN}
+    if not session.states.count(room.id, PENDING):
         if list_stories(session, room.id, UNSTARTED, limit=1):
             why = "The stories that are left are proposed, wait for other work, or are others'."
             return f"{why} See them: " + suggest("story list", room.id)
         return "No task is pending. Add one: " + suggest("task add", room.id, title="TEXT")
     unmerged = [] if room.unblock_unmerged else [task.id for task in unmerged_tasks(session, room)]
-    facts = f"{pending} pending, {session.states.count(room.id, IN_PROGRESS)} in progress"
+    facts = f"{counts[PENDING]} pending, {counts[IN_PROGRESS]} in progress"
     facts += f", and not merged yet: {in_brief(unmerged, 3)}" if unmerged else ""
     return f"Tasks: {facts}. See what they wait for: " + suggest("task tree", room.id)

@@ -42,7 +42,7 @@ _STATUS_WORDS = {
     IN_REVIEW: "review",
     VALIDATED: "validate",
     BLOCKED: "block stuck onhold",
-    WAIVED: "waive canceled cancelled dropped",
+    WAIVED: "waive canceled cancelled dropped wontfix wontdo",
     DONE: "complete completed finished closed",
     DEFERRED: "defer later",
 }

@@ -89,3 +89,13 @@ def test_a_redacted_comment_on_a_story_is_gone(work, milestone):
 
 def test_a_story_has_every_action_of_a_task():
     assert ACTIONS.keys() <= STORY_ACTIONS.keys()
+
+
+def test_a_story_that_is_stuck_is_warned_of(work, milestone):
+    lead = work.room("lead")
+    story = lead.stories.add(milestone, "Copy the rows").id
+    task = lead.tasks.add("Drop the old table", depends_on=[story]).id
+    lead.milestones.review(milestone, "pass")
+    assert f"still holds back {task}" in work.warnings[-1]
+    lead.tasks.reopen(story)
+    assert "its milestone has passed" in work.warnings[-1]
