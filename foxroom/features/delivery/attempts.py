@@ -59,6 +59,8 @@ def _to_pane(parcel: Parcel, sighting: Sighting) -> Attempt:
 def _wake(parcel: Parcel, terminal: Terminal, program: Process, cli: str) -> Attempt:
     adapter = adapter_for(cli)
     text, delivered = parcel.for_an_agent(adapter.at_sign)
+    if parcel.is_starting and adapter.starts_within:  # it looks idle, but a paste would race with its first turn
+        return Attempt(SKIPPED, f"{cli} is starting")
     if parcel.activity not in (None, IDLE) and parcel.silent_for < keyboard.SCREEN_LAG:
         return Attempt(SKIPPED, f"{cli} is working")
     if why := keyboard.why_not_submit(terminal, program, adapter):

@@ -10,7 +10,7 @@ from foxroom.features.delivery.parcels import DELIVERED, NO_TARGETS, Attempt, Pa
 from foxroom.features.delivery.wording import Letter
 from foxroom.features.members.admission import VISITING
 from foxroom.features.members.agent_records import agent_record, waiter_of
-from foxroom.features.members.presence import activity_of, silent_for
+from foxroom.features.members.presence import activity_of, is_starting, silent_for
 from foxroom.features.messages.model import priority_of
 from foxroom.features.messages.needs import needs_of
 from foxroom.features.panes.bindings import Binding, DeliveryBinding, routes
@@ -68,6 +68,7 @@ def parcel_for(session: Session, binding: Binding, *, turn_ends: bool = False, w
         silent_for=silent_for(local, member, now),
         waiter=waiter_of(local, member),
         why=queue.why,
+        is_starting=is_starting(local, member, now),
     )
 
 

@@ -25,6 +25,7 @@ class Parcel(NamedTuple):
     silent_for: int  # milliseconds since the member's last sign of life here
     waiter: str  # the identity of a hook that may be waiting to wake the agent
     why: str | None = None  # why the last try failed
+    is_starting: bool = False  # the agent has yet to take up the prompt that it was started with
 
     @property
     def count_line(self) -> str:

@@ -5,7 +5,9 @@ import stand_in_agent
 from panes import delivering, press
 from sandboxes import wait_for
 
+from foxroom.core import clock
 from foxroom.features.delivery.parcels import DELIVERING
+from foxroom.features.members import presence
 
 
 def agent(work, cli="claude"):
@@ -71,6 +73,17 @@ def test_it_waits_and_status_says_why(work, cli, keys, sign, reason, release):
         traces.wait(sent)
     assert turns(work) == [keys[0], "hello"]
     assert stand_in_agent.logged(work.sandbox, "bob", "answer") == []
+
+
+def test_nothing_is_typed_into_gemini_before_it_has_taken_up_its_first_prompt(work):
+    agent(work, "gemini")
+    local = work.project()._store.local
+    presence.expect_first_turn(local, "bob")
+    with delivering(work) as traces:
+        traces.wait(sent := send(work, "hello"), "skipped", "gemini is starting")
+        presence.set_activity(local, "bob", presence.BUSY, clock.now_ms())
+        traces.wait(sent, "skipped", "gemini is working")
+    assert turns(work) == []
 
 
 def test_it_waits_in_copy_mode(work):
