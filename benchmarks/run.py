@@ -25,6 +25,7 @@ GROUPS = (
     "fleet",
     "review",
     "plans",
+    "landing",
     "importing",
     "shift_loop",
     "mcp_server",

@@ -14,7 +14,7 @@ from sandboxes import Checkout, Sandbox
 from foxroom.core import clock, ids
 
 LARGE, SMALL = 200_000, 10
-EVENTS_A_SEGMENT = 100
+EVENTS_A_SEGMENT, MANY_FILES = 100, 50_000
 COMMON_WORD, RARE_WORD, ABSENT_WORD = "retry", "deadlock", "zeppelin"  # the rare one is in one early message
 _YEAR_MS = 365 * 24 * 3600 * 1000
 _MEMBERS = ("lead", "ann", "bob", "cy", "dee", "eli")
@@ -30,6 +30,15 @@ class Scene:
     def large(self) -> Checkout:
         """Shared between rows, since it is slow to make."""
         return self.repository(LARGE)
+
+    @cached_property
+    def many_files(self) -> Checkout:
+        """A team's repository with much code and little history."""
+        checkout = self.sandbox.team("many-files")
+        for number in range(MANY_FILES):
+            checkout.write(f"src/{number // 2500}/{number // 50}/{number}.py", f"VALUE = {number}\n")
+        checkout.commit_all()
+        return checkout
 
     def repository(self, events: int) -> Checkout:
         """Has the room dev with this many events over the past year, committed and indexed."""

@@ -18,6 +18,8 @@ from foxroom.features.interviews.api import Interviews
 from foxroom.features.interviews.model import Interview, Round
 from foxroom.features.interviews.queries import Obligation
 from foxroom.features.joining.operations import Joined, Left
+from foxroom.features.landing.operations import Landing
+from foxroom.features.landing.reviews import Diff
 from foxroom.features.loop.report import LoopStatus
 from foxroom.features.loop.running import Loop
 from foxroom.features.mail.api import Mailbox
@@ -97,6 +99,7 @@ __all__ = [
     "Debt",
     "DeliveryBinding",
     "DeliveryLog",
+    "Diff",
     "Entry",
     "Epic",
     "EpicPulse",
@@ -117,6 +120,7 @@ __all__ = [
     "Interview",
     "Interviews",
     "Joined",
+    "Landing",
     "Left",
     "Listener",
     "LogEntry",

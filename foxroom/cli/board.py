@@ -43,7 +43,11 @@ def board(call: Call, room: str | None, limit: int | None, everything: bool, **w
 def _stacked(columns: list[Column]) -> Iterator[str]:
     for column in columns:
         yield _heading(column)
-        yield from (f"  {line}" for line in (*map(task_line, column.tasks), *_more(column)))
+        for task in column.tasks:
+            yield f"  {task_line(task)}"
+            if task.outcome:
+                yield f"    {one_line(task.outcome)}"
+        yield from (f"  {line}" for line in _more(column))
 
 
 def _side_by_side(columns: list[Column], width: int) -> Iterator[str]:
@@ -72,7 +76,8 @@ def _card(task: Task) -> list[str]:
         "story": task.type == "story",
     }
     facts = [f"p{task.priority}" if task.priority != 3 else "", task.owner or task.assignee, *filter(marks.get, marks)]
-    return [one_line(task.title), one_line(" ".join(["", task.id[:_SHORT_ID], *filter(None, facts)]))]
+    lines = [one_line(task.title), one_line(" ".join(["", task.id[:_SHORT_ID], *filter(None, facts)]))]
+    return [*lines, *(f" {one_line(fact)}" for fact in (task.outcome or "").split("; ") if fact)]
 
 
 def _fitted(text: str, width: int) -> str:

@@ -9,9 +9,9 @@ from typing import TYPE_CHECKING
 import click
 
 from foxroom.cli.call import Call, command
-from foxroom.cli.render import counted, headed, moment
+from foxroom.cli.render import headed, moment
 from foxroom.cli.shifts import headline, stall_text, story_lines
-from foxroom.core.text import first_line
+from foxroom.core.text import counted, first_line
 
 if TYPE_CHECKING:
     from foxroom.api.exports import BranchWork, Catchup, Entry
@@ -79,9 +79,10 @@ def entry_in_brief(entry: Entry) -> str:
 
 def _branch(work: BranchWork, everything: bool) -> str:
     shown = work.tasks if everything else work.tasks[-_MOST_TITLES:]
-    titles = "; ".join(
-        f"{first_line(task.title, 40)} ({first_line(task.completed_by or 'someone', _LONGEST_NAME)})" for task in shown
-    )
-    unmerged = ", unmerged" if any(task.unmerged for task in work.tasks) else ""
     branch, count = first_line(work.branch or "no branch", _LONGEST_NAME), counted(len(work.tasks), "task")
-    return f"  {branch} ({count}{unmerged}): {'…; ' * (shown != work.tasks)}{titles}"
+    unmerged = ", unmerged" if any(task.unmerged for task in work.tasks) else ""
+    lines = [f"  {branch} ({count}{unmerged}){':' if shown == work.tasks else ', the last of them:'}"]
+    for task in shown:
+        by = first_line(task.completed_by or "someone", _LONGEST_NAME)
+        lines.append(f"    {first_line(task.title, 40)} ({by}): {first_line(task.outcome or '', 120)}")
+    return "\n".join(lines)

@@ -62,8 +62,8 @@ task = LazyGroup(
     "task",
     {
         "Look": found_in("tasks", "list show next tree"),
-        "Work": found_in("task_actions", "add")
-        | found_in("task_actions", "claim touch block unblock complete abandon edit comment"),
+        "Work": found_in("task_actions", "add claim touch block unblock complete abandon edit comment"),
+        "Review": found_in("landing", "diff review"),
         "Coordinate": found_in("task_actions", "assign reassign reclaim cancel reopen"),
     },
     help="Add, list and work on shared tasks.",
@@ -87,6 +87,7 @@ foxroom = LazyGroup(
         "Work": found_in("commands", "task")
         | found_in("groups", "import")
         | found_in("board", "board")
+        | found_in("landing", "land")
         | found_in("reservations", "reserve release"),
         "Plans": found_in("groups", "epic milestone story log interview") | found_in("epics", "pulse"),
         "Rooms": found_in("rooms", "create ls info patch close reopen") | found_in("groups", "coordinator"),
@@ -110,7 +111,7 @@ foxroom = LazyGroup(
         | found_in("setup", "agent-hook")
         | found_in("completion", "complete-line"),
     },
-    everyday="init up down join send read inbox next task board status catchup commit sync doctor",
+    everyday="init up down join send read inbox task land board status catchup commit sync doctor",
     help="Rooms and tasks for coding agents and people, kept in git.",
     context_settings={"token_normalize_func": aliases.option_name, "max_content_width": 120},
 )

@@ -10,8 +10,7 @@ from typing import TYPE_CHECKING, Any, BinaryIO
 import click
 
 from foxroom.cli.call import Call, Function, command, secret_option
-from foxroom.cli.render import counted
-from foxroom.core.text import first_line, one_line
+from foxroom.core.text import counted, first_line, one_line
 
 if TYPE_CHECKING:
     from foxroom.api.exports import Imported

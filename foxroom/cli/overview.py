@@ -8,11 +8,11 @@ from typing import TYPE_CHECKING
 
 from foxroom.cli.call import Call
 from foxroom.cli.catchup import entry_in_brief
-from foxroom.cli.render import counted, same_options, task_line
+from foxroom.cli.render import same_options, task_line
 from foxroom.cli.shifts import stall_text
 from foxroom.cli.status import tally
 from foxroom.core.errors import FoxroomError
-from foxroom.core.text import one_line
+from foxroom.core.text import counted, one_line
 
 if TYPE_CHECKING:
     from foxroom.api.exports import Overview, RoomGlance

@@ -14,7 +14,8 @@ if TYPE_CHECKING:
 
 
 def progress_text(progress: Progress) -> str:
-    return f"{progress.done}/{progress.total} done"
+    unmerged = f", {progress.unmerged} not landed" if progress.unmerged else ""
+    return f"{progress.done}/{progress.total} done{unmerged}"
 
 
 def epic_line(epic: Epic) -> str:
@@ -62,7 +63,8 @@ def milestone_lines(milestone: Milestone) -> Iterator[str]:
 
 def story_line(story: Story) -> str:
     owner = f" ({story.owner})" if story.owner else ""
-    return one_line(f"{story.id} {story.status}{owner}{_mark(story)}: {story.title}")
+    unmerged = " [unmerged]" if story.unmerged else ""
+    return one_line(f"{story.id} {story.status}{owner}{_mark(story)}{unmerged}: {story.title}")
 
 
 def _mark(part: Epic | Milestone | Story) -> str:

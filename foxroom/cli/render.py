@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING
 
 from foxroom.core import clock
 from foxroom.core.durations import roughly
-from foxroom.core.text import in_brief, indented, one_line
+from foxroom.core.text import counted, in_brief, indented, one_line
 
 if TYPE_CHECKING:
     from foxroom.api.exports import Entry, MemberStatus, Peer, Reservation, Task, Turn
@@ -153,10 +153,6 @@ def _quoted(word: str) -> str:
     from shlex import quote
 
     return one_line(quote(word))
-
-
-def counted(count: int, noun: str) -> str:
-    return f"{count} {noun}{'' if count == 1 else 's'}"
 
 
 def _paint(text: str, style: str) -> str:

@@ -9,9 +9,9 @@ from typing import TYPE_CHECKING
 import click
 
 from foxroom.cli.call import Call, command
-from foxroom.cli.render import counted, left_out_text, task_line
+from foxroom.cli.render import left_out_text, task_line
 from foxroom.core.errors import FoxroomError
-from foxroom.core.text import in_brief, one_line
+from foxroom.core.text import counted, in_brief, one_line
 
 if TYPE_CHECKING:
     from foxroom.api.exports import Committed, HookChange, Initialized, ReservedFile

@@ -8,9 +8,8 @@ from typing import TYPE_CHECKING
 import click
 
 from foxroom.cli.call import Call, command, room_and_name_arguments, secret_option
-from foxroom.cli.render import counted
 from foxroom.cli.settings import changed_settings, setting_options
-from foxroom.core.text import one_line
+from foxroom.core.text import counted, one_line
 
 if TYPE_CHECKING:
     from foxroom.api.exports import RoomInfo

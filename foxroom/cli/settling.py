@@ -13,8 +13,8 @@ from foxroom.cli.call import (
     listed,
     room_and_id_arguments,
 )
-from foxroom.cli.render import counted, sentence
-from foxroom.core.text import one_line
+from foxroom.cli.render import sentence
+from foxroom.core.text import counted, one_line
 
 if TYPE_CHECKING:
     from foxroom.api.exports import Receipt

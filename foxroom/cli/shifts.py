@@ -8,8 +8,8 @@ from typing import TYPE_CHECKING, Any
 import click
 
 from foxroom.cli.call import Call, Function, command
-from foxroom.cli.render import counted, local_time, task_line
-from foxroom.core.text import first_line, one_line
+from foxroom.cli.render import local_time, task_line
+from foxroom.core.text import counted, first_line, one_line
 
 if TYPE_CHECKING:
     from foxroom.api.exports import FinishedWork, LostAgent, ShiftReport, Stall
@@ -82,7 +82,7 @@ def story_lines(story: ShiftReport, everything: bool) -> Iterator[str]:
         titles = [f"{work.id} {first_line(work.title, _LONGEST_TITLE)}" for work in works]
         if everything:
             yield f"  {one_line(member)} finished {len(works)}:"
-            yield from (f"    {work.id} {one_line(work.title)}" for work in works)
+            yield from (f"    {work.id} {one_line(work.title)} ({one_line(work.outcome)})" for work in works)
         else:
             more = "; …" if titles[most:] else ""
             yield f"  {one_line(member)} finished {len(works)}: {'; '.join(titles[:most])}{more}"

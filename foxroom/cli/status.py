@@ -9,8 +9,8 @@ import click
 
 from foxroom.cli.call import Call, command, listed
 from foxroom.cli.reminders import reminder_text
-from foxroom.cli.render import counted, headed, left_out_text, moment, presence_text, reservation_text, section
-from foxroom.core.text import first_line, in_brief, one_line
+from foxroom.cli.render import headed, left_out_text, moment, presence_text, reservation_text, section
+from foxroom.core.text import counted, first_line, in_brief, one_line
 
 if TYPE_CHECKING:
     from foxroom.api.exports import MemberStatus, Status

@@ -19,7 +19,7 @@ from foxroom.cli.call import (
 from foxroom.cli.plan_arguments import room_and_any_id, room_and_words, texts_of, words_argument
 from foxroom.cli.plan_text import story_line
 from foxroom.cli.render import details
-from foxroom.cli.task_actions import CRITERION, DEPENDS_ON, LABEL, PRIORITY
+from foxroom.cli.task_actions import CRITERION, DEPENDS_ON, LABEL, NO_CODE, PRIORITY
 from foxroom.core.text import indented
 
 _OWNER = click.option("--owner", metavar="NAME", help="Who is to do it.")
@@ -52,8 +52,9 @@ def add(call: Call, words: Words, id: str | None, description: str | None, allow
 @words_argument("ROOM STORY STATE [NOTES]")
 @click.option("--notes", hidden=True)
 @sync_option
+@NO_CODE
 @secret_option
-def state(call: Call, words: Words, id: str | None, notes: str | None, sync: bool | None, allow_secret: bool) -> None:
+def state(call: Call, words: Words, id: str | None, notes: str | None, allow_secret: bool, **how: Any) -> None:
     """Move a story to another state.
 
     Its usual way is proposed, accepted, in_progress, in_review, validated, done. It may also be blocked, deferred or
@@ -61,7 +62,7 @@ def state(call: Call, words: Words, id: str | None, notes: str | None, sync: boo
     """
     room, (story, wanted), (said,) = room_and_words(call, words, id, 2)
     texts = texts_of(call, room, {"notes": notes or said})
-    call.show(trusting(room.stories, allow_secret).move(story, wanted, sync=sync, **texts), story_line)
+    call.show(trusting(room.stories, allow_secret).move(story, wanted, **how, **texts), story_line)
 
 
 @command("edit", "story edit dev c5hd --owner ann")
@@ -95,7 +96,9 @@ def _lines(story: "Story") -> Iterator[str]:
     yield from (f"  criterion: {indented(criterion)}" for criterion in story.criteria)
     lists = {"labels": story.labels, "depends on": story.depends_on, "waits for": story.waiting_for}
     yield from details({name: " ".join(items) for name, items in lists.items()})
-    yield from details({name: getattr(story, name) for name in ("notes", "milestone", "epic", "author", "branch")})
+    yield from details(
+        {name: getattr(story, name) for name in ("notes", "milestone", "epic", "author", "branch", "outcome")}
+    )
 
 
 @command("list", "story list dev --status in_review")

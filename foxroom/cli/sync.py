@@ -8,8 +8,8 @@ from typing import TYPE_CHECKING
 import click
 
 from foxroom.cli.call import Call, command
-from foxroom.cli.render import counted, entry_lines, moment, task_line
-from foxroom.core.text import one_line
+from foxroom.cli.render import entry_lines, moment, task_line
+from foxroom.core.text import counted, one_line
 
 if TYPE_CHECKING:
     from foxroom.api.exports import Synced, Why

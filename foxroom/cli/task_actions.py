@@ -72,6 +72,7 @@ def _room_and_title(call: Call, words: list[str], title: str | None) -> tuple[Ro
 _TO = click.option(
     "--to", metavar="NAME", required=True, multiple=True, callback=only_one, help="The member who should do it."
 )
+NO_CODE = click.option("--no-code", is_flag=True, help="It has nothing to land, whatever its worktree holds.")
 _NOTES = click.option("--notes", metavar="TEXT", help="Notes for the history.")
 _REASON = click.option("--reason", metavar="TEXT", help="Why.")
 _NEEDED_REASON = click.option("--reason", metavar="TEXT", required=True, help="Why.")
@@ -131,9 +132,10 @@ block = _action("block", "Say that your task cannot go on.", _NEEDED_REASON, _NO
 unblock = _action("unblock", "Go on with your blocked task.", _NOTES)
 complete = _action(
     "complete",
-    "Finish your task.\n\nLines of the notes that start with changed:, verified:, remaining:, result:, findings: "
-    "or scope: are shown as fields. With --notes -, they come from standard input.",
+    "Finish your task, once its code is committed.\n\nLines of the notes that start with changed:, verified:, "
+    "remaining:, result:, findings: or scope: are shown as fields. With --notes -, they come from standard input.",
     _NOTES,
+    NO_CODE,
     example='--notes "changed: capped the backoff"',
 )
 abandon = _action("abandon", "Give back a task that you own or were assigned.", _REASON, _NOTES)

@@ -92,6 +92,7 @@ def _lines(shown: TaskHistory) -> Iterator[str]:
             "heartbeat": task.heartbeat_at and moment(task.heartbeat_at),
             "branch": task.branch,
             "commit": task.commit,
+            "outcome": task.outcome,
             "notes": None if task.note_fields else task.notes,
             **task.note_fields,
         }

@@ -22,6 +22,10 @@ if TYPE_CHECKING:
 @click.option("--room", metavar="ROOM", help="By default the only room, or a new one called dev.")
 @click.option("--worktrees", is_flag=True, help="Give each agent a worktree and a branch of its own.")
 @click.option("--prompt", metavar="TEXT", help="What to tell each agent that it starts.")
+@click.option("--land/--no-land", default=None, help="Have the loop land finished work.")
+@click.option("--base", metavar="BRANCH", help="Where it lands; at first the default branch.")
+@click.option("--check", metavar="COMMAND", help="What must pass before it does.")
+@click.option("--setup", metavar="COMMAND", help="What prepares the check's worktree.")
 @shift_options
 @place_options
 @SKIP_PERMISSIONS

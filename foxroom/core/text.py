@@ -104,3 +104,7 @@ def _without_spans(paragraph: str) -> str:
         elif place % 2 and piece == opened:
             opened = None
     return " ".join(kept)
+
+
+def counted(count: int, noun: str) -> str:
+    return f"{count} {noun}{'' if count == 1 else 's'}"

@@ -132,6 +132,10 @@ class Clone:
     def __init__(self, stage: Stage, name: str) -> None:
         self._stage, self._name, self.path = stage, name, stage.root / name
 
+    def beside(self, name: str) -> "Clone":
+        """Return the checkout in another folder of the stage."""
+        return Clone(self._stage, name)
+
     def show(self, command: str) -> str:
         """Run a shell command for the viewer, and return its output."""
         self._prompt(command)

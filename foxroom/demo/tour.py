@@ -15,6 +15,7 @@ def story(stage: Stage) -> None:
     ask_a_question(ann, bob, pane)
     claim_twice(ann, bob, pane, task)
     complete_with_a_commit(ann, bob, task)
+    check_and_land(ann, bob)
     show_the_history(ann, bob)
 
 
@@ -90,8 +91,26 @@ def complete_with_a_commit(ann: Clone, bob: Clone, task: str) -> None:
     check("bob sees it completed by that commit", (seen["status"], seen["commit"]) == ("completed", commit))
 
 
+def check_and_land(ann: Clone, bob: Clone) -> None:
+    heading("6. Finished work is checked, goes back, and lands")
+    say("ann works in a worktree. Its branch reaches main only if the project's check passes on the merge.")
+    ann.show("git config foxroom.check 'grep -x \"DELAY = [0-9]*\" delay.py || ! ls delay.py'")
+    task = ann.show('foxroom task add dev "Wait between attempts" --as ann').split()[0]
+    ann.show("git worktree add -q ../delay")
+    tree = ann.beside("delay")
+    tree.show(f"foxroom task claim dev {task} --as ann")
+    for value, outcome in (("soon", "failed"), ("2", "landed")):
+        tree.show(f"echo 'DELAY = {value}' > delay.py && git add delay.py && git commit -qm 'Wait {value}'")
+        tree.show(f"foxroom task complete dev {task} --as ann")
+        check(f"the work has {outcome}", f"{task} {outcome}" in ann.show("foxroom land --as ann || echo Exit code $?"))
+    check("main has only the code that passed", (ann.path / "delay.py").read_text() == "DELAY = 2\n")
+    ann.show(PUBLISH)
+    bob.show(PULL)
+    check("bob sees that its check passed", bob.ask(f"foxroom task show dev {task}")["checked"])
+
+
 def show_the_history(ann: Clone, bob: Clone) -> None:
-    heading("6. The history")
+    heading("7. The history")
     bob.show("foxroom read dev --as bob")
     bob.show("git log --graph --format='%h %an: %s'")
     check("both clones have the same timeline", ann.ask("foxroom read dev") == bob.ask("foxroom read dev"))

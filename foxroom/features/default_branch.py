@@ -17,6 +17,11 @@ if TYPE_CHECKING:
 
 # The events that bring something which a file may name.
 NAMEABLE = ("member.", "task.added", "task.imported", "story.added", "milestone.started")
+_OF_FINISHED_WORK = (
+    *("task.completed", "task.committed", "task.landed", "room.patched"),
+    *("story.moved", "story.edited", "story.committed", "story.landed"),
+)
+_LANDINGS = "landings"
 _FILES, _TRAILERS = "default branch files", "default branch trailers"  # how far each has been read
 
 
@@ -59,6 +64,23 @@ def follow_trailers(session: Session, arrived: Sequence[Event] | None) -> None:
         from foxroom.features.tasks.trailers import closings_of, complete_from_history
 
         complete_from_history(session, closings_of(rows), merged=True)
+
+
+def follow_landings(session: Session, arrived: Sequence[Event] | None) -> None:
+    """Notice which finished work the rooms' bases have gained or lost."""
+    news = [event for event in arrived or () if event.type.startswith(_OF_FINISHED_WORK)]
+    if edits := [event for event in news if event.flag("by_hand")]:
+        from foxroom.features.landing.noticing import record_code_of_hand_edits
+
+        record_code_of_hand_edits(session, edits)
+    if not session.states.has_any_with_code():
+        return
+    cache = StampCache(session.ledger.index, _LANDINGS)
+    has_moved = not (cache.answer and cache.is_current(refs_stamp(session.checkout, cache.answer["refs"])))
+    if has_moved or news or arrived is None:
+        from foxroom.features.landing.noticing import notice_landings
+
+        notice_landings(session, cache, arrived)
 
 
 def _move_since(session: Session, key: str) -> "Move | None":

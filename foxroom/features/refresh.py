@@ -5,7 +5,7 @@ from collections.abc import Collection, Sequence
 
 from foxroom.core import clock
 from foxroom.core.event import Event
-from foxroom.features.default_branch import NAMEABLE, follow_edits, follow_trailers
+from foxroom.features.default_branch import NAMEABLE, follow_edits, follow_landings, follow_trailers
 from foxroom.git.stamps import trust_stamp
 from foxroom.store import layout
 from foxroom.store.index import StampCache
@@ -25,6 +25,7 @@ def _look(session: Session, with_changed_views: Sequence[Changes]) -> None:
     derived = session.ledger.take_arrivals()
     arrivals = None if arrivals is None or derived is None else arrivals + derived
     follow_trailers(session, arrivals)
+    follow_landings(session, arrivals)
     if (arrivals != [] or session.ledger.admitted) and has_redactions(session.ledger.index):
         from foxroom.features.redaction.following import hide_copies, hide_forwards
 

@@ -1,7 +1,7 @@
 """Making a commit without a working tree, an index or a branch."""
 
 import os
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 
 from foxroom.git.checkout import Checkout
 from foxroom.git.program import git_bytes
@@ -22,11 +22,18 @@ def commit_files(
     script += [b"M 100644 inline %s\ndata %d\n%s\n" % (path.encode(), len(data), data) for path, data in files.items()]
     script += [b'\nls :1 ""\nreset %s\n\n' % _SCRATCH_REF]
     tree = git_bytes(checkout, "fast-import", "--quiet", stdin=b"".join(script)).split()[2].decode()
+    return commit_tree(checkout, settings, tree, [parent] if parent else [], message)
+
+
+def commit_tree(checkout: Checkout, settings: Settings, tree: str, parents: Sequence[str], message: str) -> str:
+    """Make a commit with git's own identity, signed if the user signs their commits."""
     stand_in = {
         f"GIT_{role}_{part}": value
         for role in ("AUTHOR", "COMMITTER")
         for part, value in _NOBODY.items()
         if not settings.get(f"user.{part.lower()}") and f"GIT_{role}_{part}" not in os.environ
     }
-    options = [*(["-p", parent] if parent else []), *(["-S"] if settings.is_on("commit.gpgsign") else [])]
+    options = [word for parent in parents for word in ("-p", parent)]
+    if settings.is_on("commit.gpgsign"):
+        options.append("-S")
     return git_bytes(checkout, "commit-tree", *options, "-m", message, tree, env=stand_in).decode().strip()

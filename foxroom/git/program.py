@@ -34,7 +34,7 @@ _NO_PROMPTS = {
     "DISPLAY": "",
 }
 # Killed halfway, these leave a lock behind that stops the user's own git.
-_LOCKING = frozenset({"add", "commit", "config", "reset", "update-ref"})
+_LOCKING = frozenset({"add", "commit", "config", "merge", "reset", "update-ref"})
 _LONGEST_UNATTENDED = 120.0  # seconds
 _stopping: ContextVar[threading.Event | None] = ContextVar("stopping", default=None)
 

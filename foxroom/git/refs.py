@@ -47,7 +47,7 @@ def default_branch(checkout: Checkout, candidates: list[str] | None = None) -> d
     exists.
     """
     wanted = (candidates or default_branch_candidates(checkout))[1:]
-    existing = _until_moved(_refs, checkout, *wanted)
+    existing = _until_moved(refs_named, checkout, *wanted)
     for local, remote in zip(wanted[::2], wanted[1::2], strict=True):
         if found := {ref: existing[ref] for ref in (local, remote) if ref in existing}:
             return found
@@ -67,14 +67,14 @@ def trusted_tips(checkout: Checkout) -> list[str]:
         # One that was fetched by hand is in no refspec. Of a branch, git notes `storing head`.
         moves = reflog(checkout, f"--glob=refs/remotes/{remote}/*")
         others += [move.ref for move in moves if move.how.endswith(": storing ref")]
-        branches = _refs(checkout, f"refs/remotes/{remote}/").items()
+        branches = refs_named(checkout, f"refs/remotes/{remote}/").items()
         tips.update(tip for ref, tip in branches if not any(fnmatchcase(ref, pattern) for pattern in others))
     return sorted(tips)
 
 
 def branch_names(checkout: Checkout) -> set[str]:
     """List the branches, here or on any remote."""
-    refs = _refs(checkout, "refs/heads/", "refs/remotes/")
+    refs = refs_named(checkout, "refs/heads/", "refs/remotes/")
     return {ref.split("/", 2 if ref.startswith("refs/heads/") else 3)[-1] for ref in refs}
 
 
@@ -99,7 +99,7 @@ def _target_of(checkout: Checkout, ref: str) -> str | None:
     return ask(checkout, "symbolic-ref", "--quiet", ref)
 
 
-def _refs(checkout: Checkout, *patterns: str) -> dict[str, str]:
+def refs_named(checkout: Checkout, *patterns: str) -> dict[str, str]:
     listing = git(checkout, "for-each-ref", "--format=%(refname) %(objectname)", *patterns)
     # Not `split()`: a name may hold any white space but ASCII's.
     return {name: commit for name, _, commit in (line.partition(" ") for line in listing.split("\n") if line)}
@@ -122,7 +122,7 @@ def last_head_move(checkout: Checkout) -> str:
 
 
 def own_refs(checkout: Checkout) -> list[str]:
-    return list(_refs(checkout, "refs/foxroom/"))
+    return list(refs_named(checkout, "refs/foxroom/"))
 
 
 def delete_refs(checkout: Checkout, refs: list[str]) -> None:

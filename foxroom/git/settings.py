@@ -3,6 +3,7 @@
 import re
 from collections import defaultdict
 
+from foxroom.core import files
 from foxroom.git.checkout import Checkout
 from foxroom.git.program import ask, git, git_paths
 
@@ -57,3 +58,9 @@ def remove_own_settings(checkout: Checkout) -> None:
 def ignores_case(checkout: Checkout) -> bool:
     """Say whether the file system takes App.tsx and app.tsx for one file, as git found when it made the clone."""
     return ask(checkout, "config", "--bool", "core.ignoreCase") == "true"
+
+
+def loop_lands(checkout: Checkout) -> bool:
+    """Say whether `foxroom.land` is set. Most clones have no such setting, and need not start git to learn that."""
+    may_be_set = b"land" in (files.read(f"{checkout.common_dir}/config") or b"").lower()
+    return may_be_set and Settings(checkout).is_on("foxroom.land")

@@ -13,7 +13,7 @@ _MOST_CYCLES = 20
 
 _HOLD = f"""
 CASE WHEN needed.finished IS NOT 1 THEN {BY_OPEN_WORK}
-WHEN needed.awaits IS NOT NULL AND needed.awaits NOT IN merged THEN {BY_A_MERGE} ELSE 0 END"""
+WHEN needed.awaits IS NOT NULL AND needed.awaits NOT IN (SELECT id FROM merged) THEN {BY_A_MERGE} ELSE 0 END"""
 _NEEDED = (
     "edges LEFT JOIN nodes AS needed INDEXED BY nodes_by_id ON needed.room = edges.room AND needed.id = edges.other"
 )

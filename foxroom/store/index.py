@@ -8,7 +8,7 @@ from typing import Any, TypeVar
 
 from foxroom.core import files
 
-VERSION = 13  # raise it with any change to the tables or to a fold, and every index is rebuilt
+VERSION = 14  # raise it with any change to the tables or to a fold, and every index is rebuilt
 
 _SCHEMA = f"""
 BEGIN;
@@ -43,7 +43,7 @@ CREATE TABLE trailers (prefix, id, name, email, authored, subject, PRIMARY KEY (
 CREATE TABLE states (room, entity, shelf, rank, awaits, state, PRIMARY KEY (room, entity)) WITHOUT ROWID;
 CREATE INDEX states_by_shelf ON states (room, shelf, rank);
 CREATE INDEX states_awaiting_merge ON states (room, awaits) WHERE awaits IS NOT NULL;
-CREATE TABLE merged (id PRIMARY KEY) WITHOUT ROWID;
+CREATE TABLE merged (id PRIMARY KEY, by_trailer) WITHOUT ROWID;
 CREATE TABLE notices (
     room, member, reason, priority, seq, clock, PRIMARY KEY (room, member, reason, priority, seq)
 ) WITHOUT ROWID;

@@ -18,8 +18,10 @@ INDEX = "index.sqlite"
 SEARCH_INDEX, SEARCH_LOCK = "search.sqlite", "search.lock"
 LOOP_LOG = "loop.log"
 LOCAL = "local"
-TOKENS, ANSWERS = PRIVATE_FOLDERS = "tokens", "answers"  # they hold secrets, so only their user may open them
+# These may hold secrets, so only their user may open them.
+TOKENS, ANSWERS, CHECK_LOGS = PRIVATE_FOLDERS = "tokens", "answers", "checks"
 LOCK, LOOP_LOCK, SYNC_LOCK = "lock", "loop.lock", "sync.lock"
+LAND_LOCK = "land.lock"
 LOCAL_ONLY_MARK = "local-only"  # if it exists, rooms never leave this clone
 SYNC_STATE = "sync"  # a key of the local state
 REST_UNREAD = "the rest of the file is not read"

@@ -105,7 +105,11 @@ class Placements:
         return {seq for (seq,) in self._index.among(sql, seqs)}
 
     def is_from_this_clone(self, seq: int) -> bool:
-        return bool(self._index.value("SELECT writer FROM events WHERE seq = ?", seq))
+        return bool(self.writer_of(seq))
+
+    def writer_of(self, seq: int) -> str:
+        """Name the checkout that wrote an event. It is empty for one that came from elsewhere."""
+        return str(self._index.value("SELECT writer FROM events WHERE seq = ?", seq) or "")
 
     def written_by(self, checkout: str, seqs: Iterable[int]) -> list[int]:
         # The + keeps SQLite from building an index of its own on `writer`.

@@ -158,6 +158,15 @@ class Session:
         yield
         self.recorder = recorder
 
+    @contextmanager
+    def seen_from(self, checkout: Checkout) -> Iterator[None]:
+        """Within this, queries answer as in another checkout of the clone."""
+        own, self.checkout = self.checkout, checkout
+        try:
+            yield
+        finally:
+            self.checkout = own
+
     def look_at(self, views: Collection[str]) -> bool:
         """Read those of these files that have been edited in place, and return whether any had."""
         changes = scan.changes_among(self.ledger.index, self.checkout, views)

@@ -80,18 +80,29 @@ class States:
         """Return every entity that has a state, with its room."""
         return self._index.rows("SELECT room, entity FROM states")
 
-    def note_merged(self, room: str, entity: str, id: str) -> None:
-        """Note that the change that this event reports is on the default branch."""
+    def note_merged(self, room: str, entity: str, id: str, *, by_trailer: bool) -> None:
+        """Note that the code which this event reports has landed, by a trailer's word or by what git holds."""
         from foxroom.store.graph import Graph
 
-        if self._index.run("INSERT OR IGNORE INTO merged VALUES (?)", id):
+        if self._index.run("INSERT OR IGNORE INTO merged VALUES (?, ?)", id, by_trailer):
             Graph(self._index, room).after_merge(entity)
+        elif by_trailer:
+            self._index.run("UPDATE merged SET by_trailer = 1 WHERE id = ?", id)
 
-    def forget_merged(self, room: str, entity: str, ids: Iterable[str]) -> None:
+    def forget_merged(self, room: str, entity: str, ids: Iterable[str], *, by_trailer: bool) -> None:
+        """Forget that code has landed, where that was known in this way."""
         from foxroom.store.graph import Graph
 
-        self._index.among("DELETE FROM merged WHERE id IN (…)", ids)
+        self._index.among("DELETE FROM merged WHERE by_trailer = ? AND id IN (…)", ids, by_trailer)
         Graph(self._index, room).after_merge(entity)
+
+    def has_any_with_code(self) -> bool:
+        return bool(self._index.value("SELECT 1 FROM states INDEXED BY states_awaiting_merge WHERE awaits IS NOT NULL"))
+
+    def with_code(self, room: str) -> list[Any]:
+        """List the states of the finished work that has commits of its own, whether they have landed or not."""
+        sql = "SELECT state FROM states INDEXED BY states_awaiting_merge WHERE room = ? AND awaits IS NOT NULL"
+        return [load(stored) for stored in self._index.column(f"{sql} ORDER BY rank", room)]
 
     def is_merged(self, id: str) -> bool:
         return self._index.value("SELECT 1 FROM merged WHERE id = ?", id) is not None
@@ -99,7 +110,7 @@ class States:
     def unmerged(self, room: str) -> list[Any]:
         sql = (
             "SELECT state FROM states INDEXED BY states_awaiting_merge"
-            " WHERE room = ? AND awaits IS NOT NULL AND awaits NOT IN merged ORDER BY rank"
+            " WHERE room = ? AND awaits IS NOT NULL AND awaits NOT IN (SELECT id FROM merged) ORDER BY rank"
         )
         return [load(stored) for stored in self._index.column(sql, room)]
 

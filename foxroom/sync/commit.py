@@ -7,7 +7,9 @@ from typing import NamedTuple
 
 from foxroom.core.errors import FoxroomError, Refused
 from foxroom.git import staging
+from foxroom.git.checkout import MAIN
 from foxroom.git.refs import unfinished_operation
+from foxroom.git.settings import loop_lands
 from foxroom.store import layout
 from foxroom.store.layout import LOCAL_ONLY, WITH_CODE
 from foxroom.store.session import Session
@@ -55,6 +57,8 @@ def stage_rooms(store: Store, rules: ViewRules, make_ready: Callable[[Store], No
     if index not in (f"{checkout.git_dir}/index", f"{checkout.git_dir}/index.lock") or unfinished_operation(checkout):
         return []
     if store.run(lambda session: session.config.history) != WITH_CODE:
+        return []
+    if checkout.name != MAIN and loop_lands(checkout):  # the landing carries the record of its work
         return []
     store = store.through(checkout._replace(index_file=index))
     _require_committable(store)

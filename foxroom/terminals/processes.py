@@ -5,7 +5,7 @@ import re
 import subprocess
 import threading
 from collections.abc import Iterator, Sequence
-from contextlib import suppress
+from contextlib import contextmanager, suppress
 from typing import IO, NamedTuple
 
 _SHELL = re.compile(
@@ -211,3 +211,15 @@ def _group_of(pid: int) -> int | None:
         return os.getpgid(pid)
     except OSError:
         return None
+
+
+@contextmanager
+def dependent_group() -> Iterator[int]:
+    """Yield a process group that ends if this process is killed."""
+    quiet = subprocess.DEVNULL
+    guard = ["/bin/sh", "-c", "trap '' HUP INT TERM TTIN TTOU; read _ || kill -9 0"]
+    with subprocess.Popen(guard, stdin=subprocess.PIPE, stdout=quiet, stderr=quiet, process_group=0) as leader:
+        try:
+            yield leader.pid
+        finally:
+            leader.kill()

@@ -3,8 +3,8 @@
 from typing import NamedTuple
 from urllib.parse import quote
 
-from foxroom.api.choices import TASK_ACTIONS
 from foxroom.core.errors import Hint, Step
+from foxroom.features.tasks.actions_api import TASK_OPERATIONS
 from foxroom.web.table import ROUTES
 
 
@@ -26,7 +26,7 @@ def _as_a_request(step: Step) -> NextRequest | None:
     group, _, action = step.operation.partition(" ")
     for route in ROUTES:
         path = route.path
-        if route.command == f"{group} ACTION" and action in TASK_ACTIONS:
+        if route.command == f"{group} ACTION" and action in TASK_OPERATIONS:
             path = path.replace("{action}", action)
         elif route.command != step.operation:
             continue

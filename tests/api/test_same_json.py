@@ -88,7 +88,7 @@ def comparable(results, checkout):
     """Ids are numbered as they appear, and times go. A hint is in the words of its interface."""
     numbers = {}
     text = json.dumps([{**result, "hint": bool(result["hint"])} if "hint" in result else result for result in results])
-    text = text.replace(str(checkout.path), "")
+    text = re.sub(r"\b[0-9a-f]{40}\b", "commit", text.replace(str(checkout.path), ""))
     text = re.sub(r"\d{4}-\d\d-\d\dT[\d:.]+Z|\b\d{13}\b", "0", text)
     return json.loads(re.sub(r"\b[0-9a-z]{12}\b", lambda id: f"id{numbers.setdefault(id[0], len(numbers))}", text))
 

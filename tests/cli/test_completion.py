@@ -24,7 +24,7 @@ def test_each_place_offers_what_belongs_there(sandbox, work, task):
     reminder = lead.reminders.add("ann", "Look").id
     for line, expected in {
         "ta": ["task"],
-        "room task re": ["reassign", "reclaim", "reopen"],
+        "room task re": ["review", "reassign", "reclaim", "reopen"],
         "send ": ["dev", "ops"],
         "send dev 'two words' --reply-e": ["--reply-expected"],
         "send dev Hi --to ": ["lead", "ann", "bob"],

@@ -154,6 +154,8 @@ def _plain(value):
 def differences(recorded, found, place=""):
     """An object may have gained fields. Nothing else may have changed."""
     if isinstance(recorded, dict) and isinstance(found, dict):
+        if place.endswith("/progress") and "unmerged" not in recorded:  # it counted what had not landed as done
+            found = found | {"done": found["done"] + found["unmerged"]}
         for name, value in recorded.items():
             if name in found:
                 yield from differences(value, found[name], f"{place}/{name}")

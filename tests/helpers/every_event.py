@@ -16,7 +16,7 @@ def history():
     """As another program would write it. It began a minute ago, so its turn, shift and reservation still run."""
     now = clock.now_ms()
     times = {"soon": clock.to_iso(now + 3_600_000), "before": clock.to_iso(now - 60_000)}
-    parts = (*_members(), *_messages(), *_plans(), *_tasks(**times), *_interviews(), *_duties(**times))
+    parts = (*_members(), *_messages(), *_plans(), *_tasks(**times), *_landings(), *_interviews(), *_duties(**times))
     return [
         {"at": times["before"], "id": f"e{place}", "clock": now + place, **event} for place, event in enumerate(parts)
     ]
@@ -29,6 +29,7 @@ def _event(sender, type, **fields):
 def _members():
     yield _event("lead", "room.created", title="Dev", topic="Work")
     yield _event("lead", "room.patched", title="Dev", topic="Work", rate_limit=0, repeat_window=0, turn_time="1h")
+    yield _event("lead", "room.patched", base="night", review_required=True)
     yield _event("lead", "room.closed")
     yield _event("lead", "room.reopened")
     for member in (*MEMBERS, "gone"):
@@ -117,6 +118,31 @@ def _tasks(before, **_):
     yield task("ann", "imported_comment", "t6")
 
 
+def _landings():
+    first, second, merge = (digit * 40 for digit in "123")
+    code = {"fork": "0" * 40, "diffstat": "1 file, +1 -0"}
+    yield _event("lead", "task.added", id="t7", task="t7", title="Land")
+    yield _event("lead", "story.added", id="s5", story="s5", title="Land", epic="p1", milestone="k1", status="accepted")
+    for type, id, finishing in (("task", "t7", "task.completed"), ("story", "s5", "story.moved")):
+        work, moved = {type: id, "title": "Land"}, {"changed": ["status", "owner"], "owner": "bob"}
+        starting = "task.claimed" if type == "task" else finishing
+        yield _event(
+            "bob", starting, branch="topic", **work, **(moved | {"status": "in_progress"} if type == "story" else {})
+        )
+        for round in ("a", "b"):
+            done = moved | {"status": "done"} if type == "story" else {}
+            yield _event("bob", finishing, id=id + round, commit=first, branch="topic", **work, **code, **done)
+            about = work | {"completion": id + round}
+            if round == "a":
+                back = {"status": "in_progress", "owner": "bob", "to": "bob", "also_to": "lead", "commit": first}
+                yield _event("@foxroom", f"{type}.returned", reason="why", notes="notes", **about, **back)
+        yield _event("@foxroom", f"{type}.committed", commit=second, **about, **code)
+        yield _event("@foxroom", f"{type}.review_requested", commit=second, to="ann", **about)
+        yield _event("ann", f"{type}.reviewed", commit=second, notes="notes", **about)
+        landed = {"as": merge, "base": "night", "diffstat": code["diffstat"], "checked": True, "file": "gone.jsonl"}
+        yield _event("@foxroom", f"{type}.landed", **about, **landed)
+
+
 def _interviews():
     roles = {"submitter": "lead", "questioner": "ann", "respondent": "bob", "verifier": "cy"}
     for id in ("i1", "i2"):
@@ -166,6 +192,7 @@ READERS = _commands("""
     ls; info dev; whoami dev; peers; people; mode dev; agent list; loop status; remind list dev --all; shift show dev
     task list dev --all; task next dev; task tree dev --all; board dev --all; pulse dev; why HEAD
     task show dev t1; task show dev t2; task show dev t3; task show dev t5; task show dev t6; task show dev s1
+    task show dev t7; task show dev s5; task diff dev t7
     epic list dev --all; epic show dev p1; epic resume dev p1; epic next dev p1; log show dev p1
     milestone list dev; milestone show dev k1; milestone show dev k2; story list dev --all; story show dev s2
     interview list dev --all; interview show dev i1; interview show dev i2; interview next dev; doctor
@@ -178,6 +205,7 @@ WRITERS = _commands("""
     story state dev s1 done; epic finalize dev p1 Again; epic shape dev p1; epic answer dev q2 So; epic close dev p1
     milestone review dev k1 pass; interview answer dev i2q So; interview ask dev i2 Again; remind cancel dev m5
     reserve dev app.py; release dev; skip dev; invoke dev ann; kick dev cy; coordinator set dev bob; join dev
+    land dev; task review dev t7 approve; task review dev s5 block
     shift start dev --until 1h; shift end dev; redact dev m1; commit --all; leave dev
 """)
 

@@ -30,6 +30,7 @@ def pr(task, work, other):
     file.write_text(file.read_text().replace(f"assignee: null # {task}", "assignee: bob  # 000000000000"))
     other.write(f"{TASKS}/strange.yaml", "title: New\n")
     other.write(CONFIG, "format: 1\nsync_ref: elsewhere\n")
+    other.write("review.py", "")
     open_pull_request(other, work, f"Please merge\n\nCloses-Task: {closed}")
     return room_of(work)
 

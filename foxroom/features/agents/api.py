@@ -118,16 +118,21 @@ class Agents:
         epic: str | None = None,
         lead: str | None = None,
         patience: Duration | None = None,
+        land: bool | None = None,
+        base: str | None = None,
+        check: str | None = None,
+        setup: str | None = None,
     ) -> Team:
         """Make the room, a pane for each agent and the loop, as far as they are missing.
 
         An agent is `claude`, `api=claude` or `ui=claude --model opus`. Those of the room that have ended are restored.
-        With `until` or `max_turns` they work a shift, as after `Shifts.start`.
+        With `until` or `max_turns` they work a shift, as after `Shifts.start`. `land`, `check` and `setup` are
+        kept in this clone's git config, and `base` in the room.
         """
         options = Options(prompt, backend, mux_session, worktree=worktrees, skip_permissions=skip_permissions)
         asked = (until, max_turns, epic, lead, patience)
         terms = checked_terms(*asked, clock.now_ms()) if any(one is not None for one in asked) else None
-        return team.up(self._store, wanted, room, options, self._actor, terms)
+        return team.up(self._store, wanted, room, options, self._actor, terms, team.HowToLand(land, base, check, setup))
 
     def down(self, room: str | None = None) -> Team:
         """End the agents that were started here, in one room or in all, and the loop of `up` once none is left.

@@ -20,10 +20,12 @@ from foxroom.features.members.agent_records import Launch, launch_of, launches
 from foxroom.features.members.identity import Actor, identify, in_this_clone, try_to_identify
 from foxroom.features.rooms.model import Member, Room
 from foxroom.features.rooms.operations import create
-from foxroom.features.rooms.queries import find_member, get_room, implied_room
+from foxroom.features.rooms.queries import find_member, get_room, implied_room, oversees, require_coordinator
+from foxroom.features.rooms.settings import checked_settings
 from foxroom.features.shifts.model import Terms
 from foxroom.features.shifts.report import ShiftReport, latest_story
 from foxroom.git import worktrees
+from foxroom.git.program import git
 from foxroom.store.session import Session
 from foxroom.store.store import Store
 from foxroom.sync import upkeep
@@ -43,8 +45,23 @@ class Team(NamedTuple):
     shift: ShiftReport | None = None  # if one was asked for
 
 
+class HowToLand(NamedTuple):
+    """None leaves a setting as it is."""
+
+    land: bool | None = None
+    base: str | None = None
+    check: str | None = None
+    setup: str | None = None
+
+
 def up(
-    store: Store, words: Sequence[str], room: str | None, options: Options, actor: str | None, terms: Terms | None
+    store: Store,
+    words: Sequence[str],
+    room: str | None,
+    options: Options,
+    actor: str | None,
+    terms: Terms | None,
+    landing: HowToLand,
 ) -> Team:
     """Start a team.
 
@@ -52,6 +69,7 @@ def up(
     """
     wanted = [planning.command_in(word) for word in words]
     _check(store, wanted, room, options)
+    checked_settings({"base": landing.base})
     if not store.is_initialized():
         identify(store, actor, room)
         if terms:
@@ -67,6 +85,7 @@ def up(
         terms = terms and _checked_shift(store, room, actor, terms, crew)
         starts = [start for launch in crew if (start := _start_of(store, launch, options))]
         _make_room(store, room, actor)
+        _remember(store, room, actor, landing)
         start_for(store, starter, starts)
         started = [start.launch.id for start in starts]
         # What is asked for along with some names is meant for them alone.
@@ -157,6 +176,23 @@ def _make_room(store: Store, room: str, given: str | None) -> None:
     actor = identify(store, given, room)
     upkeep.write(store, lambda session: create(session, room, actor, {}))
     return None
+
+
+def _remember(store: Store, name: str, given: str | None, landing: HowToLand) -> None:
+    def set_base(session: Session) -> None:
+        if (room := get_room(session, name)).base != landing.base:
+            by = admit(session, room, actor)
+            if not oversees(room, by):
+                require_coordinator(room, by, "change the base")
+            session.add(room.id, by.id, "room.patched", {"base": landing.base})
+
+    if landing.base is not None:
+        actor = identify(store, given, name)
+        upkeep.write(store, set_base)
+    land = None if landing.land is None else str(landing.land).lower()
+    for key, value in (("land", land), ("check", landing.check), ("setup", landing.setup)):
+        if value is not None:
+            git(store.checkout, "config", "--local", "--replace-all", "--", f"foxroom.{key}", value)
 
 
 def _crew(store: Store, wanted: Sequence[_Wanted], room: str) -> list[Launch]:

@@ -28,7 +28,7 @@ from foxroom.store.session import Session
 if TYPE_CHECKING:
     from foxroom.features.delivery.outbox import Outbox
 
-_RESULTS = ("task.completed", "task.blocked", "task.abandoned")
+_RESULTS = ("task.completed", "task.blocked", "task.abandoned", "task.landed", "story.landed")
 IN_FULL, IN_A_DIGEST = "in full", "in a digest"
 GUARDED, IN_A_TURN = "the loop guard holds it until a person posts", "the digest comes when their turn ends"
 _CUT_SHORT = "the turn that it began was cut short, so it comes with the next one"

@@ -102,6 +102,11 @@ def _steps(entry: Entry, acting: str) -> list[str]:
         return [f"When it is done: foxroom task complete {room} {entry.task} {acting}"]
     if entry.type.startswith("shift."):
         return [f"Look: foxroom shift show {room} {acting}"]
+    if entry.type.endswith(".review_requested"):
+        verdict = f'foxroom task review {room} {entry.task} approve|block {acting} --notes "TEXT"'
+        return [f"Read it: foxroom task diff {room} {entry.task} {acting}", f"Then: {verdict}"]
+    if entry.type.endswith(".returned"):
+        return [f"Read why: foxroom task show {room} {entry.task} {acting}"]
     if CLAIMED in owed:
         return [f"If you are still at it: foxroom task touch {room} {entry.task} {acting}"]
     if entry.sender == SYSTEM and entry.type.startswith(("task.", "story.")):

@@ -4,6 +4,7 @@ from typing import NamedTuple
 
 from foxroom.features.follow_ups.nudges import chase
 from foxroom.features.follow_ups.pulse import pulse
+from foxroom.features.landing.reviews import ask_for_reviews
 from foxroom.features.loop.shift_duty import keep_shift
 from foxroom.features.reminders.operations import fire_due
 from foxroom.features.rooms.model import MAIL
@@ -36,4 +37,5 @@ def do_duties(session: Session, only: str | None, now: int, *, delivery_only: bo
             times += fire_due(session, room, now)
             if not holding_shift(session, room.id, now):  # agents that may not be woken are not to be chased
                 times += [*chase(session, room, now), *pulse(session, room, now)]
+                times += ask_for_reviews(session, room, now) if room.review_required else ()
     return Done([entry_of(session, event) for event in session.added], min(filter(None, times), default=None))

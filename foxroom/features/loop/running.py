@@ -14,6 +14,7 @@ from foxroom.core.ids import random_id
 from foxroom.features.delivery import outbox, wake_policy
 from foxroom.features.delivery.courier import Trace, is_present, trace_if_no_target, urgent_first
 from foxroom.features.delivery.dispatch import Dispatcher
+from foxroom.features.landing.lander import Lander
 from foxroom.features.loop import background
 from foxroom.features.loop.duties import do_duties, served_rooms
 from foxroom.features.loop.report import LOOP, loop_status
@@ -76,12 +77,13 @@ class Loop:
             self._store, self._room, self._duties, on_entry, self._report, self._watcher.wait_for_quiet
         )
         dispatcher = Dispatcher(self._store, on_trace, self._report, self._watcher.wake)
+        lander = Lander(self._store, self._room, self._report) if self._duties else None
         self._take_lock()
         try:
             with self._repository, self._watcher, dispatcher, syncer or nullcontext():
                 on_ready()
-                with timekeeper:
-                    self._serve(dispatcher, timekeeper, syncer, on_trace)
+                with timekeeper, lander or nullcontext():
+                    self._serve(dispatcher, timekeeper, [one for one in (syncer, lander) if one], on_trace)
         finally:
             self._lock.release()
 
@@ -114,7 +116,11 @@ class Loop:
         self._store.local.put(LOOP, value=about)
 
     def _serve(
-        self, dispatcher: Dispatcher, timekeeper: Timekeeper, syncer: Syncer | None, on_trace: Callable[[Trace], None]
+        self,
+        dispatcher: Dispatcher,
+        timekeeper: Timekeeper,
+        followers: list[Syncer | Lander],
+        on_trace: Callable[[Trace], None],
     ) -> None:
         changed: set[str] = set()
         next_thorough = time.monotonic() + _THOROUGH_EVERY
@@ -133,8 +139,8 @@ class Loop:
                     on_trace(trace)
                 if survey.has_news or survey.idleness_changed:
                     timekeeper.nudge()
-                if survey.has_news and syncer:
-                    syncer.nudge()
+                for follower in followers if survey.has_news else ():
+                    follower.nudge()
             changed = self._watcher.wait(pause)
 
     def _look(self, changed: set[str], thorough: bool) -> _Survey | None:

@@ -28,7 +28,10 @@ KINDS = ("instruction", "info", "alert", "review_request", "status", "question",
 URGENT, NORMAL = 1, 3
 _LABELLED = frozenset(("kind", "stream", "priority", "conversation"))
 _OF_WORK = ("task.", "story.", "milestone.reviewed", "epic.finalized", "epic.closed")
-_QUIET = ("task.touched", "story.touched", *READY_TYPES, IMPORTED, IMPORTED_COMMENT)
+_QUIET = (
+    *(f"{type}.{verb}" for type in ("task", "story") for verb in ("touched", "committed", "review_requested")),
+    *(*READY_TYPES, IMPORTED, IMPORTED_COMMENT),
+)
 TO_ALL = (EVERYONE, "*")  # as a recipient
 
 _BRACKETED = r"(?<![A-Z0-9_)])\[([A-Z]+)\](?!\([^ )]{0,200}[./#])"  # neither rows[status] nor the link [result](url)

@@ -11,7 +11,7 @@ from foxroom.features.plans.queries import milestones_of
 from foxroom.features.plans.rules import out_of_order, record, require_lead, require_open_epic
 from foxroom.features.rooms.model import Member, Room
 from foxroom.features.tasks.model import Task
-from foxroom.features.tasks.stories import counts_in, defer_unstarted, progress_in
+from foxroom.features.tasks.stories import defer_unstarted, progress_in
 from foxroom.store.session import Session
 
 
@@ -48,10 +48,10 @@ def review_milestone(
         hint = "See what is next: " + suggest("epic next", room.id, milestone.epic)
         raise Refused("out_of_order", f"Milestone {milestone.id} {why}.", hint)
     require_lead(session, room, by, milestone.epic, "review a milestone")
-    done, total = progress_in([counts_in(session, milestone)])
-    if status == model.PASSED and done < total:
-        session.warn(
-            f"It passes with {total - done} of {total} unfinished. Stories that nobody has started are deferred."
-        )
+    done, total, unmerged = progress_in(session, milestone)
+    if status == model.PASSED and (left := total - done - unmerged):
+        session.warn(f"It passes with {left} of {total} unfinished. Stories that nobody has started are deferred.")
+    if status == model.PASSED and unmerged:
+        session.warn(f"It passes, though {unmerged} of {total} have not landed. Land them: " + suggest("land", room.id))
     record(session, milestone, by, model.REVIEWED, {"status": status, "review": text})
     return defer_unstarted(session, room, by, [milestone], "its milestone passed") if status == model.PASSED else []

@@ -33,7 +33,7 @@ _LOOKS = {
 
 def mermaid(session: Session, room: Room, epic: Plan) -> str:
     """Draw an epic, in a fence for pasting. Arrows lead from a task to those that wait for it."""
-    done, total = progress_of(session, epic)
+    done, total, _ = progress_of(session, epic)
     lines = [f'epic(["{_label(epic.title)}<br>{_label(f"{epic.phase}, {done} of {total} done")}"])']
     parts = [one for one in milestones_of(session, epic) if not one.is_chores or counts_in(session, one)]
     shown = parts[-_MOST_MILESTONES:]

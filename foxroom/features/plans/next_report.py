@@ -33,6 +33,7 @@ _KINDS = {
     "unblock_work": (1, BLOCKED),
     "unblock_milestone": (1, BLOCKED),
     "validate_story": (2, REVIEW),
+    "land_work": (2, REVIEW),
     "review_milestone": (2, REVIEW),
     "accept_story": (2, REVIEW),
     "reclaim_work": (2, STALE),
@@ -158,10 +159,12 @@ def _for_milestones(survey: Survey) -> Iterator[_Found]:
     epic, room = survey.epic, survey.epic.room
     unpassed = [(one, progress) for one, progress in survey.milestones if one.status != model.PASSED]
     proposed_in = {story.milestone for story in survey.work[PROPOSED]}
-    for one, (done, total) in unpassed:
+    for one, (done, total, unmerged) in unpassed:
         review = f"milestone review {room} {one.id} pass NOTES"
         if one.status == BLOCKED:
             yield "unblock_milestone", one.id, one.title, f"its review blocked it: {one.review or 'no notes'}", review
+        elif unmerged:
+            yield "land_work", one.id, one.title, f"{unmerged} of its {total} have not landed", f"land {room}"
         elif total and done == total:
             yield "review_milestone", one.id, one.title, "all of its work is done", review
         elif not total and one.id not in proposed_in:

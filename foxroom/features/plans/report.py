@@ -1,6 +1,5 @@
 """Epics, milestones and stories as readers see them."""
 
-from collections.abc import Iterable
 from typing import Any, NamedTuple, TypeVar
 
 from foxroom.features.plans.milestones import proposals_of
@@ -8,7 +7,7 @@ from foxroom.features.plans.model import Plan, Proposal, Question
 from foxroom.features.plans.queries import milestones_of, within
 from foxroom.features.tasks.model import STATUSES, STORY_STAGES
 from foxroom.features.tasks.queries import list_stories
-from foxroom.features.tasks.stories import Progress, Story, counts_in, progress_in, story_of
+from foxroom.features.tasks.stories import Progress, Story, counts_in, progress_in, story_of, total_of
 from foxroom.store.session import Session
 
 
@@ -60,7 +59,7 @@ def milestone_of(session: Session, plan: Plan) -> Milestone:
         Milestone,
         plan,
         chores=plan.is_chores,
-        progress=progress_in([counts]),
+        progress=progress_in(session, plan),
         tasks={status: counts.get(status, 0) for status in STATUSES},
         stories=list(map(story_of, its_stories)),
     )
@@ -73,10 +72,6 @@ def epic_of(session: Session, plan: Plan) -> Epic:
     return _shown(
         Epic, plan, status=plan.phase, progress=progress, proposals=proposals_of(plan, parts), milestones=milestones
     )
-
-
-def total_of(parts: Iterable[Progress]) -> Progress:
-    return Progress(*map(sum, zip(Progress(0, 0), *parts, strict=True)))
 
 
 def _shown(kind: type[Shown], plan: Plan, **more: Any) -> Shown:

@@ -99,7 +99,7 @@ def _within(cut: _Shears, survey: Survey, log: list[LogEntry], actions: list[Nex
         progress=survey.progress,
         settled=cut.texts(f"{one.kind}: {one.answer}" for one in answered),
         milestones=cut.items(
-            [ResumeItem(one.id, one.status, None, f"{done}/{total} {one.title}") for one, (done, total) in unpassed]
+            [ResumeItem(one.id, one.status, None, f"{done}/{total} {one.title}") for one, (done, total, _) in unpassed]
         ),
         passed=len(survey.milestones) - len(unpassed),
         criteria=cut.texts(criterion for one, _ in unpassed for criterion in one.criteria),

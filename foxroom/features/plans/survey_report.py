@@ -7,7 +7,6 @@ from foxroom.features.members.admission import name_in
 from foxroom.features.members.identity import Actor
 from foxroom.features.plans.model import Plan
 from foxroom.features.plans.queries import milestones_of, within
-from foxroom.features.plans.report import total_of
 from foxroom.features.rooms.model import Room
 from foxroom.features.rooms.queries import members
 from foxroom.features.tasks.cycles import Cycle, cycles_in
@@ -15,7 +14,7 @@ from foxroom.features.tasks.model import BLOCKED, IN_PROGRESS, IN_REVIEW, PROPOS
 from foxroom.features.tasks.queries import dated, find_task, on_shelves
 from foxroom.features.tasks.ready import is_shelved, ready_work
 from foxroom.features.tasks.selection import Selection
-from foxroom.features.tasks.stories import Progress, counts_in, progress_in
+from foxroom.features.tasks.stories import Progress, progress_in, total_of
 from foxroom.store.session import Session
 
 _MOST = 20  # of each kind
@@ -35,7 +34,7 @@ class Survey(NamedTuple):
 def survey_of(session: Session, room: Room, epic: Plan, actor: Actor | None) -> Survey:
     parts = milestones_of(session, epic)
     having, ids = within(parts), {part.id for part in parts}
-    milestones = [(part, progress_in([counts_in(session, part)])) for part in parts if not part.is_chores]
+    milestones = [(part, progress_in(session, part)) for part in parts if not part.is_chores]
     work = {}
     for status in (BLOCKED, IN_PROGRESS, IN_REVIEW, PROPOSED):
         shelves = [shelf_of(type, status) for type in (TASK, STORY)]

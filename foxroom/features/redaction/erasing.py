@@ -2,6 +2,7 @@
 
 import json
 from collections.abc import Collection, Sequence
+from contextlib import suppress
 from functools import partial
 
 from foxroom.core import files
@@ -13,6 +14,7 @@ from foxroom.features.search import index
 from foxroom.features.task_files.kinds import entity_at
 from foxroom.features.task_files.writing import VIEW_RULES
 from foxroom.features.workers.leases import forget_errors
+from foxroom.git import trees
 from foxroom.git.checkout import Checkout
 from foxroom.store import erasure, layout, redactions, saved_responses, scan
 from foxroom.store.session import Session
@@ -67,6 +69,25 @@ def erase_uncommitted(session: Session, checkout: Checkout) -> list[str]:
     except (FoxroomError, OSError) as error:
         return [f"Redacted text may be left in {checkout.root}/{layout.FOLDER}: {error}"]
     return list(problems.values())
+
+
+def files_with_hidden_text(session: Session, commits: list[str]) -> list[str]:
+    """Return the files to which any of these commits gave a text that is redacted."""
+    hidden = erasure.all_hidden(session.ledger.index)
+    changes = [one for one in trees.changes_by(session.checkout, commits, layout.ROOMS) if one.new]
+    found = []
+    for change, content in zip(
+        changes, trees.read_blobs(session.checkout, [str(one.new) for one in changes]), strict=True
+    ):
+        room, scrubbed = layout.locate(change.path)[0], content
+        with suppress(BrokenDocument):
+            if layout.is_segment(change.path):
+                scrubbed = scrubbed_segment(room, content, hidden)
+            elif (room, entity_at(change.path)) in erasure.hidden_entities(session.ledger.index):
+                scrubbed = _scrubbed_view(session, change.path, content, hidden)
+        if scrubbed != content:
+            found.append(change.path)
+    return list(dict.fromkeys(found))
 
 
 def _scrubbed_view(session: Session, path: str, content: bytes, hidden: Hidden) -> bytes:

@@ -16,11 +16,14 @@ _MOST_LINES_OF_ONE, _LONGEST_ONE = 40, 16_000  # so that one long thread or task
 
 
 def review_page(review: Review) -> str:
+    stories = {change.id for change in review.plans if change.kind == "story"}
     sections = {
         "Damage to timelines": [f"- In {code(fault)}" for fault in review.faults],
         "Decisions": [f"- {_entry(entry)}" for entry in review.decisions],
         "Plans": ["\n".join(_shortened(list(_plan(change)))) for change in review.plans],
-        "Tasks": ["\n".join(_shortened(list(_task(change)))) for change in review.tasks],
+        "Tasks": [
+            "\n".join(_shortened(list(_task(change)))) for change in review.tasks if change.task.id not in stories
+        ],
         "Interviews": [f"- {_entry(entry)}" for entry in filter(_is_of_an_interview, review.other)],
         "Open questions": [f"- {_entry(entry)}" for entry in review.open_questions],
         "Lost races": [f"- {_entry(entry)}, but {_text(entry.superseded or '')}" for entry in review.lost_races],
@@ -58,6 +61,8 @@ def _task(change: TaskChange) -> Iterator[str]:
     task = change.task
     holder = f", {code(task.owner or task.assignee or '')}" if task.owner or task.assignee else ""
     yield f"- {code(task.id)} {_text(task.title)} (**{task.status.replace('_', ' ')}**{holder}, in {code(task.room)})"
+    if task.outcome:
+        yield f"  - Outcome: {_text(task.outcome)}"
     yield from (f"  - {_change(entry)}" for entry in change.changes)
     yield from (f"  - commit {commit.id[:12]} {_text(commit.subject)}" for commit in change.commits)
     if not change.changes and not change.commits:
@@ -68,6 +73,8 @@ def _plan(change: PlanChange) -> Iterator[str]:
     facts = f"**{change.status.replace('_', ' ')}**{f', {code(change.owner)}' if change.owner else ''}"
     place = code(change.room) if change.kind == "epic" else f"epic {code(change.epic)}"
     yield f"- {change.kind.capitalize()} {code(change.id)} {_text(change.title)} ({facts}, in {place})"
+    if change.outcome:
+        yield f"  - Outcome: {_text(change.outcome)}"
     for entry in change.changes:
         yield f"  - {_plan_change(entry, change.kind)}"
     yield from [] if change.changes else [_ONLY_ITS_FILE]

@@ -29,7 +29,7 @@ from foxroom.store.alterations import as_first_committed
 from foxroom.store.session import Session
 from foxroom.store.store import Store
 
-_NOISE = ("task.touched", "story.touched", *READY_TYPES)
+_NOISE = (*READY_TYPES, *(f"{type}.{verb}" for type in ("task", "story") for verb in ("touched", "review_requested")))
 _OF_PLANS = ("epic.", "milestone.", "story.", "log.")
 
 
@@ -48,6 +48,7 @@ class PlanChange(NamedTuple):
     status: str  # as the range leaves it
     owner: str | None
     changes: list[Entry]
+    outcome: str | None = None  # of a story that is finished
 
 
 class Thread(NamedTuple):
@@ -170,7 +171,17 @@ def _plan_changes(session: Session, entries: list[Entry], rewritten: list[tuple[
             found.append(PlanChange(id, room, plan.kind, plan.epic, plan.title, plan.phase, plan.owner, its_changes))
         elif story := find_story(session, room, id):
             found.append(
-                PlanChange(id, room, STORY, story.epic or "", story.title, story.status, story.holder, its_changes)
+                PlanChange(
+                    id,
+                    room,
+                    STORY,
+                    story.epic or "",
+                    story.title,
+                    story.status,
+                    story.holder,
+                    its_changes,
+                    story.outcome,
+                )
             )
     return sorted(found, key=lambda change: (change.epic, change.kind))
 

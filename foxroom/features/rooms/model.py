@@ -34,6 +34,8 @@ class Room(NamedTuple):
     max_message_chars: int = 16_000
     confirm_claims: bool | None = None  # None leaves it to the repository's config
     unblock_unmerged: bool = False
+    base: str = ""  # empty for the default branch
+    review_required: bool = False
     rate_limit: int = 30
     repeat_window: int = _MINUTE
     loop_guard: int = 20

@@ -1,5 +1,6 @@
 """What a room's coordinator can set. The defaults are those of `Room`."""
 
+import re
 from collections.abc import Mapping
 from typing import Any, NamedTuple
 
@@ -10,6 +11,9 @@ from foxroom.core.text import checked_text
 from foxroom.features.rooms.model import Room
 
 TEXT, FLAG, COUNT, DURATION = "text", "flag", "count", "duration"
+
+# A safe part of what git allows, since the name comes from other clones and goes into commands.
+_BRANCH_OR_NOTHING = r"(?!HEAD$|refs/|.*\.\.|.*\.(lock)?(/|$))(\w[\w.-]*(/\w[\w.-]*)*)?"
 
 
 class Setting(NamedTuple):
@@ -26,7 +30,9 @@ SETTINGS = {
     # At twelve bytes for an escaped character, a line stays within its limit.
     "max_message_chars": Setting(COUNT, "The longest text that the room takes.", 1, 64_000),
     "confirm_claims": Setting(FLAG, "Whether `task claim` means `task claim --sync`."),
-    "unblock_unmerged": Setting(FLAG, "Whether a commit that completes a task frees others before it is merged."),
+    "unblock_unmerged": Setting(FLAG, "Whether finished work frees what depends on it before it has landed."),
+    "base": Setting(TEXT, "The branch on which finished work lands; empty for the default branch.", most=200),
+    "review_required": Setting(FLAG, "Whether work lands only once someone has approved its commit."),
     "rate_limit": Setting(COUNT, "Messages a minute from one agent; 0 for no limit.", most=1000),
     "repeat_window": Setting(DURATION, "How long an agent may not repeat a message; 0 allows it."),
     "loop_guard": Setting(COUNT, "Agents' messages in a row that wake others; 0 for no limit.", most=1000),
@@ -79,6 +85,8 @@ def _checked(name: str, value: Any) -> object:
         raise BadInput("bad_setting", f"There is no setting {name!r}.", hint)
     if setting.kind == DURATION:
         return durations.spelled(durations.to_ms(value, name, may_be_zero=not setting.least))
+    if name == "base" and _read(setting, value) is None:
+        raise BadInput("bad_setting", f"The base cannot be {value!r}.", "Give a branch's name, such as night.")
     if setting.kind == TEXT and isinstance(value, str):
         return checked_text(value, name, setting.most, may_be_empty=True)
     if _read(setting, value) is None:
@@ -88,6 +96,8 @@ def _checked(name: str, value: Any) -> object:
 
 
 def _read(setting: Setting, value: object) -> object:
+    if setting is SETTINGS["base"] and not (isinstance(value, str) and re.fullmatch(_BRANCH_OR_NOTHING, value)):
+        return None
     if setting.kind in (TEXT, FLAG):
         return value if isinstance(value, str if setting.kind == TEXT else bool) else None
     number = durations.read_ms(value) if setting.kind == DURATION else value

@@ -8,11 +8,12 @@ from typing import NamedTuple
 from foxroom.agent_clis import AGENT_CLIS
 from foxroom.agent_clis.additions import additions_for
 from foxroom.features.agents import stopping, team
+from foxroom.features.landing.checking import worktree_path
 from foxroom.features.loop import background
 from foxroom.features.loop.report import loop_status
 from foxroom.features.members.agent_records import launches
 from foxroom.features.setup.agents import set_up
-from foxroom.git import hooks, settings
+from foxroom.git import hooks, settings, worktrees
 from foxroom.git.refs import delete_refs, own_refs
 from foxroom.store import layout
 from foxroom.store.lock import Lock
@@ -70,16 +71,21 @@ def _clean_agents_files(store: Store, dry_run: bool) -> Iterator[Removal]:
 def _clean_git(store: Store, names: list[str], dry_run: bool) -> Iterator[Removal]:
     checkout = store.checkout
     refs = own_refs(checkout)
-    scripts = [
+    paths = [
         Removal(str(script), "removed" if hooks.is_only_ours(script, name) else "cleaned")
         for name in hooks.HOOKS
         if (script := hooks.installed(checkout, name))
     ]
+    for_checks = worktrees.worktree_at(checkout, worktree_path(checkout))
+    if for_checks:
+        paths.append(Removal(for_checks.root, "removed"))
+    if for_checks and not dry_run:
+        worktrees.remove(checkout, for_checks.root)
     if not dry_run:
         hooks.uninstall(checkout)
         settings.remove_own_settings(checkout)
         delete_refs(checkout, refs)
-    yield from scripts
+    yield from paths
     yield from (Removal(name, "removed") for name in [*(f"git config {name}" for name in names), *refs])
 
 

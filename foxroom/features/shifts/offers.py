@@ -30,7 +30,7 @@ def withdraw_the_void(session: Session, room: Room, shift: Shift) -> None:
     An offer of what has been taken must neither wake its agent nor linger in its inbox.
     """
     for member, offer in shift.offers.items():
-        if not _on_offer(session, room, offer) and (event := session.timeline.get(room.id, offer.id)):
+        if not _on_offer(session, room, member, offer) and (event := session.timeline.get(room.id, offer.id)):
             mark_read(session, room.id, member, [event.seq])
 
 
@@ -38,7 +38,7 @@ def pass_on_the_ignored(session: Session, room: Room, shift: Shift, hands: Seque
     """Yield when those that stand run out."""
     here = {hand.id.casefold(): hand for hand in hands}
     for member, offer in shift.offers.items():
-        if (task := _on_offer(session, room, offer)) is None:
+        if (task := _on_offer(session, room, member, offer)) is None:
             continue
         if (lapses := _lapses_at(shift, offer, hand := here.get(member))) > now:
             yield lapses
@@ -56,7 +56,7 @@ def offer_work(session: Session, room: Room, shift: Shift, hands: Sequence[Hand]
 
     The lead comes last, having the others to look after.
     """
-    standing = {member: offer.task for member, offer in shift.offers.items() if _on_offer(session, room, offer)}
+    standing = {member: offer.task for member, offer in shift.offers.items() if _on_offer(session, room, member, offer)}
     ready = work.Ready(session, room, shift)
 
     free = {hand: ignored_by(session, shift, hand.id) for hand in hands if hand.is_free}
@@ -112,8 +112,9 @@ def _offer_the_best(
         return
 
 
-def _on_offer(session: Session, room: Room, offer: Offer) -> Task | None:
-    task = None if offer.passed_at else find_task(session, room.id, offer.task)
+def _on_offer(session: Session, room: Room, member: str, offer: Offer) -> Task | None:
+    with session.seen_from(work.checkout_of(session, room, member)):
+        task = None if offer.passed_at else find_task(session, room.id, offer.task)
     is_as_it_was = task and task.status in CLAIMABLE and task.updated_at == offer.unchanged_since
     return task if task and is_as_it_was and not task.waiting_for else None
 

@@ -19,7 +19,6 @@ from foxroom.features.status import stalls
 from foxroom.features.status.stalls import Stall
 from foxroom.features.tasks.model import IN_REVIEW, Task
 from foxroom.features.tasks.queries import find_task, unmerged_tasks
-from foxroom.git.refs import branch_names
 from foxroom.store.session import Session
 
 _MOST, _QUOTED = 50, 60
@@ -30,6 +29,7 @@ class FinishedWork(NamedTuple):
     title: str
     member: str
     at: str
+    outcome: str  # whether it has landed, and what has checked and reviewed it
 
 
 class LostAgent(NamedTuple):
@@ -110,7 +110,7 @@ def _finished(session: Session, room: Room, shift: Shift) -> list[FinishedWork]:
     """
     in_order = sorted(work.finished(session, room, shift), key=lambda pair: pair[1])
     return [
-        FinishedWork(task.id, task.title, task.completed_by or task.owner or end.sender, end.at)
+        FinishedWork(task.id, task.title, task.completed_by or task.owner or end.sender, end.at, task.outcome or "")
         for task, end in in_order
     ]
 
@@ -154,10 +154,8 @@ def _of_work(session: Session, room: Room, left: list[Task]) -> Iterator[Stall]:
         )
         yield Stall(story.id, room.id, "review", story.owner, story.updated_at, cause, fix)
     for task in (task for task in unmerged_tasks(session, room) if task.id in awaited):
-        cause = f'other tasks wait for "{first_line(task.title, _QUOTED)}", which is completed and not merged'
-        # Any program may have written the name of the branch.
-        is_a_branch = task.branch in branch_names(session.checkout) and not (task.branch or "").startswith("-")
-        fix = f"git merge {shlex.quote(task.branch or '')}" if is_a_branch else f"foxroom task show {room.id} {task.id}"
+        cause = f'other tasks wait for "{first_line(task.title, _QUOTED)}", which is finished and has not landed'
+        fix = f"foxroom land {room.id} {task.id}"
         yield Stall(task.id, room.id, "merge", task.completed_by, task.updated_at, cause, fix)
 
 

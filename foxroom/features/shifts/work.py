@@ -7,6 +7,7 @@ from itertools import islice
 from foxroom.core.event import Event
 from foxroom.core.names import SYSTEM
 from foxroom.features.entities import task_id_of
+from foxroom.features.members.agent_records import launch_of
 from foxroom.features.messages.model import ASSIGNED
 from foxroom.features.messages.needs import heartbeats
 from foxroom.features.plans import model as plans
@@ -25,9 +26,12 @@ from foxroom.features.tasks.model import (
     shelf_of,
     shelves_for,
 )
-from foxroom.features.tasks.queries import find_task, on_shelves
+from foxroom.features.tasks.queries import find_task, on_shelves, unmerged_tasks
 from foxroom.features.tasks.ready import ready_work
 from foxroom.features.tasks.selection import Selection
+from foxroom.git.checkout import Checkout
+from foxroom.git.settings import loop_lands
+from foxroom.git.worktrees import worktree_at
 from foxroom.store.index import Facets
 from foxroom.store.session import Session
 
@@ -50,7 +54,11 @@ class Ready:
         self._session, self._room, self._shift = session, room, shift
 
     def for_member(self, name: str) -> list[Task]:
-        is_assigned_any = self._session.states.noticed(self._room.id, name, ASSIGNED, limit=1)
+        session = self._session
+        if (checkout := checkout_of(session, self._room, name)) != session.checkout:
+            with session.seen_from(checkout):
+                return self._best(name)
+        is_assigned_any = session.states.noticed(self._room.id, name, ASSIGNED, limit=1)
         return self._best(name) if is_assigned_any else self._unassigned
 
     @cached_property
@@ -62,6 +70,12 @@ class Ready:
         if epic and not _epic(self._session, self._shift):  # another clone's shift may arrive before its epic
             return []
         return list(islice(ready_work(self._session, self._room, name, Selection(epic=epic)), _MOST_READY))
+
+
+def checkout_of(session: Session, room: Room, name: str) -> Checkout:
+    """Return the checkout that decides what is ready for an agent: its own, while some work has not landed."""
+    launch = launch_of(session.local, name) if session.states.unmerged(room.id) else None
+    return (launch and worktree_at(session.checkout, launch.folder)) or session.checkout
 
 
 def under_way(session: Session, room: Room, member: str) -> list[Task]:
@@ -117,7 +131,12 @@ def is_all_done(session: Session, room: Room, shift: Shift) -> bool:
     is_open = (
         count_left(session, room, shift) if shift.terms.epic else session.states.on_shelves(room.id, _OPEN_SHELVES, 1)
     )
-    return not is_open and any(finished(session, room, shift))
+    return not is_open and any(finished(session, room, shift)) and not _waits_to_land(session, room, shift)
+
+
+def _waits_to_land(session: Session, room: Room, shift: Shift) -> bool:
+    """Say whether the loop has yet to land some of the shift's work, which may then come back."""
+    return any(covers(session, shift, task) for task in unmerged_tasks(session, room)) and loop_lands(session.checkout)
 
 
 def naming_event(session: Session, task: Task) -> str | None:

@@ -54,15 +54,18 @@ def update_files(store: Store, records: Sequence[Filed], *, create: bool = False
 
 
 def left_to_the_hook(checkout: Checkout, paths: Sequence[str]) -> set[str]:
-    """Return the tracked files, if our pre-commit hook will refresh them.
+    """Return the tracked files, if our pre-commit hook or a landing will refresh them.
 
     Changed now, they could stop a pull or a switch.
     """
-    if not paths or b"precommit" not in (files.read(f"{checkout.common_dir}/config") or b"").lower():
-        return set()  # most clones have no such hook, and need not start git to learn that
+    config = (files.read(f"{checkout.common_dir}/config") or b"").lower()
+    if not paths or not (b"precommit" in config or b"land" in config):
+        return set()  # most clones have neither, and need not start git to learn that
     from foxroom.git import hooks, staging
+    from foxroom.git.settings import loop_lands
 
-    return staging.tracked_among(checkout, paths) if hooks.adds_rooms_to_commits(checkout) else set()
+    are_refreshed = hooks.adds_rooms_to_commits(checkout) or loop_lands(checkout)
+    return staging.tracked_among(checkout, paths) if are_refreshed else set()
 
 
 def record_of(session: Session, room: str, entity: str) -> Filed | None:

@@ -96,3 +96,9 @@ STORY_ACTIONS = {
 
 def is_creation(event: Event) -> bool:
     return event.type == ADDED or (event.type == IMPORTED and event.flag("first"))
+
+
+# What may happen to the code of finished work. An event's type is `task.` or `story.`, and one of these.
+COMMITTED, REVIEW_REQUESTED, REVIEWED = "committed", "review_requested", "reviewed"
+RETURNED, LANDED = "returned", "landed"
+OF_CODE = (COMMITTED, REVIEW_REQUESTED, REVIEWED, RETURNED, LANDED)

@@ -7,4 +7,5 @@ from foxroom.features.tasks.api import Tasks
 TASK_OPERATIONS = {
     **{action: calling(getattr(Tasks, action)) for action in TASK_ACTIONS},
     "assign": calling(Tasks.assign, only="id to notes"),  # the rest would start an agent, which takes a shell
+    "review": calling(Tasks.review),
 }

@@ -9,14 +9,27 @@ from typing import TYPE_CHECKING, Annotated
 from foxroom.api.client import RoomClient, after_recording, record_drafts
 from foxroom.core.arguments import COMMA_SEPARATED, Priority, Words, one_of
 from foxroom.core.errors import check_limit
-from foxroom.features.tasks.model import OPEN, PENDING, STATUSES, TASK, Task
+from foxroom.features.tasks.model import (
+    IN_PROGRESS,
+    IN_REVIEW,
+    OPEN,
+    PENDING,
+    STATUSES,
+    TASK,
+    VALIDATED,
+    VERDICTS,
+    Task,
+)
 from foxroom.features.tasks.queries import current, get_current_task, get_task, list_tasks
 
 if TYPE_CHECKING:
+    from foxroom.features.landing.operations import Landing
+    from foxroom.features.landing.reviews import Diff
     from foxroom.features.rooms.model import Member, Room
     from foxroom.features.tasks.board_report import Column
     from foxroom.features.tasks.report import TaskHistory
     from foxroom.features.tasks.tree_report import TreeNode
+    from foxroom.features.tasks.workflow import Fields
     from foxroom.store.session import Session
 
 
@@ -229,9 +242,47 @@ class Tasks(RoomClient):
         """Go on with your blocked task."""
         return self._act("unblock", id, notes=notes)
 
-    def complete(self, id: str, *, notes: str | None = None) -> Task:
-        """Finish your task."""
-        return self._act("complete", id, notes=notes)
+    def complete(self, id: str, *, notes: str | None = None, no_code: bool = False) -> Task:
+        """Finish your task, and record the commit of its branch. With `no_code`, it has nothing to land."""
+        return self._act("complete", id, {} if no_code else self._code_of(id, "complete"), notes=notes)
+
+    def review(self, id: str, verdict: Annotated[str, one_of(VERDICTS)], *, notes: str | None = None) -> Task:
+        """Approve the commit of someone else's finished work, or block it, which sends the work back."""
+        from foxroom.features.landing.reviews import review
+
+        return self._write(
+            lambda session, room, by: review(session, room, by, get_current_task(session, room, id), verdict, notes)
+        )
+
+    def diff(self, id: str) -> Diff:
+        """Return the change that would land for a task, or that has landed."""
+        from foxroom.features.landing.reviews import diff_between, ends_of_its_diff
+
+        def find(session: Session, room: Room) -> tuple[str, str, str]:
+            task = get_task(session, room, id)
+            return task.id, *ends_of_its_diff(session, room, task)
+
+        return diff_between(self._store.checkout, *self._read(find))
+
+    def land(
+        self, ids: Words = (), *, push: bool = False, on_progress: Callable[[str], None] | None = None
+    ) -> builtins.list[Landing]:
+        """Merge finished work into the base if the clone's check passes: these tasks, or all that waits.
+
+        What conflicts or fails goes back to its owner. With `push`, the remote's base moves too.
+        """
+        from foxroom.features.landing.operations import land, wishes_of
+
+        wishes, settled = self._write(lambda session, room, by: wishes_of(session, room, by, ids, push))
+        if ids and not wishes.only:
+            return settled
+        return settled + land(self._store, self._room, wishes, on_progress or (lambda _: None))
+
+    def mark_landed(self, id: str) -> Task:
+        """Say, as a person, that a task's code has landed in a way that git cannot show."""
+        from foxroom.features.landing.reviews import mark_landed
+
+        return self._write(lambda session, room, by: mark_landed(session, room, by, get_task(session, room, id)))
 
     def abandon(self, id: str, *, reason: str | None = None, notes: str | None = None) -> Task:
         """Give back a task that you own or were assigned."""
@@ -288,12 +339,28 @@ class Tasks(RoomClient):
         """Add a comment to a task's history."""
         return self._act("comment", id, notes=text)
 
-    def _act(self, action: str, id: str, **given: str | None) -> Task:
+    def _code_of(self, id: str, action: str | None) -> Fields:
+        """Find the commit of work that is being finished. An `action` that would be refused is refused first."""
+        from foxroom.features.landing.finishing import Claim, claim_of, code_of
+        from foxroom.features.tasks.operations import require_allowed
+
+        def find(session: Session, room: Room, member: Member) -> Claim:
+            task = get_current_task(session, room, id)
+            if action:
+                require_allowed(session, room, member, action, task)
+            return claim_of(session, room, task, member.id)
+
+        claim = self._write(find)
+        return code_of(self._store.checkout, claim) if claim.task.status in (IN_PROGRESS, IN_REVIEW, VALIDATED) else {}
+
+    def _act(self, action: str, id: str, code: Fields | None = None, /, **given: str | None) -> Task:
         from foxroom.features.task_files.writing import update_files
         from foxroom.features.tasks.operations import act
 
         task = self._write(
-            lambda session, room, member: act(session, room, member, action, get_current_task(session, room, id), given)
+            lambda session, room, member: act(
+                session, room, member, action, get_current_task(session, room, id), given, code=code
+            )
         )
         if action != "comment":  # a bystander's comment must not make their branch conflict
             update_files(self._store, [task])

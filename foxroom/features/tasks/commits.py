@@ -9,6 +9,7 @@ from foxroom.core.names import as_member_name
 from foxroom.features.members.admission import enlist
 from foxroom.features.members.identity import Actor
 from foxroom.features.rooms.queries import get_room
+from foxroom.features.tasks.actions import RETURNED
 from foxroom.features.tasks.imported import old_ids_in
 from foxroom.features.tasks.model import STORY, VALIDATED, Task
 from foxroom.features.tasks.queries import reloaded, task_events
@@ -74,7 +75,9 @@ def complete_by_commit(session: Session, task: Task, commit: Commit, *, merged: 
     events = task_events(session, task)
     id = _completion_id(task, events, commit, just_authored=False)
     for completion in _completions_landed_by(task, events, commit) if merged else ():
-        session.states.note_merged(task.room, task.entity, completion)
+        session.states.note_merged(task.room, task.entity, completion, by_trailer=True)
+    if merged and id and task.completion:  # the trailer is of the work as it was last finished, in whatever way
+        session.states.note_merged(task.room, task.entity, task.completion, by_trailer=True)
     if id and _can_be_completed(task):
         # At the end of git's whole second, so that the hook's line, if there is one, is the smaller and wins.
         at_ms = commit.authored_ms + 999
@@ -148,12 +151,11 @@ def _completions_landed_by(task: Task, events: list[Event], commit: Commit) -> l
     Which reopen stands depends on what else has arrived. This only grows as events do, so all clones end up agreeing.
     """
     second = commit.authored_ms // 1000
-    reopening = [
-        WORKFLOWS[task.type].actions[action].type for action in ("reopen", "edit")
-    ]  # an edit by hand can reopen too
+    actions = WORKFLOWS[task.type].actions
+    reopening = (actions["reopen"].type, actions["edit"].type, f"{task.type}.{RETURNED}")  # a hand edit can reopen too
     earlier = [event for event in events if event.type in reopening and second_of(event) < second]
     # Only the hook can count a commit that was made within the second of a reopen.
-    its_own = [event.id for event in events if event.text("commit") and second_of(event) == second]
+    its_own = [event.id for event in events if "subject" in event.fields and second_of(event) == second]
     return [*(_id_after(task, reopen) for reopen in (None, *earlier)), *its_own]
 
 

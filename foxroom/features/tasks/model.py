@@ -33,6 +33,8 @@ DELIVERED = (VALIDATED, DONE, WAIVED)
 # The statuses of either type in which work can be claimed, and those in which it has been carried out.
 CLAIMABLE, FINISHED = (PENDING, ACCEPTED), (COMPLETED, VALIDATED, DONE)
 
+VERDICTS = ("approve", "block")
+
 
 class Task(NamedTuple):
     """A piece of work: a task or a story. They differ in their workflow, and so in their statuses."""
@@ -61,9 +63,16 @@ class Task(NamedTuple):
     stale: bool = False  # in progress, with no heartbeat for the room's `task_stale_after`
     blocked_reason: str | None = None
     branch: str | None = None
-    commit: str | None = None
-    unmerged: bool = False  # completed by a commit that has not reached the default branch
-    completion: str | None = None  # the id of the entry that names that commit
+    commit: str | None = None  # the last of its code
+    unmerged: bool = False  # it is finished, and its code has not landed
+    completion: str | None = None  # the id of the entry that names that code, unless there is none to land
+    fork: str | None = None  # the commit after which its own commits begin
+    diffstat: str | None = None
+    reviewer: str | None = None  # who has approved its commit
+    checked: bool = False  # the project's check passed when it landed
+    landed_as: str | None = None  # the commit that brought it, where that is not its own
+    landing_file: str | None = None  # the timeline file that came with that commit
+    returns: int = 0  # how often it was sent back
     completed_by: str | None = None
     notes: str | None = None  # the latest that came with an action
     note_fields: Mapping[str, str] = {}
@@ -87,6 +96,21 @@ class Task(NamedTuple):
     def holder(self) -> str | None:
         """Return whoever works on it, or else is to."""
         return self.owner or self.assignee
+
+    @property
+    def outcome(self) -> str | None:
+        """Say what has become of finished work: whether it has landed, and whether anything has looked at it."""
+        if self.status not in FINISHED:
+            return None
+        if self.completion is None and self.landed_as is None:
+            return "done with no code to land; nothing checked it; " + self._review_in_words
+        where = "not landed" if self.unmerged else "landed"
+        check = "its check passed" if self.checked else "nothing checked it"
+        return "; ".join(filter(None, (where, self.diffstat, check, self._review_in_words)))
+
+    @property
+    def _review_in_words(self) -> str:
+        return f"reviewed by {self.reviewer}" if self.reviewer else "nobody reviewed it"
 
     @property
     def kind(self) -> str:

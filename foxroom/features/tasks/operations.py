@@ -46,9 +46,10 @@ def act(
     given: Mapping[str, str | None],
     *,
     confirmed: bool = False,
+    code: Fields | None = None,
 ) -> Task:
-    """Take one of the workflow's actions. `given` holds its to, reason, notes or branch."""
-    fields: Fields = {**checked_texts(room, given)}
+    """Take one of the workflow's actions. `given` holds its to, reason, notes or branch, and `code` its commit."""
+    fields: Fields = {**checked_texts(room, given), **(code or {})}
     if (to := given.get("to")) is not None:
         fields["to"] = get_writer(session, room, to).id
     require_allowed(session, room, member, action, task)

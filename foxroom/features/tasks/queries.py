@@ -169,7 +169,7 @@ def dated(room: Room, task: Task) -> Task:
 def task_of(session: Session, state: Mapping[str, Any]) -> Task:
     fields: dict[str, Any] = {name: tuple(one) if isinstance(one, list) else one for name, one in state.items()}
     task = Task(**fields)
-    if task.completion and not session.states.is_merged(task.completion):
+    if task.completion and not task.is_open and not session.states.is_merged(task.completion):
         return task._replace(unmerged=True)
     return task._replace(waiting_for=_waiting_for(session, task)) if task.depends_on and task.is_open else task
 
@@ -178,5 +178,11 @@ def _waiting_for(session: Session, task: Task) -> tuple[str, ...]:
     from foxroom.store.graph import BY_A_MERGE, BY_OPEN_WORK, Graph
 
     least = BY_OPEN_WORK if get_room(session, task.room).unblock_unmerged else BY_A_MERGE
-    holding = set(Graph(session.ledger.index, task.room).holding(task.entity, least))
+    graph = Graph(session.ledger.index, task.room)
+    holding = set(graph.holding(task.entity, least))
+    if unlanded := holding and holding.difference(graph.holding(task.entity, BY_OPEN_WORK)):
+        from foxroom.features.tasks.checked_out import has_commit
+
+        needed = (find_task(session, task.room, id) for id in unlanded)
+        holding -= {one.id for one in needed if one and has_commit(session, one.commit)}
     return tuple(id for id in task.depends_on if id in holding)

@@ -1,6 +1,7 @@
 """The work that waits for nothing, and the best of it for a member."""
 
 from collections.abc import Iterator
+from itertools import islice
 
 from foxroom.core.errors import Refused, suggest
 from foxroom.core.text import in_brief
@@ -27,17 +28,20 @@ from foxroom.store.index import Facets
 from foxroom.store.session import Session
 
 _FIRST_PAGE, _ANYTHING = 8, Selection()
+_FREE_SOMEWHERE = [0, BY_A_MERGE]  # work that waits only for a landing is ready in a checkout that has that code
 
 
 def ready_tasks(
     session: Session, room: Room, having: Facets, limit: int | None, after: Task | None = None
 ) -> list[Task]:
     """List the pending tasks and accepted stories that wait for no other: by priority, then oldest first."""
-    holds = [held + parts for held in _harmless_holds(room) for parts in (0, BY_ITS_PARTS)]
-    most = -1 if limit is None or after else limit
-    states = Graph(session.ledger.index, room.id).on_offer(holds, None, having, most)
-    start = next((place + 1 for place, state in enumerate(states) if after and state["id"] == after.id), 0)
-    return [task_of(session, state) for state in states[start:][:limit]]
+    holds = [held + parts for held in _FREE_SOMEWHERE for parts in (0, BY_ITS_PARTS)]
+    graph, page = Graph(session.ledger.index, room.id), None if limit is None or after else limit
+    ready = list(
+        islice((task for task in _in_order(session, graph, holds, None, having, page) if not task.waiting_for), page)
+    )
+    start = next((place + 1 for place, task in enumerate(ready) if after and task.id == after.id), 0)
+    return ready[start:][:limit]
 
 
 def tasks_leading_to(session: Session, task: Task, kind: str) -> list[str]:
@@ -51,7 +55,7 @@ def ready_work(session: Session, room: Room, member: str | None, wanted: Selecti
     With no member, everybody's counts alike.
     A task with open subtasks is passed over, since they are the work. If one of them waits for it, it comes last.
     """
-    having, free = facets_of(session, room, wanted), _harmless_holds(room)
+    having, free = facets_of(session, room, wanted), _FREE_SOMEWHERE
     graph = Graph(session.ledger.index, room.id)
     for holder in (None,) if member is None else dict.fromkeys((member.casefold(), "")):
         yield from _on_offer(session, graph, free, holder, having)
@@ -68,17 +72,20 @@ def next_work(session: Session, room: Room, member: str | None, wanted: Selectio
     return best
 
 
-def _harmless_holds(room: Room) -> list[int]:
-    return [0, BY_A_MERGE] if room.unblock_unmerged else [0]
-
-
 def _on_offer(session: Session, graph: Graph, holds: list[int], holder: str | None, having: Facets) -> Iterator[Task]:
-    seen, limit = set[str](), _FIRST_PAGE
+    found = _in_order(session, graph, holds, holder, having, _FIRST_PAGE)
+    return (task for task in found if not task.waiting_for and _can_be_handed_out(session, task))
+
+
+def _in_order(
+    session: Session, graph: Graph, holds: list[int], holder: str | None, having: Facets, page: int | None
+) -> Iterator[Task]:
+    """Yield the work on offer, best first. It is read in ever longer pages, or with no `page` all at once."""
+    seen, limit = 0, page or -1
     while True:
-        found = [task_of(session, state) for state in graph.on_offer(holds, holder, having, limit)]
-        yield from (task for task in found if task.entity not in seen and _can_be_handed_out(session, task))
-        seen = {task.entity for task in found}
-        if len(found) < limit:
+        states = graph.on_offer(holds, holder, having, limit)
+        yield from (task_of(session, state) for state in states[seen:])
+        if (seen := len(states)) != limit:
             return
         limit *= 4
 
@@ -121,5 +128,5 @@ def _why_not(session: Session, room: Room) -> str:
         return "No task is pending. Add one: " + suggest("task add", room.id, title="TEXT")
     unmerged = [] if room.unblock_unmerged else [task.id for task in unmerged_tasks(session, room)]
     facts = f"{counts[PENDING]} pending, {counts[IN_PROGRESS]} in progress"
-    facts += f", and not merged yet: {in_brief(unmerged, 3)}" if unmerged else ""
+    facts += f", and not landed yet: {in_brief(unmerged, 3)}" if unmerged else ""
     return f"Tasks: {facts}. See what they wait for: " + suggest("task tree", room.id)

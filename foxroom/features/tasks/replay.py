@@ -19,7 +19,8 @@ from foxroom.features.fields.forms import (
 )
 from foxroom.features.messages.model import ASSIGNED, CHASED, CLAIMED
 from foxroom.features.rooms.model import UNREAD
-from foxroom.features.tasks.actions import ACTIONS, MOVED, is_creation
+from foxroom.features.tasks import code
+from foxroom.features.tasks.actions import ACTIONS, MOVED, OF_CODE, RETURNED, REVIEW_REQUESTED, is_creation
 from foxroom.features.tasks.imported import Source, in_order_of_versions
 from foxroom.features.tasks.model import (
     ACCEPTED,
@@ -27,10 +28,13 @@ from foxroom.features.tasks.model import (
     CLAIMABLE,
     COMPLETED,
     DONE,
+    FINISHED,
     IN_PROGRESS,
+    IN_REVIEW,
     PENDING,
     STORY,
     TASK,
+    VALIDATED,
     Task,
     is_chore,
     shelf_of,
@@ -45,7 +49,7 @@ from foxroom.store.states import facet
 
 WORKFLOWS: dict[str, Workflow] = {workflow.type: workflow for workflow in (TASKS, STORIES)}
 _NOTE_FIELDS = ("changed", "verified", "remaining", "result", "findings", "scope")
-_NOT_COMPLETED = {"completed_by": None, "commit": None, "completion": None}
+_NOT_COMPLETED = {"completed_by": None, **code.NO_CODE}
 _HEARTBEATS = ("claim", "touch", "block", "unblock")
 
 
@@ -73,7 +77,9 @@ class Replay:
         node = _node_of(task, self._source.old_ids)
         lost = [*self.superseded, *self._values.overwritten]
         shelf = shelf_of(task.type, task.status)
-        return Folded(state_of(task), shelf, notices, lost, task.completion, self._source.rank, node)
+        return Folded(
+            state_of(task), shelf, notices, lost, None if task.is_open else task.completion, self._source.rank, node
+        )
 
     def _asks(self, task: Task) -> Iterator[Notice]:
         """Yield what the work, as it now stands, asks of its members."""
@@ -85,6 +91,9 @@ class Replay:
                 yield Notice(task.assignee, CHASED, assignment)
         if task.status == IN_PROGRESS and task.owner:
             yield Notice(task.owner, CLAIMED, self._heartbeat())
+        asked = self.last.get(REVIEW_REQUESTED)
+        if asked and task.commit and asked.ref("commit") == task.commit and not (task.reviewer or task.landed_as):
+            yield Notice(asked.text("to") or "", UNREAD, asked)
         ready = self.last.get("ready")
         is_news = ready and all(self.last[action] < ready for action in ("claim", "unblock") if action in self.last)
         if ready and is_news and task.is_open and (to := ready.text("to")):
@@ -111,6 +120,8 @@ class Replay:
                 self._change(event, workflow.effects(event), {"author": event.sender, "created_at": event.at})
         elif event.type == workflow.ready:
             self.last["ready"] = event
+        elif (verb := event.type.partition(".")[2]) in OF_CODE:
+            self._follow_code(event, verb)
         elif action := workflow.action_of(event, task):
             self._play(event, action)
 
@@ -119,7 +130,7 @@ class Replay:
         if (quiet_since := event.ref("quiet_since")) and not (task.owner and self._heartbeat().id == quiet_since):
             self.superseded.append((event, "its owner had not gone quiet"))  # as far as one clone knew, they had
         elif action == "complete" and task.status == COMPLETED:  # finished twice: the first stands, and nobody lost
-            self.record = task if task.commit else task._replace(**_commit_of(event))
+            self.record = task if task.completion or not event.ref("commit") else task._replace(**code.submitted(event))
         elif action == "complete" and task.type == TASK and self._predates_reopening(event):
             return  # it was found by a clone that had not heard of the reopening
         elif action == "claim" and self._displaces(event):
@@ -143,9 +154,13 @@ class Replay:
         if action in _HEARTBEATS or (event.type == MOVED and sets.get("status") == IN_PROGRESS):
             details["heartbeat_at"] = event.at
         if action == "complete":
-            details |= {"completed_by": event.sender, "closed_at": event.at, **_commit_of(event)}
+            details |= {"completed_by": event.sender, "closed_at": event.at, **code.completed(task, event)}
         elif sets.get("status") == DONE:
-            details |= {} if task.commit else _commit_of(event)
+            details |= {} if task.completion or not event.ref("commit") else code.submitted(event)
+        elif sets.get("status") == IN_REVIEW:
+            details |= code.submitted(event)
+        elif sets.get("status") == VALIDATED:
+            details |= code.validated(task, event)
         elif "status" in sets:
             details |= _NOT_COMPLETED
         if sets.get("status") == ACCEPTED:  # a story is given back
@@ -155,9 +170,25 @@ class Replay:
             self.last[action] = event
         self._change(event, sets, details)
 
+    def _follow_code(self, event: Event, verb: str) -> None:
+        task = self.record
+        has_code = task.status in (*FINISHED, IN_REVIEW)
+        if not has_code or event.ref("completion") != (task.completion or self.tags.get("status")):
+            return  # it is about an earlier completion
+        self.last[verb] = event
+        if verb == RETURNED:
+            self.last["reopen"] = event  # an earlier commit's trailer no longer completes it
+            details = {**_NOT_COMPLETED, "returns": task.returns + 1, "heartbeat_at": event.at}
+            self._change(event, self._workflow.effects(event), details)
+            self._told += [Notice(name, UNREAD, event) for name in (event.text("to"), event.text("also_to")) if name]
+        else:
+            self.record = task._replace(**code.followed(task, verb, event))
+            if event.text("branch"):
+                self.record = self.record._replace(branch=event.text("branch"))
+
     def _predates_reopening(self, completion: Event) -> bool:
         reopen = self.last.get("reopen")
-        return bool(completion.ref("commit") and reopen and second_of(completion) < second_of(reopen))
+        return bool("subject" in completion.fields and reopen and second_of(completion) < second_of(reopen))
 
     def _undoes_the_unknown(self, event: Event) -> bool:
         """Say whether the event reopens a completion that has not arrived. It then holds, whatever the status."""
@@ -235,11 +266,6 @@ def _node_of(task: Task, old_ids: Iterable[str]) -> Node:
         holder=(task.assignee or "").casefold(),
         id=task.id,
     )
-
-
-def _commit_of(completion: Event) -> dict[str, Any]:
-    commit = completion.ref("commit")
-    return {"commit": commit, "completion": completion.id if commit else None}
 
 
 def second_of(event: Event) -> int:

@@ -34,7 +34,7 @@ from foxroom.features.tasks.model import (
     Task,
     shelf_of,
 )
-from foxroom.features.tasks.queries import list_stories
+from foxroom.features.tasks.queries import list_stories, unmerged_tasks
 from foxroom.features.tasks.story_workflow import STORIES
 from foxroom.features.tasks.workflow import Fields
 from foxroom.store.session import Session
@@ -65,6 +65,8 @@ class Story(NamedTuple):
     updated_at: str | None
     file: str
     draft: bool  # it shows a hand edit that is not recorded yet
+    unmerged: bool
+    outcome: str | None  # once it is finished: whether it has landed, and what has checked and reviewed it
 
 
 def story_of(task: Task) -> Story:
@@ -92,10 +94,12 @@ def edit_story(session: Session, room: Room, by: Member, story: Task, details: D
 
 
 def move_story(
-    session: Session, room: Room, by: Member, story: Task, status: str, given: Mapping[str, str | None]
+    session: Session, room: Room, by: Member, story: Task, status: str, given: Mapping[str, str | None], code: Fields
 ) -> Task:
     """Take the action that leads to another state. A lead may take any, also for the story's owner."""
-    fields: Fields = {**checked_texts(room, given)}
+    fields: Fields = {**checked_texts(room, given), **code}
+    if status == VALIDATED:
+        fields["approves"] = story.commit
     if story.status not in UNDER_WAY:  # that can still be finished, or given back
         require_open_epic(session, room.id, story.epic)
 
@@ -108,8 +112,8 @@ def move_story(
         raise refusal("out_of_order", f"it is {story.status}", _missing_step(story, status))
     obstacle = operations.obstacle_to(session, room, by, action, story)
     if obstacle and not leads(session, room, by, story.epic):
-        code = "not_owner" if obstacle.code == "already_claimed" else obstacle.code
-        raise refusal(code, obstacle.why, ask_the_coordinator(room))
+        kind = "not_owner" if obstacle.code == "already_claimed" else obstacle.code
+        raise refusal(kind, obstacle.why, ask_the_coordinator(room))
     return operations.record_action(session, room, by.id, action, story, fields)
 
 
@@ -150,6 +154,7 @@ class Progress(NamedTuple):
 
     done: int
     total: int
+    unmerged: int = 0  # finished, but not done until it has landed
 
 
 def counts_in(session: Session, milestone: Plan) -> dict[str, int]:
@@ -157,11 +162,16 @@ def counts_in(session: Session, milestone: Plan) -> dict[str, int]:
     return session.states.count_by_shelf(milestone.room, within([milestone]))
 
 
-def progress_in(counts: Iterable[Mapping[str, int]]) -> Progress:
-    every = list(counts)
-    done, to_do = (sum(one.get(shelf, 0) for one in every for shelf in shelves) for shelves in (_DONE, _TO_DO))
-    return Progress(done, done + to_do)
+def progress_in(session: Session, milestone: Plan) -> Progress:
+    counts = counts_in(session, milestone)
+    finished, to_do = (sum(counts.get(shelf, 0) for shelf in shelves) for shelves in (_DONE, _TO_DO))
+    unmerged = sum(task.milestone == milestone.id for task in unmerged_tasks(session, Room(milestone.room)))
+    return Progress(finished - unmerged, finished + to_do, unmerged)
+
+
+def total_of(parts: Iterable[Progress]) -> Progress:
+    return Progress(*map(sum, zip(Progress(0, 0), *parts, strict=True)))
 
 
 def progress_of(session: Session, epic: Plan) -> Progress:
-    return progress_in(counts_in(session, one) for one in milestones_of(session, epic) if not one.is_chores)
+    return total_of(progress_in(session, one) for one in milestones_of(session, epic) if not one.is_chores)

@@ -18,7 +18,7 @@ from foxroom.features.tasks import stories
 from foxroom.features.tasks.api import Tasks
 from foxroom.features.tasks.confirmed_claims import needs_remote
 from foxroom.features.tasks.details import Details
-from foxroom.features.tasks.model import ACCEPTED, IN_PROGRESS, STORY_STAGES, UNFINISHED, Task
+from foxroom.features.tasks.model import ACCEPTED, DONE, IN_PROGRESS, IN_REVIEW, STORY_STAGES, UNFINISHED, Task
 from foxroom.features.tasks.queries import current, get_current_task, list_stories
 from foxroom.features.tasks.selection import Selection, facets_of
 from foxroom.features.tasks.stories import Story, story_of
@@ -53,14 +53,21 @@ class Stories(RoomClient):
         return story_of(story)
 
     def move(
-        self, id: str, state: Annotated[str, one_of(STATES)], *, notes: str | None = None, sync: bool | None = None
+        self,
+        id: str,
+        state: Annotated[str, one_of(STATES)],
+        *,
+        notes: str | None = None,
+        sync: bool | None = None,
+        no_code: bool = False,
     ) -> Story:
         """Move a story to another state. To start an accepted one is to claim it, so `sync` is as for `Tasks.claim`."""
         status = stories.state_named(state)
         if status == IN_PROGRESS and (whole_id := self._claim_to_confirm(id, sync)):
             return story_of(self._as(Tasks).claim(whole_id, notes=notes, sync=True))
         given = {"notes": notes, "branch": branch_of(self._store.checkout) if status == IN_PROGRESS else None}
-        return self._change(id, partial(stories.move_story, status=status, given=given))
+        code = self._as(Tasks)._code_of(id, None) if status in (IN_REVIEW, DONE) and not no_code else {}
+        return self._change(id, partial(stories.move_story, status=status, given=given, code=code))
 
     def edit(
         self,

@@ -15,6 +15,7 @@ from foxroom.features.rooms.model import Room
 from foxroom.features.tasks.actions import (
     EDITED,
     MOVED,
+    RETURNED,
     STORY_ACTIONS,
     TOUCHED,
 )
@@ -92,6 +93,8 @@ class StoryWorkflow(Workflow):
     def effects(self, event: Event) -> Sets:
         if not event.type.startswith(f"{STORY}."):
             return {}
+        if event.type == f"{STORY}.{RETURNED}":
+            return {"status": IN_PROGRESS, "owner": event.text("owner")}
         return plan_effects(event, STORY, _SLOTS, _STATUS_WORDS, is_new=event.type == self.created)
 
     def action_of(self, event: Event, task: Task) -> str | None:

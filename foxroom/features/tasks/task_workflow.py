@@ -13,6 +13,7 @@ from foxroom.features.tasks.actions import (
     ACTION_OF,
     ACTIONS,
     RELEASED,
+    RETURNED,
     is_creation,
 )
 from foxroom.features.tasks.model import BLOCKED, CANCELED, COMPLETED, IN_PROGRESS, OPEN, PENDING, STATUSES, TASK, Task
@@ -61,6 +62,8 @@ class TaskWorkflow(Workflow):
             sets["owner"] = event.sender
             if event.flag("confirmed"):  # it overrides an assignment that the remote had not heard of
                 sets["assignee"] = event.text("assignee")
+        elif event.type == f"{TASK}.{RETURNED}":
+            sets = {"status": IN_PROGRESS, "owner": event.text("owner")}
         elif action in ("assign", "reassign"):
             sets["assignee"] = event.text("to")
         elif action == "edit" or event.type == IMPORTED or (event.type.startswith("task.") and is_stand_in(event)):

@@ -51,7 +51,7 @@ def take_back_closings(session: Session, closings: Iterable[tuple[str, Commit]])
         if work := _named_if_any(session, prefix, commit):
             entity = work.entity
             completions = [event for event in session.timeline.of_entity(work.room, entity) if event.text("commit")]
-            session.states.forget_merged(work.room, entity, (event.id for event in completions))
+            session.states.forget_merged(work.room, entity, (event.id for event in completions), by_trailer=True)
             session.take_back([event for event in completions if event.text("commit") == commit.id])
             take_back_tellings(session, [(work.room, entity)])
 

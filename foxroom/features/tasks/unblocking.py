@@ -57,7 +57,7 @@ def _last_to_finish(session: Session, task: Task) -> Event | None:
         return None
     last, other = max(ends, key=lambda pair: pair[0])
     since = _setter(session, task, "depends_on") or last
-    is_later = since <= last or (other.commit and since.type != IMPORTED)  # a commit ends it by its merge
+    is_later = since <= last or (other.completion and since.type != IMPORTED)  # a commit ends it by its merge
     return last if is_later and last.type != IMPORTED else None
 
 

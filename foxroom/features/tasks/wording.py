@@ -2,7 +2,18 @@
 
 from foxroom.core.event import Event
 from foxroom.features.entities import ADDED, IMPORTED, IMPORTED_COMMENT, READY_TYPES, task_id_of
-from foxroom.features.tasks.actions import ACTIONS, MOVED, STORY_ACTIONS, is_creation
+from foxroom.features.tasks.actions import (
+    ACTIONS,
+    COMMITTED,
+    LANDED,
+    MOVED,
+    OF_CODE,
+    RETURNED,
+    REVIEW_REQUESTED,
+    REVIEWED,
+    STORY_ACTIONS,
+    is_creation,
+)
 
 _KNOWN = {
     ADDED,
@@ -19,6 +30,8 @@ def describe(event: Event) -> str | None:
     work = f'{type} {task_id_of(event) or event.id} "{event.text("title") or ""}"'
     if event.type in READY_TYPES:
         return f"{work} is ready: it waits for nothing more"
+    if verb in OF_CODE:
+        return _about_code(event, verb, work)
     if event.type not in _KNOWN:
         return None
     line = f"{'commented' if event.type == IMPORTED_COMMENT else verb} {work}"
@@ -41,3 +54,18 @@ def describe(event: Event) -> str | None:
         line += f" in commit {commit[:12]}" + (f' "{subject}"' if (subject := event.text("subject")) else "")
     said = "; ".join(filter(None, (event.text("reason"), event.text("notes"))))
     return f"{line}: {said}" if said else line
+
+
+def _about_code(event: Event, verb: str, work: str) -> str:
+    commit, to = (event.text("commit") or "")[:12], event.text("to")
+    check = "its check passed" if event.flag("checked") else "nothing checked it"
+    how = "by their word" if event.flag("by_word") else f"as {(event.text('as') or '')[:12]}"
+    lines = {
+        COMMITTED: f"the code of {work} is now commit {commit}",
+        REVIEW_REQUESTED: f"{to} is to review {work} in commit {commit}",
+        REVIEWED: f"approved {work} in commit {commit}",
+        RETURNED: f"sent {work} back to {to}",
+        LANDED: f"{work} has landed {how}" + (f" on {base}; {check}" if (base := event.text("base")) else ""),
+    }
+    said = "; ".join(filter(None, (event.text("reason"), event.text("notes"))))
+    return f"{lines[verb]}: {said}" if said else lines[verb]

@@ -4,8 +4,8 @@ import os
 import signal
 import subprocess
 import time
-from collections.abc import Callable, Iterator, Sequence
-from contextlib import contextmanager, suppress
+from collections.abc import Callable, Sequence
+from contextlib import suppress
 from functools import partial
 from tempfile import TemporaryFile
 from typing import IO, NamedTuple
@@ -28,7 +28,7 @@ from foxroom.features.workers.leases import Job
 from foxroom.store.session import Session
 from foxroom.store.store import Store
 from foxroom.sync import upkeep
-from foxroom.terminals.processes import own_identity
+from foxroom.terminals.processes import dependent_group, own_identity
 
 _LOOK_AGAIN, _CHECK_EVERY = 0.5, 0.2  # seconds
 _FIRST_RETRY = 500  # milliseconds, doubling
@@ -122,7 +122,7 @@ class Worker:
         return None
 
     def _execute(self, job: Job) -> _Outcome:
-        with TemporaryFile() as given, TemporaryFile() as output, TemporaryFile() as errors, _group() as group:
+        with TemporaryFile() as given, TemporaryFile() as output, TemporaryFile() as errors, dependent_group() as group:
             given.write(self._input(job).encode(errors="replace"))
             given.seek(0)
             try:
@@ -199,15 +199,3 @@ class Worker:
         texts = {f"FOXROOM_{name}": value for name, value in about.items() if isinstance(value, str)}
         usable = {name: text.replace("\0", "").encode(errors="replace").decode() for name, text in texts.items()}
         return self._environment | {name: text[:_LONGEST_VARIABLE] for name, text in usable.items()}
-
-
-@contextmanager
-def _group() -> Iterator[int]:
-    """Yield a process group that ends if this process is killed: another worker then takes the message."""
-    quiet = subprocess.DEVNULL
-    guard = ["/bin/sh", "-c", "trap '' HUP INT TERM TTIN TTOU; read _ || kill -9 0"]
-    with subprocess.Popen(guard, stdin=subprocess.PIPE, stdout=quiet, stderr=quiet, process_group=0) as leader:
-        try:
-            yield leader.pid
-        finally:
-            leader.kill()

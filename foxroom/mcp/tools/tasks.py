@@ -30,6 +30,8 @@ TOOLS = [
             "next": calling(Tasks.next),
             "tree": paged(Tasks.tree),
             "show": calling(Tasks.show),
+            "diff": calling(Tasks.diff),
+            "land": calling(Tasks.land, only="ids push"),
             **TASK_OPERATIONS,
             "comment": calling(Tasks.comment, text="notes"),
         },

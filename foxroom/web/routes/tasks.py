@@ -48,6 +48,8 @@ def claim_next_task(call: Call, claim: bool = True, **given: Any) -> Task:
 expose("show_next_task", "GET", f"{ROOM}/tasks/next", calling(Tasks.next, without="claim sync"))
 expose("add_task", "POST", f"{ROOM}/tasks", calling(Tasks.add), status=201, again=_task_now, command="task add")
 expose("show_task", "GET", _TASK, calling(Tasks.show), command="task show")
+expose("show_diff", "GET", f"{_TASK}/diff", calling(Tasks.diff), command="task diff")
+expose("land", "POST", f"{ROOM}/land", calling(Tasks.land, only="ids push"))
 expose("edit_task", "PATCH", _TASK, TASK_OPERATIONS["edit"])
 
 

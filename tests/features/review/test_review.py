@@ -153,6 +153,7 @@ def test_a_task_shows_its_changes_notes_and_commits(work):
     assert '`ann` commented on "New title": `[DECISION]` Fake the data' in decisions
     assert lines.splitlines() == [
         f"- `{task.id}` New title (**completed**, `ann`, in `dev`)",
+        "  - Outcome: done with no code to land; nothing checked it; nobody reviewed it",
         "  - `lead` assigned it to `ann`",
         "  - `ann` claimed it",
         "  - `ann` edited it: title: New title",

@@ -58,7 +58,7 @@ def test_decisions_come_first_and_paths_start_from_the_current_folder(sandbox, w
     inside = Checkout(sandbox, work.path / "src")
     lines = inside.fox("why", "retry.py:2").stdout.splitlines()
     assert lines[0].startswith(f"commit {commit[:12]} ") and lines[0].endswith(" Ada Dev: Cap it")
-    assert lines[1:3] == [f"task {task.id} completed (ann): Cap the backoff", "Decisions:"]
+    assert lines[1:3] == [f"task {task.id} completed (ann) [unmerged on feature]: Cap the backoff", "Decisions:"]
     assert "Cap it at 30 s" in lines[3] and lines[4] == "Messages:" and "Is 30 s enough?" in lines[5]
     assert work.json("why", "-C", "src", "retry.py:2")["id"] == commit
     for target in ("../src/retry.py:2", f"{inside.path}/retry.py:2"):

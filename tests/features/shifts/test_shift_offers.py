@@ -326,7 +326,9 @@ def test_catchup_reaches_back_to_the_start_of_the_shift_and_says_what_waits(work
     work.room("ann").send("[DECISION] Five retries")
     work.project().install_hooks()
     work.git("switch", "--quiet", "--create", "retries")
+    work.write("retry.py", "")
     work.commit_all(f"Retry\n\nCloses-Task: {first}")
+    work.git("switch", "--quiet", "main")
     assert "the shift's offers wait, and no loop" in work.fox("catchup").stdout
     clock.advance("3d")
     brief = work.project().catchup()
@@ -334,7 +336,7 @@ def test_catchup_reaches_back_to_the_start_of_the_shift_and_says_what_waits(work
     assert (brief.since, len(brief.decisions), [task.id for task in told.left]) == (told.started_at, 1, [second])
     assert [(stall.kind, stall.fix) for stall in brief.stalls] == [
         ("shift", "foxroom send dev 'Carry on.'"),
-        ("merge", "git merge retries"),
+        ("merge", f"foxroom land dev {first}"),
     ]
     work.room().send("Carry on.")
     assert work.project().catchup().shifts == []

@@ -55,7 +55,7 @@ def test_the_brief_spans_rooms_and_marks_nothing_read(work, monkeypatch):
         "ann asks: May I deploy?",
         "ann (to human): Keys",
         "Use SQLite",
-        "retry (1 task): Cap the retries (ann)",
+        "retry (1 task):\n    Cap the retries (ann): done with no code to land; nothing checked it; nobody reviewed it",
     ):
         assert line in text
     assert [entry["body"] for entry in work.json("catchup", "dev", "--since", "1 day")["decisions"]] == [
@@ -117,6 +117,7 @@ def test_the_fixes_for_races_between_clones(work, task, other):
 def test_the_fix_for_a_branch_that_was_deleted_unmerged(work, task):
     work.fox("hooks", "install")
     work.git("switch", "--quiet", "--create", "gone")
+    work.write("fix.py", "")
     work.commit_all(f"Fix\n\nCloses-Task: {task}")
     assert "gone (1 task, unmerged)" in work.fox("catchup").stdout
     work.git("switch", "--quiet", "--force", "main")

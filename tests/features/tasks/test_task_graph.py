@@ -185,9 +185,12 @@ def test_a_commit_unblocks_only_once_it_is_merged_unless_the_room_says_so(work, 
     work.commit_all()
     work.project().install_hooks()
     work.git("switch", "--quiet", "-c", "side")
+    work.write("fix.py", "")
     commit(work, f"Fix\n\nCloses-Task: {task}")
+    assert ready(work) == ["Later"], "this checkout has the code"
+    work.git("switch", "--quiet", "--detach", "main")
     assert (work.task(task).status, ready(work), needing(work, "lead")) == ("completed", [], [])
-    assert f"not merged yet: {task}" in work.fox("task", "next", expect=3).stderr
+    assert f"not landed yet: {task}" in work.fox("task", "next", expect=3).stderr
     work.room("lead").patch(unblock_unmerged=True)
     assert ready(work) == ["Later"]
     work.room("lead").patch(unblock_unmerged=False)
