@@ -20,11 +20,12 @@ test-agents: install tmux
 	@sh scripts/find-agents --install >/dev/null
 	$(BIN)/python -m pytest -n auto --maxprocesses 4 tests/agents $(ARGS)
 
-# Needs Node.js 20 or later and npm.
-test-tools: install
+# Needs Node.js 20 or later, npm, micromamba and the package index.
+test-tools: install tmux
 	@sh scripts/ensure-program git-lfs
+	@[ -x .venv/gitea/bin/gitea ] || micromamba create --quiet --yes --prefix .venv/gitea --override-channels --channel conda-forge gitea=1.25.5
 	npm install --prefix .venv/tools --no-save --no-audit --no-fund --loglevel error $(NODE_TOOLS)
-	$(BIN)/python -m pytest tests/tools $(ARGS)
+	$(BIN)/python -m pytest -n auto --maxprocesses 2 tests/tools $(ARGS)
 
 # Needs the package index, and Python 3.11 and 3.13 or else micromamba.
 test-install: install tmux

@@ -26,6 +26,7 @@ GROUPS = (
     "review",
     "plans",
     "landing",
+    "conflicts",
     "importing",
     "shift_loop",
     "mcp_server",

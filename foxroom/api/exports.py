@@ -8,6 +8,8 @@ from foxroom.core.errors import BadInput, FoxroomError, NotFound, Refused, Timed
 from foxroom.features.agents.api import Agents
 from foxroom.features.agents.report import Agent
 from foxroom.features.agents.team import Team
+from foxroom.features.conflicts.hunks import Hunk
+from foxroom.features.conflicts.report import Conflict
 from foxroom.features.delivery.courier import Trace
 from foxroom.features.delivery.receipts_report import Receipt, Recipient
 from foxroom.features.doctor.findings import Finding
@@ -95,6 +97,7 @@ __all__ = [
     "Column",
     "CommitLine",
     "Committed",
+    "Conflict",
     "Cycle",
     "Debt",
     "DeliveryBinding",
@@ -111,6 +114,7 @@ __all__ = [
     "FoxroomError",
     "Heard",
     "HookChange",
+    "Hunk",
     "Identity",
     "Imported",
     "ImportedTask",

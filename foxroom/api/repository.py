@@ -11,6 +11,7 @@ from foxroom.features.rooms.queries import get_room
 from foxroom.store.store import Store
 
 if TYPE_CHECKING:
+    from foxroom.features.conflicts.report import Conflict
     from foxroom.features.reservations.queries import ReservedFile
     from foxroom.features.review.why_report import Why
     from foxroom.features.setup.uninstall import Removal
@@ -85,8 +86,18 @@ class Repository:
 
         return reconcile(self._store, VIEW_RULES, record_files)
 
+    def conflicts(self, room: str | None = None) -> list[Conflict]:
+        """Return the worktrees and branches that would conflict with each other or with the base, as they are now.
+
+        What cannot be compared is skipped with a warning.
+        """
+        from foxroom.features.conflicts.report import conflicts
+
+        name = room and self._store.run(lambda session: get_room(session, room).id)
+        return conflicts(self._store, name, lambda what: self._store.warn(f"Skipped {what}."))
+
     def why(self, target: str) -> Why:
-        """Return the commit, tasks and messages behind `FILE:LINE`, or behind a commit."""
+        """Return the commits, tasks and messages behind a file, a folder, `FILE:LINE` or a commit."""
         from foxroom.features.review.why_report import why
 
         return why(self._store, target, self._folder)

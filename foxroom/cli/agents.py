@@ -37,7 +37,7 @@ def spawn(call: Call, **how: Any) -> None:
 
     With --agent, COMMAND is further arguments for it. One that an agent starts with no room is private to that one.
     """
-    call.show(call.project.agents.spawn(**how), agent_text)
+    call.show(call.project.agents.spawn(**how, on_progress=call.note), agent_text)
     mention_the_loop(call)
 
 

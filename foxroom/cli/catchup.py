@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING
 import click
 
 from foxroom.cli.call import Call, command
+from foxroom.cli.conflicts import conflict_text
 from foxroom.cli.render import headed, moment
 from foxroom.cli.shifts import headline, stall_text, story_lines
 from foxroom.core.text import counted, first_line
@@ -42,6 +43,8 @@ def _lines(brief: Catchup, everything: bool) -> Iterator[str]:
         f"Completed since {since}": [_branch(work, everything) for work in brief.completions],
         "Stalled": list(map(stall_text, brief.stalls)),
     }
+    if brief.conflicts:
+        sections["Would conflict"] = [f"  {conflict_text(conflict)}" for conflict in brief.conflicts]
     stories = [line for story in brief.shifts for line in (headline(story), *story_lines(story, everything))]
     yield from stories
     counts = list(map(len, sections.values())) if everything else _fitting(list(sections.values()), stories)

@@ -88,6 +88,7 @@ foxroom = LazyGroup(
         | found_in("groups", "import")
         | found_in("board", "board")
         | found_in("landing", "land")
+        | found_in("conflicts", "conflicts")
         | found_in("reservations", "reserve release"),
         "Plans": found_in("groups", "epic milestone story log interview") | found_in("epics", "pulse"),
         "Rooms": found_in("rooms", "create ls info patch close reopen") | found_in("groups", "coordinator"),

@@ -157,3 +157,7 @@ def _quoted(word: str) -> str:
 
 def _paint(text: str, style: str) -> str:
     return f"\x1b[{style}m{text}\x1b[0m" if _COLOURED else text
+
+
+def briefing_lines(briefing: str | None) -> list[str]:
+    return [f"  {line}" for line in briefing.split("\n")] if briefing else []

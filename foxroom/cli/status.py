@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, Any
 import click
 
 from foxroom.cli.call import Call, command, listed
+from foxroom.cli.conflicts import conflict_text
 from foxroom.cli.reminders import reminder_text
 from foxroom.cli.render import headed, left_out_text, moment, presence_text, reservation_text, section
 from foxroom.core.text import counted, first_line, in_brief, one_line
@@ -62,6 +63,7 @@ def _lanes(status: Status, verbose: bool) -> Iterator[str]:
             for due in status.interviews
         ),
     )
+    yield from section("Would conflict (see: foxroom conflicts):", map(conflict_text, status.conflicts))
     yield from section("Cycles:", (f"{cycle.cause} ({cycle.fix})" for cycle in status.cycles))
     yield from section(
         f"Blocked ({blocked} in all{more}):"

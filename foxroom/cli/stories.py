@@ -18,7 +18,7 @@ from foxroom.cli.call import (
 )
 from foxroom.cli.plan_arguments import room_and_any_id, room_and_words, texts_of, words_argument
 from foxroom.cli.plan_text import story_line
-from foxroom.cli.render import details
+from foxroom.cli.render import briefing_lines, details
 from foxroom.cli.task_actions import CRITERION, DEPENDS_ON, LABEL, NO_CODE, PRIORITY
 from foxroom.core.text import indented
 
@@ -62,7 +62,8 @@ def state(call: Call, words: Words, id: str | None, notes: str | None, allow_sec
     """
     room, (story, wanted), (said,) = room_and_words(call, words, id, 2)
     texts = texts_of(call, room, {"notes": notes or said})
-    call.show(trusting(room.stories, allow_secret).move(story, wanted, **how, **texts), story_line)
+    moved = trusting(room.stories, allow_secret).move(story, wanted, **how, **texts)
+    call.show(moved, lambda _: [story_line(moved), *briefing_lines(moved.briefing)])
 
 
 @command("edit", "story edit dev c5hd --owner ann")

@@ -68,10 +68,10 @@ def review(call: Call, revisions: str | None, check: bool) -> None:
 
 
 @command("why", "why src/retry.py:42")
-@click.argument("target", metavar="FILE:LINE|COMMIT")
+@click.argument("target", metavar="FILE[:LINE]|COMMIT")
 @click.option("--all", "everything", is_flag=True, help=f"Show every message, not only the last {_MOST_MESSAGES}.")
 def why(call: Call, target: str, everything: bool) -> None:
-    """Show the commit, task, decisions and messages behind a line of code."""
+    """Show the tasks, decisions and messages behind a line, a file or a folder."""
     call.show(call.project.why(target), lambda found: _why_lines(found, everything))
 
 
@@ -81,9 +81,12 @@ def sync_text(done: Synced) -> str:
 
 def _why_lines(found: Why, everything: bool) -> Iterator[str]:
     yield one_line(f"commit {found.id[:12]} {moment(found.at)} {found.author}: {found.subject}")
+    if earlier := found.commits[1:]:
+        yield f"and {counted(len(earlier), 'earlier commit')}"
     yield from (f"task {task_line(task)}" for task in found.tasks)
     others = [entry for entry in found.messages if entry not in found.decisions]
-    shown = others if everything else others[-_MOST_MESSAGES:]
+    latest = sorted(others, key=lambda entry: entry.at)[-_MOST_MESSAGES:]
+    shown = [entry for entry in others if everything or entry in latest]
     for heading, entries in (("Decisions:", found.decisions), ("Messages:", shown)):
         yield from [heading, *entry_lines(entries)] if entries else ()
     if len(shown) < len(others):

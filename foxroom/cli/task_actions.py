@@ -20,7 +20,7 @@ from foxroom.cli.call import (
     trusting,
 )
 from foxroom.cli.plan_arguments import texts_of
-from foxroom.cli.render import task_line
+from foxroom.cli.render import briefing_lines, task_line
 from foxroom.core.errors import Refused
 
 if TYPE_CHECKING:
@@ -112,7 +112,8 @@ def _action(name: str, help: str, *options: Decorator, example: str = "") -> cli
 
     def act(call: Call, words: tuple[str, ...], id: str | None, allow_secret: bool, **given: Any) -> None:
         room, id = call.room_and_id(words, id)
-        call.show(getattr(trusting(room.tasks, allow_secret), name)(id, **texts_of(call, room, given)), task_line)
+        task = getattr(trusting(room.tasks, allow_secret), name)(id, **texts_of(call, room, given))
+        call.show(task, lambda _: [task_line(task), *briefing_lines(task.briefing)])
         if name == "complete" and not call.json:
             _suggest_next(call, room)
         if given.get("provision_pane") or given.get("pane_agent"):
@@ -126,7 +127,13 @@ def _action(name: str, help: str, *options: Decorator, example: str = "") -> cli
     return command(name, f"task {name} dev 7k2q {example}".strip())(act)
 
 
-claim = _action("claim", "Take a pending task, before you work on it.", sync_option, _NOTES)
+claim = _action(
+    "claim",
+    "Take a pending task, before you work on it.\n\nIt brings an agent's worktree up to date, and says what you need "
+    "to start. Claim it again to go back to work that was returned.",
+    sync_option,
+    _NOTES,
+)
 touch = _action("touch", "Show that you are still on your task.", _NOTES)
 block = _action("block", "Say that your task cannot go on.", _NEEDED_REASON, _NOTES, example='--reason "No test data"')
 unblock = _action("unblock", "Go on with your blocked task.", _NOTES)

@@ -20,7 +20,7 @@ from foxroom.cli.call import (
     sync_option,
 )
 from foxroom.cli.plan_arguments import room_and_any_id, words_argument
-from foxroom.cli.render import details, entry_lines, moment, task_line
+from foxroom.cli.render import briefing_lines, details, entry_lines, moment, task_line
 from foxroom.core.text import indented
 
 if TYPE_CHECKING:
@@ -116,7 +116,8 @@ def next_task(call: Call, room: str | None, **how: Any) -> None:
     Your assignments come first, and then what nobody has: by priority, then oldest first. With nothing ready, it exits
     with 3.
     """
-    call.show(call.project.room(room).tasks.next(**how), brief_lines)
+    task = call.project.room(room).tasks.next(**how)
+    call.show(task, lambda _: [task_line(task), *briefing_lines(task.briefing)] if how["claim"] else brief_lines(task))
 
 
 @command("tree", "task tree dev")

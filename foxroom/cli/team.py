@@ -25,7 +25,7 @@ if TYPE_CHECKING:
 @click.option("--land/--no-land", default=None, help="Have the loop land finished work.")
 @click.option("--base", metavar="BRANCH", help="Where it lands; at first the default branch.")
 @click.option("--check", metavar="COMMAND", help="What must pass before it does.")
-@click.option("--setup", metavar="COMMAND", help="What prepares the check's worktree.")
+@click.option("--setup", metavar="COMMAND", help="What prepares each new worktree.")
 @shift_options
 @place_options
 @SKIP_PERMISSIONS
@@ -39,7 +39,7 @@ def up(call: Call, wanted: tuple[str, ...], detach: bool, **how: Any) -> None:
     With --until or --max-turns they work a shift: the loop offers ready work to idle agents, and wakes none once
     the budget is used.
     """
-    team = call.project.agents.up(*wanted, **how)
+    team = call.project.agents.up(*wanted, **how, on_progress=call.note)
     attach = _attach_command(team)
     call.show(team, lambda _: _up_lines(team, attach))
     if attach and not (detach or call.json) and sys.stdin.isatty() and sys.stdout.isatty():

@@ -16,6 +16,7 @@ class Checkout(NamedTuple):
     git_dir: str
     common_dir: str  # shared by all worktrees of the clone
     index_file: str | None = None  # within a pre-commit hook, the index that is being committed
+    scratch: str | None = None  # a folder that takes new objects, in place of the repository
 
     @property
     def name(self) -> str:
@@ -34,9 +35,18 @@ class Checkout(NamedTuple):
             return None
         return files.stamp(f"{self.git_dir}/index")
 
+    def main_root(self) -> str:
+        """Return where the main checkout is, if there is one. A submodule's git folder names it in its config."""
+        if os.path.basename(self.common_dir) != ".git":
+            for line in os.fsdecode(files.read(f"{self.common_dir}/config") or b"").split("\n"):
+                name, _, value = line.partition("=")
+                if name.strip() == "worktree":
+                    return os.path.realpath(os.path.join(self.common_dir, value.strip().strip('"')))
+        return os.path.dirname(self.common_dir)
+
     def siblings(self) -> list["Checkout"]:
         """Return the clone's other checkouts, the main one first."""
-        roots = [os.path.dirname(self.common_dir)]
+        roots = [self.main_root()]
         worktrees = f"{self.common_dir}/worktrees"
         for name in sorted(os.listdir(worktrees)) if os.path.isdir(worktrees) else ():
             if dot_git := _pointer(f"{worktrees}/{name}", "gitdir"):

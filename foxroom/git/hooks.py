@@ -24,6 +24,11 @@ from foxroom.git.staging import is_tracked
 HOOKS = ("post-commit", "pre-commit")
 _BLOCK = re.compile(rb"^# >>> foxroom.*?^# <<< foxroom\n", re.MULTILINE | re.DOTALL)
 _SHELL_SHEBANG = re.compile(rb"#![^\n]*[/ ](?:a|ba|da|k|z)?sh(?: [^\n\r]*)?\n")
+_FOR_HUSKY = b"""#!/bin/sh
+# Foxroom's stand-in for husky's own script, which will replace it.
+script="${0%/*}/../${0##*/}"
+[ "$HUSKY" = 0 ] || [ ! -f "$script" ] || exec sh -e "$script" "$@"
+"""
 _CHAIN = b"\n# The hook that was here before.\n"
 
 
@@ -51,6 +56,9 @@ def install_one(checkout: Checkout, name: str) -> HookChange:
     files.make_shared_folder(str(hook.parent))
     if hook.parent != folder:
         _uninstall(folder / name, name)
+        if folder.is_dir() and not os.path.lexists(folder / name):
+            (folder / name).write_bytes(_FOR_HUSKY)
+            (folder / name).chmod(0o755)
     return _change(checkout, name, hook, _install(hook, name, run_by_sh=hook.parent != folder))
 
 
@@ -81,6 +89,8 @@ def uninstall(checkout: Checkout) -> list[HookChange]:
     for setting in ("foxroom.python", "foxroom.preCommit", "foxroom.reservations"):
         ask(checkout, "config", "--local", "--unset", setting)
     for name in HOOKS:
+        if _content(folder / name) == _FOR_HUSKY:
+            (folder / name).unlink()
         for hook in _places(folder, name):
             if (action := _uninstall(hook, name)) != "absent":
                 changes.append(_change(checkout, name, hook, action))

@@ -29,7 +29,9 @@ def merge(checkout: Checkout, ours: str, theirs: str, *, with_our_driver: bool =
     if not output:
         raise GitFailed("merge", errors.decode(errors="replace").strip())
     tree, *conflicts = filter(None, os.fsdecode(output).split("\0"))
-    return Merge(tree, conflicts)
+    # Git moves a file that is in a folder's way to `NAME~COMMIT`, and names no file for a folder that was split.
+    named = dict.fromkeys(path.removesuffix(f"~{ours}").removesuffix(f"~{theirs}") for path in conflicts)
+    return Merge(tree, list(named) or (["(a renamed folder)"] if code else []))
 
 
 def existing(checkout: Checkout, names: Collection[str]) -> set[str]:

@@ -11,6 +11,7 @@ from contextvars import ContextVar
 from typing import IO, Any
 
 from foxroom.core.errors import FoxroomError
+from foxroom.core.text import one_line
 from foxroom.git.checkout import Checkout
 
 # Git sets these for its hooks. Passed on, they would aim our commands at a temporary index or another checkout.
@@ -34,7 +35,7 @@ _NO_PROMPTS = {
     "DISPLAY": "",
 }
 # Killed halfway, these leave a lock behind that stops the user's own git.
-_LOCKING = frozenset({"add", "commit", "config", "merge", "reset", "update-ref"})
+_LOCKING = frozenset({"add", "checkout", "commit", "config", "merge", "reset", "update-ref"})
 _LONGEST_UNATTENDED = 120.0  # seconds
 _stopping: ContextVar[threading.Event | None] = ContextVar("stopping", default=None)
 
@@ -65,6 +66,8 @@ def run_git(
     environment |= {"GIT_OPTIONAL_LOCKS": "0", **(env or {})}
     if checkout.index_file:
         environment["GIT_INDEX_FILE"] = checkout.index_file
+    if checkout.scratch:
+        environment["GIT_OBJECT_DIRECTORY"] = checkout.scratch
     if stopping := _stopping.get():
         return _run_unattended(checkout, args, stdin, environment, stopping)
     if args[0] in _LOCKING:
@@ -166,3 +169,9 @@ def ask(checkout: Checkout, *args: str) -> str | None:
 
 def git_paths(checkout: Checkout, command: str, *args: str) -> list[str]:
     return [path for path in git(checkout, command, "-z", *args).split("\0") if path]
+
+
+def gist(said: bytes) -> str:
+    """Put what git said on one line, without its hints."""
+    lines = (line.strip() for line in said.decode(errors="replace").splitlines())
+    return one_line(" ".join(line for line in lines if line and not line.startswith("hint:")))[:600]

@@ -4,15 +4,42 @@ import os
 import shutil
 from collections.abc import Iterator
 
-from foxroom.core.errors import Refused
-from foxroom.git.checkout import Checkout, find_checkout
-from foxroom.git.program import ask, git, git_paths
+from foxroom.core import files
+from foxroom.core.errors import BadInput, Refused
+from foxroom.git.checkout import Checkout
+from foxroom.git.head import branch_of
+from foxroom.git.program import GitFailed, ask, git, git_paths, run_git
 
 
 def path_for(checkout: Checkout, name: str) -> str:
-    """Return where an agent's worktree goes: beside the repository. The path's last part also names its branch."""
-    branch = "".join(character if character.isalnum() or character in "_-" else "-" for character in name)
-    return os.path.realpath(f"{checkout.common_dir.removesuffix('/.git')}.worktrees") + f"/{branch}"
+    """Return where an agent's worktree goes. The path's last part also names its branch."""
+    if chosen := ask(checkout, "config", "--type=path", "foxroom.worktrees"):
+        folder = os.path.join(checkout.main_root(), chosen)
+    else:
+        folder = f"{_stem_of(checkout)}.worktrees"
+    return f"{os.path.realpath(folder)}/{plain_name(name)}"
+
+
+def plain_name(name: str) -> str:
+    return "".join(character if character.isalnum() or character in "_-" else "-" for character in name)
+
+
+def _stem_of(checkout: Checkout) -> str:
+    """Return the repository's own path, so that its worktrees go beside it and into no other checkout."""
+    parent, name = os.path.split(checkout.common_dir)
+    outer, is_a_submodule, _ = checkout.common_dir.partition("/.git/")
+    if is_a_submodule:
+        return f"{outer}-{plain_name(os.path.basename(checkout.main_root()))}"
+    return parent if name.startswith(".") else checkout.common_dir.removesuffix(".git")
+
+
+def branch_for(checkout: Checkout, path: str) -> str:
+    """Name the branch on which a worktree starts."""
+    branch = (ask(checkout, "config", "foxroom.branchPrefix") or "") + os.path.basename(path)
+    if ask(checkout, "check-ref-format", "--branch", branch) != branch:
+        hint = "Give the agent another name, or mend: git config foxroom.branchPrefix PREFIX"
+        raise BadInput("bad_name", f"{branch!r} cannot name a branch.", hint)
+    return branch
 
 
 def worktree_at(checkout: Checkout, path: str) -> Checkout | None:
@@ -33,25 +60,28 @@ def require_room_for(checkout: Checkout, path: str) -> None:
     if os.path.lexists(path) and (not os.path.isdir(path) or os.listdir(path)):
         hint = "Move it away, or give the agent another name."
         raise Refused("in_the_way", f"{path} exists, and is no worktree of this repository.", hint)
-    branch = os.path.basename(path)
+    branch = branch_for(checkout, path)
     if (holder := _checked_out(checkout).get(branch, path)) != path:
         hint = "An agent's branch has its name, so give it another."
         raise Refused("branch_in_use", f"The branch {branch} is checked out in {holder}.", hint)
 
 
 def has_branch(checkout: Checkout, path: str) -> bool:
-    return ask(checkout, "rev-parse", "--verify", "--quiet", f"refs/heads/{os.path.basename(path)}") is not None
+    return ask(checkout, "rev-parse", "--verify", "--quiet", f"refs/heads/{branch_for(checkout, path)}") is not None
 
 
-def add(checkout: Checkout, path: str) -> Checkout:
-    """Add a worktree. A branch that is there already is used again."""
+def add(checkout: Checkout, path: str, start: str) -> str | None:
+    """Add a worktree, on its old branch or a new one from `start`. If git's hook fails, return what it said."""
     require_room_for(checkout, path)
-    branch = os.path.basename(path)
+    branch = branch_for(checkout, path)
     # --force only takes the place of a worktree whose folder has been deleted.
     was_here = f"worktree {path}" in git(checkout, "worktree", "list", "--porcelain").splitlines()
-    what = [path, branch] if has_branch(checkout, path) else ["-b", branch, path]
-    git(checkout, "worktree", "add", "--quiet", *(["--force"] if was_here else []), *what)
-    return find_checkout(path)
+    what = [path, branch] if has_branch(checkout, path) else ["--no-track", "-b", branch, path, start]
+    failed, _, errors = run_git(checkout, ["worktree", "add", "--quiet", *(["--force"] if was_here else []), *what])
+    said = errors.decode(errors="replace").strip()
+    if worktree_at(checkout, path) is None:
+        raise GitFailed("worktree", said)
+    return (said or f"it exited with {failed}") if failed else None
 
 
 def unsaved_work(worktree: Checkout, besides: str) -> str | None:
@@ -90,8 +120,8 @@ def _keep_submodules(worktree: Checkout) -> None:
 
     A worktree has repositories of its own for its submodules, which go with it. The clone's get their commits.
     """
-    for folder, subfolders, files in os.walk(f"{worktree.git_dir}/modules"):
-        if "HEAD" not in files or "objects" not in subfolders:
+    for folder, subfolders, names in os.walk(f"{worktree.git_dir}/modules"):
+        if "HEAD" not in names or "objects" not in subfolders:
             continue
         subfolders[:] = [one for one in subfolders if one == "modules"]
         target = os.path.join(worktree.common_dir, os.path.relpath(folder, worktree.git_dir))
@@ -108,7 +138,7 @@ def _keep_submodules(worktree: Checkout) -> None:
 
 def remove_branch(checkout: Checkout, path: str) -> None:
     """Remove a branch, unless it has commits of its own."""
-    ask(checkout, "branch", "--delete", os.path.basename(path))
+    ask(checkout, "branch", "--delete", branch_for(checkout, path))
 
 
 def _checked_out(checkout: Checkout) -> dict[str, str]:
@@ -120,3 +150,12 @@ def _checked_out(checkout: Checkout) -> dict[str, str]:
         elif line.startswith("branch refs/heads/"):
             found[line.removeprefix("branch refs/heads/")] = path
     return found
+
+
+def holder_of(checkout: Checkout, name: str) -> Checkout | None:
+    """Find the checkout that is on a branch, or that is rebasing it."""
+    for one in (checkout, *checkout.siblings()):
+        rebased = (files.read(f"{one.git_dir}/{folder}/head-name") for folder in ("rebase-merge", "rebase-apply"))
+        if branch_of(one) == name or f"refs/heads/{name}\n".encode() in rebased:
+            return one
+    return None

@@ -46,6 +46,7 @@ _GEMINI_POLICY = """\
 toolName = "run_shell_command"
 commandPrefix = ["foxroom", "echo"]
 decision = "allow"
+allowRedirection = true
 priority = 100
 """
 

@@ -5,6 +5,8 @@ import re
 import pytest
 from mock_model import Step
 
+from foxroom.features.conflicts import notices
+
 
 def test_claude_asks_codex_and_gets_the_answer(rig):
     rig.let_codex_run_foxroom()
@@ -47,3 +49,17 @@ def test_codex_sends_reads_and_claims_in_its_sandbox(rig):
     assert "said-before-it-came" in read
     assert "provisional" in claimed
     assert (rig.work.task(task).owner, rig.work.messages()[-1]) == ("codex", "from-inside")
+
+
+def test_an_edit_leads_to_a_warning_of_the_conflict_between_two_steps(rig):
+    rig.work.git("worktree", "add", "--quiet", "-b", "other", rig.sandbox.root / "other")
+    rig.sandbox.outside.write("other/app.py", "as the other wants\n")
+    [gemini] = rig.up("gemini", options=["--worktrees"])
+    wait = Step(run="echo next", held=True)
+    gemini.prompt("change-the-file", Step(run="echo mine >app.py"), wait, Step())
+    rig.wait_for(lambda: rig.work.project()._store.local.get(notices.NOTICES, "gemini"), "the loop to see it")
+    wait.released.set()
+    request = gemini.receives("would conflict with other")
+    assert request.after_a_tool and "app.py:1, where theirs has: as the other wants" in request.news
+    gemini.rests()
+    assert gemini.times_told("would conflict") == 1

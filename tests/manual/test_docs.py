@@ -69,6 +69,8 @@ def test_the_commands_in_the_pages_on_rooms_and_conversation_run_in_order(sandbo
         "guide/delivery#Panes",
         "guide/delivery<The loop",
         "guide/agents#Shifts",
+        "guide/landing#Reviews",
+        "guide/worktrees",
         "guide/moving-in#Importing",
         "reference/mcp",
     ],

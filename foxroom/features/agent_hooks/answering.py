@@ -14,6 +14,7 @@ from foxroom.features.agent_hooks import callers, confirming
 from foxroom.features.agent_hooks.batches import Handful, carry_on, counts_in, hand_over, handful_of, parcels_for, take
 from foxroom.features.agent_hooks.callers import Caller
 from foxroom.features.agent_hooks.quiet import Quiet, quiet_after, stamps_before_a_look
+from foxroom.features.conflicts import notices
 from foxroom.features.delivery import outbox
 from foxroom.features.delivery.parcels import DELIVERING, LONGEST_BATCH
 from foxroom.features.members import presence
@@ -105,7 +106,7 @@ def _delivering(store: Store, member: str, patience: float) -> Iterator[bool]:
 def _has_nothing_to_do(session: Session, member: str, hooks: Hooks) -> bool:
     """Say whether the agent's next step can skip its look. Other hooks may have run since this one answered."""
     agent, activity = agent_record(session.local, member), presence.activity_of(session.local, member, clock.now_ms())
-    if agent is None or agent.compacted or activity != presence.BUSY:
+    if agent is None or agent.compacted or activity != presence.BUSY or notices.has_any(session.local, member):
         return False
     return not parcels_for(session, member) and not confirming.awaits_a_step(session, member, hooks)
 
@@ -157,13 +158,14 @@ def _respond(
         agent = agent._replace(primed_at=now, compacted=False) if primer else agent
         if phase == phases.STOP:
             _queue_unseen_debts(session, member)
-        budget = LONGEST_BATCH - len(primer.encode())
+        warnings = notices.take(session, member) if phase in (phases.PROMPT, phases.STEP) else ""
+        budget = LONGEST_BATCH - len(primer.encode()) - len(warnings.encode())
         if may_deliver and phase == phases.START:  # no turn follows, so a letter would lie there and wake nobody
             handful = handful_of(counts_in(parcels_for(session, member)), budget)
         elif may_deliver:
             handful = take(session, member, budget, turn_ends=phase == phases.STOP, wakes=phase == phases.STOP)
         more = handful.text or (carry_on(session, member) if phase == phases.STOP else "")
-        handful = handful._replace(text="\n".join(filter(None, (primer, more))))
+        handful = handful._replace(text="\n".join(filter(None, (primer, more, warnings))))
     keep_record(session.local, member, agent)
     if activity:
         note_activity(session, member, presence.BUSY if phase == phases.STOP and handful.text else activity)

@@ -8,6 +8,7 @@ from typing import NamedTuple
 
 from foxroom.agent_clis.adapter import STEP, Adapter
 from foxroom.core import clock, files
+from foxroom.features.conflicts.notices import NOTICES
 from foxroom.features.members.admission import ALIVE
 from foxroom.features.members.agent_records import AGENT
 from foxroom.features.members.identity import SEATS
@@ -42,7 +43,7 @@ def stamps_before_a_look(store: Store) -> dict[str, str]:
 
 def quiet_after(session: Session, store: Store, adapter: Adapter, member: str | None, before: dict[str, str]) -> Quiet:
     local = session.local
-    own = [local.path(ACTIVITY, member), local.path(AGENT, member)] if member else []
+    own = [local.path(key, member) for key in (ACTIVITY, AGENT, NOTICES)] if member else []
     stamps = _stamps([f"{store.folder}/{layout.JOURNAL}", *own]) | scan.telltales(
         session.ledger.index, store.checkouts()
     )

@@ -55,6 +55,7 @@ class Agents:
         skip_permissions: bool = False,
         type_into: bool = False,
         peer: bool = False,
+        on_progress: Callable[[str], None] | None = None,
     ) -> Agent:
         """Start an agent CLI, or any `command`, in a pane or in the background.
 
@@ -66,6 +67,7 @@ class Agents:
         turns = planning.auto_turns(cli, exec_mode, max_auto_turns)
         launch = Launch(id, whole, cli, self._store.checkout.root, room, role, type_into=type_into, auto_turns=turns)
         options = Options(prompt, backend, mux_session, in_pane, worktree, skip_permissions, peer)
+        options = options._replace(on_progress=on_progress) if on_progress else options
         return self.get(spawning.spawn(self._store, launch, options, try_to_identify(self._store, self._actor, room)))
 
     def restore(
@@ -122,6 +124,7 @@ class Agents:
         base: str | None = None,
         check: str | None = None,
         setup: str | None = None,
+        on_progress: Callable[[str], None] | None = None,
     ) -> Team:
         """Make the room, a pane for each agent and the loop, as far as they are missing.
 
@@ -130,6 +133,7 @@ class Agents:
         kept in this clone's git config, and `base` in the room.
         """
         options = Options(prompt, backend, mux_session, worktree=worktrees, skip_permissions=skip_permissions)
+        options = options._replace(on_progress=on_progress) if on_progress else options
         asked = (until, max_turns, epic, lead, patience)
         terms = checked_terms(*asked, clock.now_ms()) if any(one is not None for one in asked) else None
         return team.up(self._store, wanted, room, options, self._actor, terms, team.HowToLand(land, base, check, setup))

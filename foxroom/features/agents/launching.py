@@ -3,7 +3,7 @@
 import os
 import shlex
 import time
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import ExitStack, contextmanager, suppress
 from functools import partial
 
@@ -16,6 +16,7 @@ from foxroom.features.agents.report import is_alive
 from foxroom.features.agents.wrapping import require_program
 from foxroom.features.delivery import connections, outbox
 from foxroom.features.joining.operations import leave
+from foxroom.features.landing.base import bases_of, newest_tip
 from foxroom.features.members.admission import CHILD, add_member, member_for, require_open
 from foxroom.features.members.agent_records import (
     LAST_SCREEN,
@@ -35,8 +36,12 @@ from foxroom.features.rooms.model import MAIL, PERSON, Member
 from foxroom.features.rooms.operations import checked_role
 from foxroom.features.rooms.queries import get_room
 from foxroom.features.setup.agents import set_up_privately
+from foxroom.features.worktrees.commands import Runner, variables_of
+from foxroom.features.worktrees.preparing import prepare_all
 from foxroom.git import worktrees
-from foxroom.git.checkout import find_checkout
+from foxroom.git.checkout import Checkout, find_checkout
+from foxroom.git.program import git
+from foxroom.git.settings import loop_lands
 from foxroom.store import layout
 from foxroom.store.session import Session
 from foxroom.store.store import Store
@@ -71,11 +76,14 @@ def enrol(session: Session, name: str, room_name: str | None, role: str | None, 
     return None if known else member
 
 
-def start(store: Store, starts: Sequence[Start]) -> None:
+def start(store: Store, starts: Sequence[Start], on_progress: Callable[[str], None] = lambda _: None) -> None:
     """Return once they run. Call it within `alone`."""
     for one in starts:
         _check(store, one.launch, [other.launch for other in starts])
     with ExitStack() as undo:
+        own = [_worktree_for(store, one.launch, undo) for one in starts if one.launch.own_worktree]
+        if own:
+            prepare_all(store, own, Runner(on_progress))
         for one in starts:  # first, so that each can address all the others
             _prepare(store, one, undo)
         endpoints = [_open(store, one, undo) for one in starts]
@@ -113,11 +121,29 @@ def _member(session: Session, room_name: str, name: str) -> Member | None:
     return member
 
 
+def _worktree_for(store: Store, launch: Launch, undo: ExitStack) -> Checkout:
+    """Return an agent's worktree, and add it if need be: from the base where work lands on one, else from HEAD."""
+    checkout, path = store.checkout, launch.folder
+    if worktree := worktrees.worktree_at(checkout, path):
+        return worktree
+    room = store.run(lambda session: get_room(session, launch.room or MAIL))
+    tip = newest_tip(checkout, bases_of(checkout, room)) if room.base or loop_lands(checkout) else None
+    start, is_old = tip.commit if tip else "HEAD", worktrees.has_branch(checkout, path)
+    undo.callback(_drop_worktree, store, path, is_old)
+    if said := worktrees.add(checkout, path, start):
+        store.warn(f"Git's post-checkout hook failed in {path}: {said}")
+    if is_old:
+        branch = worktrees.branch_for(checkout, path)
+        behind, ahead = git(checkout, "rev-list", "--left-right", "--count", f"{start}...refs/heads/{branch}").split()
+        store.warn(
+            f"{launch.id} goes on with the old branch {branch}, which is {ahead} ahead of today's code and {behind} "
+            "behind. For a new branch, rename the agent, or set: git config foxroom.branchPrefix agents/"
+        )
+    return find_checkout(path)
+
+
 def _prepare(store: Store, one: Start, undo: ExitStack) -> None:
     launch, local = one.launch, store.local
-    if launch.own_worktree and not worktrees.worktree_at(store.checkout, launch.folder):
-        undo.callback(_drop_worktree, store, launch.folder, worktrees.has_branch(store.checkout, launch.folder))
-        worktrees.add(store.checkout, launch.folder)
     checkout = find_checkout(launch.folder)
     before = launch_of(local, launch.id), agent_record(local, launch.id), local.get(CHILD, launch.id)
     was_bound = bool(routes_to(local, launch.id))
@@ -152,6 +178,7 @@ def _open(store: Store, one: Start, undo: ExitStack) -> str:
     undo.callback(stopping.stop, store, [launch.id])
     undo.callback(handover.withdraw, launch.endpoint)
     environment = handover.environment_for_an_agent()
+    environment |= variables_of(find_checkout(launch.folder))
     environment |= {"FOXROOM_PROMPT": one.prompt} if one.prompt and not launch.cli else {}
     command = handover.offer(
         handover.Handover(launch.id, launch.folder, launch.endpoint, arguments(one), environment, bool(one.resume))

@@ -110,7 +110,7 @@ def _first_installed() -> str:
 
 def _default_session(store: Store, room: str | None) -> str:
     name = f"{project_name(store)[:16]}-{(room or 'agents')[:16]}-{_tag(store)}"
-    return "".join(character if character.isalnum() or character in "_-" else "-" for character in name)
+    return "".join(character if character.isalnum() or character in "_-" else "-" for character in name).lstrip("-")
 
 
 def _tag(store: Store) -> str:

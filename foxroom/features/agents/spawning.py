@@ -1,7 +1,7 @@
 """What is asked for one agent: spawning it, restoring it, seeing its screen and stopping it."""
 
 import os
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from contextlib import suppress
 from functools import partial
 from typing import NamedTuple
@@ -40,6 +40,7 @@ class Options(NamedTuple):
     worktree: bool = False
     skip_permissions: bool = False
     peer: bool = False  # it is no child of the agent that starts it
+    on_progress: Callable[[str], None] = lambda _: None  # it hears of the set-up of worktrees
 
 
 def start_of(store: Store, launch: Launch, options: Options) -> Start:
@@ -62,7 +63,7 @@ def restart_of(store: Store, launch: Launch, options: Options) -> Start:
     return start
 
 
-def start_for(store: Store, starter: Actor | None, starts: Sequence[Start]) -> None:
+def start_for(store: Store, starter: Actor | None, starts: Sequence[Start], options: Options) -> None:
     """Start an agent for someone.
 
     In a shift each start of an agent is a turn, and after its end only a person may ask for one.
@@ -71,7 +72,7 @@ def start_for(store: Store, starter: Actor | None, starts: Sequence[Start]) -> N
     for room, _ in woken:
         if starter and not starter.person:
             store.run(partial(budget.refuse_if_held, room=room, starter=starter.id))
-    launching.start(store, starts)
+    launching.start(store, starts, options.on_progress)
     for room, name in woken:
         store.run(partial(budget.take_turn, rooms=[room], member=name, how="a start"))
 
@@ -90,7 +91,7 @@ def spawn(store: Store, launch: Launch, options: Options, starter: Actor | None)
                 store.run(lambda session: _change_role(session, room, member, launch.role, starter))
         if (old := launch_of(store.local, launch.id)) and old.own_worktree:  # or its worktree would be forgotten
             launch = launch._replace(own_worktree=True, folder=old.folder)
-        start_for(store, starter, [start_of(store, launch, options)])
+        start_for(store, starter, [start_of(store, launch, options)], options)
     return launch.id
 
 
@@ -115,7 +116,9 @@ def restore(
         start = restart_of(store, launch, options._replace(in_pane=options.in_pane or is_new))
         if session_id and launch.cli is None:
             raise BadInput("bad_session", f"{name} is no agent CLI, and has no sessions.", "Add --agent CLI.")
-        start_for(store, starter, [start._replace(resume=session_id, or_afresh=False) if session_id else start])
+        start_for(
+            store, starter, [start._replace(resume=session_id, or_afresh=False) if session_id else start], options
+        )
     return name
 
 

@@ -86,7 +86,7 @@ def up(
         starts = [start for launch in crew if (start := _start_of(store, launch, options))]
         _make_room(store, room, actor)
         _remember(store, room, actor, landing)
-        start_for(store, starter, starts)
+        start_for(store, starter, starts, options)
         started = [start.launch.id for start in starts]
         # What is asked for along with some names is meant for them alone.
         for_the_rest = Options(backend=options.backend, mux_session=options.mux_session) if wanted else options
@@ -229,7 +229,7 @@ def _restore_the_rest(
     for launch in _of_the_room(store, room):
         if launch.id not in started and not is_alive(store.local, launch.id):
             try:
-                start_for(store, starter, [restart_of(store, launch, options)])
+                start_for(store, starter, [restart_of(store, launch, options)], options)
                 restored.append(launch.id)
             except FoxroomError as error:
                 failures[launch.id] = error

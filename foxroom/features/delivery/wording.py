@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from foxroom.core.ids import is_id
-from foxroom.core.names import SYSTEM, as_member_name
+from foxroom.core.names import SYSTEM, as_member_name, same_name
 from foxroom.core.text import first_line, one_line, visible
 from foxroom.features.entities import plan_entity
 from foxroom.features.messages.model import ACK, ASSIGNED, CLAIMED, INTERVIEW, KINDS, LOST_RACE, NORMAL, REPLY, URGENT
@@ -81,11 +81,11 @@ def _header(letter: Letter, member: str) -> str:
     details += f", {entry.kind}" if entry.kind in KINDS else ""
     details += f", in thread {entry.thread}" if entry.thread else ""
     details += f", about task {entry.task}" if entry.task and entry.type == "message" else ""
-    to, steps = "you" if entry.needs else "the room", " | ".join(_steps(entry, acting))
+    to, steps = "you" if entry.needs else "the room", " | ".join(_steps(entry, member, acting))
     return f"{PREFIX}[{entry.room}] {_origin(letter)} to {to}{details}. {_CAUTION} {steps} |"
 
 
-def _steps(entry: Entry, acting: str) -> list[str]:
+def _steps(entry: Entry, member: str, acting: str) -> list[str]:
     """Return the commands that deal with a letter."""
     room, owed = entry.room, (*entry.needs, entry.fields.get("owed"))
     if entry.type in (ESCALATION, "pulse"):
@@ -105,8 +105,8 @@ def _steps(entry: Entry, acting: str) -> list[str]:
     if entry.type.endswith(".review_requested"):
         verdict = f'foxroom task review {room} {entry.task} approve|block {acting} --notes "TEXT"'
         return [f"Read it: foxroom task diff {room} {entry.task} {acting}", f"Then: {verdict}"]
-    if entry.type.endswith(".returned"):
-        return [f"Read why: foxroom task show {room} {entry.task} {acting}"]
+    if entry.type.endswith(".returned") and same_name(entry.to, member):
+        return [f"First go back to it: foxroom task claim {room} {entry.task} {acting}"]
     if CLAIMED in owed:
         return [f"If you are still at it: foxroom task touch {room} {entry.task} {acting}"]
     if entry.sender == SYSTEM and entry.type.startswith(("task.", "story.")):

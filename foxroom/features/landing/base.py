@@ -1,10 +1,14 @@
 """A room's base, the branch on which its finished work lands."""
 
+from contextlib import suppress
 from typing import NamedTuple
 
+from foxroom.core.errors import FoxroomError
 from foxroom.features.rooms.model import Room
-from foxroom.git import refs
+from foxroom.git import merging, refs, trees
 from foxroom.git.checkout import Checkout
+from foxroom.git.snapshots import with_scratch_objects
+from foxroom.store import layout
 
 HEADS = "refs/heads/"
 
@@ -31,6 +35,28 @@ class Bases(NamedTuple):
     @property
     def names(self) -> set[str]:
         return {branch.name for branch in (self.base, self.default) if branch}
+
+
+class Tip(NamedTuple):
+    name: str  # as a user would give it to git, such as main or origin/main
+    commit: str
+
+
+def newest_tip(checkout: Checkout, bases: Bases) -> Tip | None:
+    """Return where new work starts: the base, or the default branch once that holds all of it."""
+    base, default = (branch and _newer_end(checkout, bases, branch) for branch in (bases.base, bases.default))
+    if base and default and base != default and not trees.is_ancestor(checkout, default.commit, base.commit):
+        with with_scratch_objects(checkout) as scratch, suppress(FoxroomError):  # git may be too old to tell
+            if merging.commit_with_its_content(scratch, base.commit, default.commit, layout.FOLDER):
+                return default
+    return base or default
+
+
+def _newer_end(checkout: Checkout, bases: Bases, branch: Branch) -> Tip | None:
+    local, remote = branch.local, branch.remote
+    if remote and remote != local and (local is None or trees.is_ancestor(checkout, local, remote)):
+        return Tip(bases.remote_prefix.removeprefix("refs/remotes/") + branch.name, remote)
+    return Tip(branch.name, local) if local else None
 
 
 def bases_of(checkout: Checkout, room: Room) -> Bases:

@@ -1,6 +1,7 @@
 """Finding the code of work that is being finished, or offered for review."""
 
 from collections.abc import Iterator
+from shlex import quote
 from typing import NamedTuple
 
 from foxroom.core.errors import Refused
@@ -70,6 +71,8 @@ def code_of(here: Checkout, claim: Claim, *, must_be_committed: bool = True) -> 
         if linked := next((one for one in worktrees if one.name != MAIN), None):
             _require_committed(linked, claim.task)
         _require_its_branch(claim, bases, places, own)
+        if own is None and bases.tips:
+            _require_no_stray_code(here, claim, shared)
     if own is None:
         return {"head": places[0].tip} if places else {}
     fork = merging.fork_of(here, own.tip, shared)
@@ -112,3 +115,13 @@ def _require_its_branch(claim: Claim, bases: Bases, places: list[_Place], own: _
     if is_elsewhere and bases.tips and own is None and not claim.checkout and claim.task.status == IN_PROGRESS:
         hint = f"Finish it in the clone that has it, or fetch it first: git fetch. {_IF_NO_CODE}"
         raise Refused("no_branch", f"It was claimed on the branch {branch}, which this clone does not have.", hint)
+
+
+def _require_no_stray_code(here: Checkout, claim: Claim, shared: list[str]) -> None:
+    """Refuse work with no code whose worktree has since got commits on another claim's branch. They may be its own."""
+    worktree = next((one for one in (here, *here.siblings()) if one.name == claim.checkout != MAIN), None)
+    branch = branch_of(worktree) if worktree else None
+    if worktree and branch in claim.other_branches and merging.has_own_commits(worktree, "HEAD", shared, layout.FOLDER):
+        message = f"Its branch {claim.task.branch} has no commits, but {branch} has."
+        move = f"git branch --force {quote(claim.task.branch or '')} {quote(branch)}"
+        raise Refused("no_code", message, f"If they are this work's, first: {move}. {_IF_NO_CODE}")

@@ -11,6 +11,7 @@ from foxroom.features.landing.checking import Checker
 from foxroom.features.landing.operations import Queue, Wishes
 from foxroom.features.rooms.queries import get_room
 from foxroom.features.tasks.queries import unmerged_tasks
+from foxroom.features.worktrees.commands import Runner
 from foxroom.git.program import unattended
 from foxroom.git.settings import Settings, loop_lands
 from foxroom.git.stamps import refs_stamp
@@ -25,7 +26,7 @@ class Lander(threading.Thread):
         super().__init__()
         self._store, self._only, self._on_problem = store, only, on_problem
         self._stopping, self._news = threading.Event(), threading.Event()
-        self._checker = Checker(store.checkout, lambda _: None, self._stopping)
+        self._checker = Checker(store, Runner(lambda _: None, self._stopping))
         self._watched: list[str] = []
         self._stamp: object = None
         self._queues: object = None

@@ -14,7 +14,7 @@ from foxroom.core.text import counted, first_line, in_brief
 from foxroom.features.fields.checks import as_items
 from foxroom.features.landing import events, moving, record
 from foxroom.features.landing.base import Bases, bases_of
-from foxroom.features.landing.checking import Checker, Failure
+from foxroom.features.landing.checking import Checker
 from foxroom.features.landing.moving import BaseMoved, Start, Stuck
 from foxroom.features.landing.noticing import follow_rewrites
 from foxroom.features.landing.queue import Piece, pieces_of
@@ -24,6 +24,9 @@ from foxroom.features.rooms.queries import get_room
 from foxroom.features.tasks.commits import CLOSES
 from foxroom.features.tasks.model import FINISHED, Task
 from foxroom.features.tasks.queries import get_task, reloaded
+from foxroom.features.worktrees import branches
+from foxroom.features.worktrees.commands import Failure, Runner
+from foxroom.features.worktrees.switching import go_back_to
 from foxroom.git import merging
 from foxroom.git.orphan import commit_files, commit_tree
 from foxroom.git.program import GitFailed
@@ -213,6 +216,7 @@ class Queue:
         record.note_under_way(self._store, commit, its_record)
         self._move(start, commit, list(its_record.files))
         self._store.run(partial(record.store_record, record=its_record))
+        branches.remove_landed(self._store, self._name, [commit])
         check = "its check passed" if self._has_a_check else "nothing checked it"
         for task, _, stat in chain:
             self._note(task, LANDED, f"on {start.base.name}; {stat}; {check}")
@@ -230,10 +234,10 @@ class Queue:
     def _send_back(self, task: Task, outcome: str, reason: str, mend: str, log: str | None = None) -> None:
         def send(session: Session) -> None:
             if _stands(session, task):
-                again = suggest("task complete", task.room, task.id)
-                notes = f"{mend}\nThen commit, and finish it again: {again}"
+                notes = f"{mend}\nThen commit, and finish it again: " + suggest("task complete", task.room, task.id)
                 events.send_back(session, get_room(session, task.room), task, SYSTEM, reason, notes)
 
+        go_back_to(self._store, task)  # before its owner is woken
         self._store.run(send)
         self._note(
             task,
@@ -277,7 +281,7 @@ def wishes_of(session: Session, room: Room, by: Member, ids: Sequence[str], push
 
 
 def land(store: Store, room: str, wishes: Wishes, on_progress: Callable[[str], None]) -> list[Landing]:
-    return Queue(store, room, wishes, Checker(store.checkout, on_progress, None)).run()
+    return Queue(store, room, wishes, Checker(store, Runner(on_progress))).run()
 
 
 def _stands(session: Session, task: Task) -> bool:

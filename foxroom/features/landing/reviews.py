@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from foxroom.core.errors import BadInput, NotFound, Refused, suggest, use_one_of
+from foxroom.core.event import Event
 from foxroom.core.names import SYSTEM, same_name
 from foxroom.features.fields.checks import checked_texts
 from foxroom.features.landing import events
@@ -12,6 +13,7 @@ from foxroom.features.landing.base import bases_of
 from foxroom.features.landing.finishing import claim_of, code_of
 from foxroom.features.landing.noticing import follow_rewrites
 from foxroom.features.members import presence
+from foxroom.features.members.agent_conditions import has_ended
 from foxroom.features.members.agent_records import agent_record, launch_of
 from foxroom.features.panes.bindings import binding_of
 from foxroom.features.rooms.model import PERSON, Member, Room
@@ -20,14 +22,14 @@ from foxroom.features.tasks.actions import LANDED, REVIEW_REQUESTED, REVIEWED
 from foxroom.features.tasks.code import is_commit_id
 from foxroom.features.tasks.model import FINISHED, IN_REVIEW, VALIDATED, VERDICTS, Task
 from foxroom.features.tasks.queries import list_stories, reloaded, task_events, unmerged_tasks
-from foxroom.features.tasks.replay import Replay
 from foxroom.features.tasks.stories import move_story
 from foxroom.git import merging
 from foxroom.git.checkout import Checkout
 from foxroom.store import layout
 from foxroom.store.session import Session
 
-_ASK_ANOTHER_AFTER, _LOOK_AGAIN_AFTER = 15 * 60_000, 2000  # milliseconds
+_LOOK_AGAIN_AFTER, _REST_BEFORE_ANOTHER, _LONGEST_REVIEW = 2000, 20_000, 15 * 60_000  # milliseconds
+_MOST_REQUESTS = 4  # for one commit; then it waits for a person
 
 
 class Diff(NamedTuple):
@@ -105,18 +107,15 @@ def diff_between(checkout: Checkout, id: str, old: str, new: str) -> Diff:
 def ask_for_reviews(session: Session, room: Room, now: int) -> Iterator[int]:
     """Ask an idle agent to review each piece of this clone's work that needs it. Yield when to look again."""
     waiting = [*unmerged_tasks(session, room), *list_stories(session, room.id, [IN_REVIEW])]
-    asked = {task.id: Replay(task_events(session, task)).last.get(REVIEW_REQUESTED) for task in waiting}
-    busy = Counter(event.text("to") for task in waiting if (event := asked[task.id]) and not task.reviewer)
-    for task in waiting:
-        if task.reviewer or not task.completion or not presence.is_here(session.local, _author_of(task) or ""):
+    requests = {task.id: _requests_for(session, task) for task in waiting if task.completion and not task.reviewer}
+    busy = Counter(asked[-1].text("to") for asked in requests.values() if asked)
+    for task in (task for task in waiting if task.id in requests):
+        asked = requests[task.id]
+        if len(asked) >= _MOST_REQUESTS or not presence.is_here(session.local, _author_of(task) or ""):
             continue
-        last = asked[task.id]
-        last = (
-            last if last and last.ref("commit") == task.commit and last.ref("completion") == task.completion else None
-        )
-        if last and last.ms + _ASK_ANOTHER_AFTER > now:
-            yield last.ms + _ASK_ANOTHER_AFTER
-        elif reviewer := _best_reviewer(session, room, task, last and last.text("to"), busy, now):
+        if asked and (given_up_at := _given_up_at(session, asked, now)) > now:
+            yield min(given_up_at, now + _REST_BEFORE_ANOTHER)
+        elif reviewer := _best_reviewer(session, room, task, [event.text("to") for event in asked], busy, now):
             fields = events.about(session, task) | {"commit": task.commit, "to": reviewer}
             session.add(room.id, SYSTEM, f"{task.type}.{REVIEW_REQUESTED}", events.without_none(fields))
             busy[reviewer] += 1
@@ -124,8 +123,22 @@ def ask_for_reviews(session: Session, room: Room, now: int) -> Iterator[int]:
             yield now + _LOOK_AGAIN_AFTER
 
 
+def _requests_for(session: Session, task: Task) -> list[Event]:
+    asked = (event for event in task_events(session, task) if event.type == f"{task.type}.{REVIEW_REQUESTED}")
+    return [one for one in asked if (one.ref("completion"), one.ref("commit")) == (task.completion, task.commit)]
+
+
+def _given_up_at(session: Session, asked: list[Event], now: int) -> int:
+    """Return when to ask again: soon after the reviewer has come to rest with no verdict, and later each time."""
+    last, local = asked[-1], session.local
+    name = last.text("to") or ""
+    if presence.activity_of(local, name, now) != presence.IDLE:
+        return last.ms + _LONGEST_REVIEW
+    return max(last.ms, local.touched_ms(presence.ACTIVITY, name) or 0) + _REST_BEFORE_ANOTHER * len(asked) ** 2
+
+
 def _best_reviewer(
-    session: Session, room: Room, task: Task, asked_in_vain: str | None, busy: Counter[str | None], now: int
+    session: Session, room: Room, task: Task, asked_in_vain: list[str | None], busy: Counter[str | None], now: int
 ) -> str | None:
     """Choose an idle agent: one with the role `reviewer`, else one of another vendor than the author."""
     local, author = session.local, _author_of(task) or ""
@@ -135,14 +148,20 @@ def _best_reviewer(
         return known.cli if known else None
 
     def is_idle(member: Member) -> bool:
-        is_reachable = binding_of(local, room.id, member.id) or local.touched_ms(presence.LISTENING, member.id)
+        binding = binding_of(local, room.id, member.id)
+        is_reachable = (binding and not has_ended(local, binding)) or local.touched_ms(presence.LISTENING, member.id)
         return bool(is_reachable) and not presence.is_in_a_turn(local, member.id, now)
 
     agents = [one for one in members(session, room) if one.kind != PERSON and not one.read_only]
-    able = [one for one in agents if not (same_name(one.id, author) or same_name(one.id, asked_in_vain))]
+    able = [one for one in agents if not same_name(one.id, author)]
     ranked = sorted(
         filter(is_idle, able),
-        key=lambda one: ((one.role or "").lower() != "reviewer", cli_of(one.id) == cli_of(author), busy[one.id]),
+        key=lambda one: (
+            asked_in_vain.count(one.id),
+            (one.role or "").lower() != "reviewer",
+            cli_of(one.id) == cli_of(author),
+            busy[one.id],
+        ),
     )
     return ranked[0].id if ranked else None
 

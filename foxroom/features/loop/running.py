@@ -11,6 +11,7 @@ from filelock import FileLock, Timeout
 from foxroom.core import clock, files
 from foxroom.core.errors import FoxroomError
 from foxroom.core.ids import random_id
+from foxroom.features.conflicts.watch import ConflictWatch
 from foxroom.features.delivery import outbox, wake_policy
 from foxroom.features.delivery.courier import Trace, is_present, trace_if_no_target, urgent_first
 from foxroom.features.delivery.dispatch import Dispatcher
@@ -82,7 +83,7 @@ class Loop:
         try:
             with self._repository, self._watcher, dispatcher, syncer or nullcontext():
                 on_ready()
-                with timekeeper, lander or nullcontext():
+                with timekeeper, lander or nullcontext(), ConflictWatch(self._store, self._report):
                     self._serve(dispatcher, timekeeper, [one for one in (syncer, lander) if one], on_trace)
         finally:
             self._lock.release()

@@ -53,8 +53,8 @@ def in_this_clone(local: LocalState, name: str) -> str:
 
 
 def project_name(store: Store) -> str:
-    folder = store.checkout.common_dir.removesuffix("/.git")
-    return as_member_name(os.path.basename(folder)) or "another"
+    parent, name = os.path.split(store.checkout.common_dir)
+    return as_member_name(os.path.basename(parent) if name.startswith(".") else name) or "another"
 
 
 def _identify(store: Store, given: str | None, room: str | None, visited: LocalState | None = None) -> Actor | None:

@@ -113,7 +113,7 @@ def _offer_the_best(
 
 
 def _on_offer(session: Session, room: Room, member: str, offer: Offer) -> Task | None:
-    with session.seen_from(work.checkout_of(session, room, member)):
+    with session.seen_from(work.judged_from(session, room, member)):
         task = None if offer.passed_at else find_task(session, room.id, offer.task)
     is_as_it_was = task and task.status in CLAIMABLE and task.updated_at == offer.unchanged_since
     return task if task and is_as_it_was and not task.waiting_for else None

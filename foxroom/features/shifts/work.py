@@ -7,7 +7,6 @@ from itertools import islice
 from foxroom.core.event import Event
 from foxroom.core.names import SYSTEM
 from foxroom.features.entities import task_id_of
-from foxroom.features.members.agent_records import launch_of
 from foxroom.features.messages.model import ASSIGNED
 from foxroom.features.messages.needs import heartbeats
 from foxroom.features.plans import model as plans
@@ -16,6 +15,7 @@ from foxroom.features.plans.rules import require_open_epic
 from foxroom.features.rooms.model import Room
 from foxroom.features.shifts.model import Shift
 from foxroom.features.tasks.actions import ACTIONS, EDITED, MOVED
+from foxroom.features.tasks.checked_out import checkout_of
 from foxroom.features.tasks.model import (
     CLAIMABLE,
     FINISHED,
@@ -31,7 +31,6 @@ from foxroom.features.tasks.ready import ready_work
 from foxroom.features.tasks.selection import Selection
 from foxroom.git.checkout import Checkout
 from foxroom.git.settings import loop_lands
-from foxroom.git.worktrees import worktree_at
 from foxroom.store.index import Facets
 from foxroom.store.session import Session
 
@@ -55,7 +54,7 @@ class Ready:
 
     def for_member(self, name: str) -> list[Task]:
         session = self._session
-        if (checkout := checkout_of(session, self._room, name)) != session.checkout:
+        if (checkout := judged_from(session, self._room, name)) != session.checkout:
             with session.seen_from(checkout):
                 return self._best(name)
         is_assigned_any = session.states.noticed(self._room.id, name, ASSIGNED, limit=1)
@@ -72,10 +71,13 @@ class Ready:
         return list(islice(ready_work(self._session, self._room, name, Selection(epic=epic)), _MOST_READY))
 
 
-def checkout_of(session: Session, room: Room, name: str) -> Checkout:
-    """Return the checkout that decides what is ready for an agent: its own, while some work has not landed."""
-    launch = launch_of(session.local, name) if session.states.unmerged(room.id) else None
-    return (launch and worktree_at(session.checkout, launch.folder)) or session.checkout
+def judged_from(session: Session, room: Room, name: str) -> Checkout:
+    """Return the checkout that decides what is ready for an agent.
+
+    Where the loop lands work, nobody is offered what builds on code that may yet be sent back.
+    """
+    is_its_own = session.states.unmerged(room.id) and not loop_lands(session.checkout)
+    return checkout_of(session, name) if is_its_own else session.checkout
 
 
 def under_way(session: Session, room: Room, member: str) -> list[Task]:

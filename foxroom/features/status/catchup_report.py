@@ -10,6 +10,7 @@ from foxroom.core import clock
 from foxroom.core.event import Event
 from foxroom.core.names import same_name
 from foxroom.core.text import first_line
+from foxroom.features.conflicts.report import Conflict, open_conflicts
 from foxroom.features.delivery import wake_policy
 from foxroom.features.entities import READY_TYPES, task_id_of
 from foxroom.features.loop.report import LoopStatus, loop_status
@@ -56,12 +57,15 @@ class Catchup(NamedTuple):
     completions: list[BranchWork]
     stalls: list[Stall]
     shifts: list[ShiftReport]  # each room's last, unless it is old news
+    conflicts: list[Conflict]
 
 
 def catchup(store: Store, actor: Actor | None, asked_since: int | None, only_room: str | None) -> Catchup:
     """Write the brief. By default it reaches back twelve hours, or to the start of a shift that it tells of."""
     names = store.run(lambda session: [get_room(session, only_room).id] if only_room else session.timeline.rooms())
     probes, loop = {name: probe_bindings(store, name) for name in names}, loop_status(store)
+
+    in_the_code = open_conflicts(store, only_room)
 
     def report(session: Session) -> Catchup:
         rooms, now = [get_room(session, name) for name in names], clock.now_ms()
@@ -87,6 +91,7 @@ def catchup(store: Store, actor: Actor | None, asked_since: int | None, only_roo
             completions=[BranchWork(*work) for work in by_branch.items()],
             stalls=_once_each([stall for stall in found if stall.id not in yours]),
             shifts=shifts,
+            conflicts=in_the_code,
         )
 
     return store.run(report)

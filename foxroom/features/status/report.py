@@ -7,6 +7,7 @@ from typing import Any, NamedTuple
 
 from foxroom.core import clock
 from foxroom.core.errors import BadInput, did_you_mean
+from foxroom.features.conflicts.report import Conflict, open_conflicts
 from foxroom.features.delivery import outbox, wake_policy
 from foxroom.features.interviews.queries import Obligation, obligations
 from foxroom.features.loop.report import LoopStatus, loop_status
@@ -107,6 +108,7 @@ class Status(NamedTuple):
     sync: SyncStatus | None  # None where sync is not in use
     unmerged: list[Unmerged]
     drafts: list[str]  # the files, in any worktree, whose hand edits are not recorded yet
+    conflicts: list[Conflict]  # between worktrees, branches and the base
 
 
 def status(store: Store, name: str, only: Collection[str], verbose: bool) -> Status:
@@ -117,6 +119,8 @@ def status(store: Store, name: str, only: Collection[str], verbose: bool) -> Sta
         from foxroom.sync.exchange import catch_up_with_last_fetch
 
         catch_up_with_last_fetch(store)
+
+    clashes = open_conflicts(store, name) if CONFLICT in lanes else []
 
     def report(session: Session) -> Status:
         room, now = get_room(session, name), clock.now_ms()
@@ -167,6 +171,7 @@ def status(store: Store, name: str, only: Collection[str], verbose: bool) -> Sta
             ),
             unmerged=unmerged(session, room),
             drafts=sorted({source.path for source in session.stand_ins.drafted(room.id, "")}),
+            conflicts=clashes,
         )
 
     return with_history(store, report)

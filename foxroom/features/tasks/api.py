@@ -8,7 +8,9 @@ from typing import TYPE_CHECKING, Annotated
 
 from foxroom.api.client import RoomClient, after_recording, record_drafts
 from foxroom.core.arguments import COMMA_SEPARATED, Priority, Words, one_of
-from foxroom.core.errors import check_limit
+from foxroom.core.errors import NotFound, check_limit
+from foxroom.core.names import same_name
+from foxroom.features.rooms.queries import get_room
 from foxroom.features.tasks.model import (
     IN_PROGRESS,
     IN_REVIEW,
@@ -225,8 +227,11 @@ class Tasks(RoomClient):
     def claim(self, id: str, *, notes: str | None = None, sync: bool | None = None) -> Task:
         """Claim a task. With `sync`, the claim counts only once the remote has it, and so cannot be lost later.
 
-        By default, that is up to the room and then to the repository's config.
+        By default, that is up to the room and then to the repository's config. The answer has a `briefing`.
+        Its owner claims it again to go back to its branch, as when it has been sent back.
         """
+        if self._can_go_back_to(id):
+            return self._begin(self._act("touch", id, notes=notes), is_resumed=True)
 
         return self._claim(lambda *_: id, notes, sync)
 
@@ -249,10 +254,14 @@ class Tasks(RoomClient):
     def review(self, id: str, verdict: Annotated[str, one_of(VERDICTS)], *, notes: str | None = None) -> Task:
         """Approve the commit of someone else's finished work, or block it, which sends the work back."""
         from foxroom.features.landing.reviews import review
+        from foxroom.features.worktrees.switching import go_back_to
 
-        return self._write(
+        task = self._write(
             lambda session, room, by: review(session, room, by, get_current_task(session, room, id), verdict, notes)
         )
+        if task.status == IN_PROGRESS and not task.provisional:
+            go_back_to(self._store, task)
+        return task
 
     def diff(self, id: str) -> Diff:
         """Return the change that would land for a task, or that has landed."""
@@ -387,5 +396,31 @@ class Tasks(RoomClient):
             task = self._write(lambda session, room, _: get_current_task(session, room, id), even_if_closed=True)
         else:
             task = self._write(claim)
+        task = self._begin(task, is_resumed=False)
         update_files(self._store, [task])
         return task
+
+    def _can_go_back_to(self, id: str) -> bool:
+        from foxroom.features.worktrees.switching import worktree_of
+        from foxroom.git.settings import loop_lands
+
+        actor = self._actor().id
+        try:
+            task = self._store.run(lambda session: get_task(session, get_room(session, self._room), id))
+        except NotFound:  # a confirmed claim may yet fetch it
+            return False
+        if task.status != IN_PROGRESS or not same_name(task.owner, actor):
+            return False
+        checkout = self._store.checkout
+        return bool(task.returns) or (worktree_of(self._store, actor) == checkout and loop_lands(checkout))
+
+    def _begin(self, task: Task, *, is_resumed: bool) -> Task:
+        """Bring the checkout up to date for work that is now ours, and record the branch that this puts it on."""
+        from foxroom.features.claims.briefing import begin
+        from foxroom.git.head import branch_of
+
+        before = branch_of(self._store.checkout)
+        briefing = begin(self._store, task, is_resumed=is_resumed)
+        if (branch := branch_of(self._store.checkout)) not in (before, task.branch):
+            task = self._act("touch", task.id, branch=branch)
+        return task._replace(briefing=briefing or None)

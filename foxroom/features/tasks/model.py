@@ -82,6 +82,7 @@ class Task(NamedTuple):
     file: str = ""
     provisional: bool = False
     draft: bool = False  # it shows a hand edit that is not recorded yet
+    briefing: str | None = None  # only in the answer to a claim: what its owner needs to start
 
     @property
     def stage(self) -> str:

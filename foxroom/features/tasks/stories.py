@@ -65,6 +65,7 @@ class Story(NamedTuple):
     updated_at: str | None
     file: str
     draft: bool  # it shows a hand edit that is not recorded yet
+    briefing: str | None  # only when it has just been started
     unmerged: bool
     outcome: str | None  # once it is finished: whether it has landed, and what has checked and reviewed it
 

@@ -19,7 +19,7 @@ from foxroom.features.tasks.api import Tasks
 from foxroom.features.tasks.confirmed_claims import needs_remote
 from foxroom.features.tasks.details import Details
 from foxroom.features.tasks.model import ACCEPTED, DONE, IN_PROGRESS, IN_REVIEW, STORY_STAGES, UNFINISHED, Task
-from foxroom.features.tasks.queries import current, get_current_task, list_stories
+from foxroom.features.tasks.queries import current, get_current_task, get_task, list_stories
 from foxroom.features.tasks.selection import Selection, facets_of
 from foxroom.features.tasks.stories import Story, story_of
 from foxroom.git.head import branch_of
@@ -67,7 +67,12 @@ class Stories(RoomClient):
             return story_of(self._as(Tasks).claim(whole_id, notes=notes, sync=True))
         given = {"notes": notes, "branch": branch_of(self._store.checkout) if status == IN_PROGRESS else None}
         code = self._as(Tasks)._code_of(id, None) if status in (IN_REVIEW, DONE) and not no_code else {}
-        return self._change(id, partial(stories.move_story, status=status, given=given, code=code))
+        was = self._read(lambda session, room: get_task(session, room, id, only_stories=True)).status
+        story = self._change(id, partial(stories.move_story, status=status, given=given, code=code))
+        if (was, status) == (ACCEPTED, IN_PROGRESS) and same_name(story.owner, self._actor().id):
+            task = self._read(lambda session, room: get_task(session, room, story.id, only_stories=True))
+            return story_of(self._as(Tasks)._begin(task, is_resumed=False))
+        return story
 
     def edit(
         self,

@@ -123,7 +123,7 @@ class StoryWorkflow(Workflow):
 
     def details(self, event: Event, action: str, task: Task) -> dict[str, Any]:
         if action in ("touch", "edit"):
-            return {}
+            return {"branch": event.text("branch") or task.branch}
         return {"notes": event.text("notes"), "branch": event.text("branch") or task.branch}
 
     def is_news_to_holder(self, event: Event, action: str, task: Task) -> bool:

@@ -7,6 +7,7 @@ from foxroom.core.ids import derived_id
 from foxroom.core.names import SYSTEM, same_name
 from foxroom.features.entities import IMPORTED, READY_TYPES
 from foxroom.features.rooms.queries import find_member, get_room
+from foxroom.features.tasks.checked_out import checkout_of
 from foxroom.features.tasks.model import Task
 from foxroom.features.tasks.queries import find_task, task_events, task_of
 from foxroom.features.tasks.replay import WORKFLOWS, Replay
@@ -19,6 +20,9 @@ def tell_the_unblocked(session: Session, freed: Iterable[tuple[str, str]]) -> No
     """Tell whoever has a task, or else its author, that it waits for nothing more. Every clone makes the same entry."""
     for room, entity in freed:
         task = task_of(session, session.states.get(room, entity))
+        if task.is_open and session.states.unmerged(room):  # it is ready only for someone who has that code
+            with session.seen_from(checkout_of(session, task.holder or task.author or "")):
+                task = task_of(session, session.states.get(room, entity))
         if not task.is_open or task.waiting_for or (cause := _last_to_finish(session, task)) is None:
             continue
         to = task.holder or (None if same_name(task.author, cause.sender) else task.author)

@@ -34,6 +34,8 @@ def describe(event: Event) -> str | None:
         return _about_code(event, verb, work)
     if event.type not in _KNOWN:
         return None
+    if verb == "touched" and (branch := event.text("branch")):
+        return f"works on {work} on the branch {branch}"
     line = f"{'commented' if event.type == IMPORTED_COMMENT else verb} {work}"
     if to := event.text("status" if event.type == MOVED else "to"):
         line += f" to {to}"

@@ -114,3 +114,12 @@ def test_every_report_says_what_became_of_each_piece_of_work(work):
         said = work.fox(*command.split()).stdout.replace("`", "")
         assert [said.count(outcome) for outcome in outcomes.values()] == [1, 1], said
     assert all(outcome in work.fox("task", "show", "dev", id).stdout for id, outcome in outcomes.items())
+
+
+def test_a_reviewer_who_comes_to_rest_with_no_verdict_is_replaced_but_not_for_ever(sandbox, quiet, clock):
+    for name in ("bob", "cy"):
+        quiet.room().join(name, pane=sandbox.pane("cat").id)
+        quiet.fox("presence", "idle", "--as", name)
+    finish(quiet, "ann")
+    asked = [[to for _, to in clock.told(quiet, after)] for after in (0, "10s", "1m", "5m", "5m", "1h")]
+    assert asked == [["bob"], [], ["cy"], ["bob"], ["cy"], []]

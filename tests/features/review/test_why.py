@@ -1,5 +1,6 @@
 """`foxroom why`, and what feeds it: markers and `send --task`."""
 
+import landings
 import pytest
 from planning import planned
 from refusals import refused
@@ -115,8 +116,7 @@ def test_bad_targets(work):
     work.write("app.py", "print('hello')\nprint('new')\n")
     work.write("untracked.py", "pass\n")
     codes = {
-        "no_line": ["app.py"],
-        "not_committed": ["app.py:2"],
+        "not_committed": ["app.py:2", "untracked.py"],
         "unknown_line": ["app.py:0", "app.py:99", "missing.py:1", "untracked.py:1", "../.gitconfig:1", "--help:1"],
         "unknown_revision": ["nowhere", "", "app.py:x", "--all", "main..HEAD"],
     }
@@ -157,3 +157,26 @@ def test_a_story_explains_a_commit_as_a_task_does(work, task, trailer):
     found = work.project().why("HEAD")
     assert [one.id for one in found.tasks] == [story]
     assert [entry.fields["notes"] for entry in found.messages] == ["verified: by test"]
+
+
+def test_a_file_or_a_folder_gives_its_tasks_and_decisions_newest_first(work):
+    ids = []
+    for who, name in (("ann", "src/old.txt"), ("bob", "src/other.txt"), ("cy", "src/retry.txt")):
+        id, tree = landings.start(work, who)
+        tree.room(who).send(f"[DECISION] As {who} wants", task=id)
+        if who == "cy":
+            tree.git("mv", "src/old.txt", name)
+            tree.git("commit", "--quiet", "-m", "Rename it")
+        else:
+            landings.commit(tree, {name: f"{who}\n"})
+        tree.room(who).tasks.complete(id)
+        if who == "bob":  # by hand, so with no trailer
+            work.git("merge", "--quiet", who)
+        landings.land(work)
+        ids.insert(0, id)
+    for target, wanted in (("src", ids), (".", ids), ("src/retry.txt", ids[::2])):
+        found = work.project().why(target)
+        assert [task.id for task in found.tasks] == [entry.task for entry in found.decisions] == wanted
+    assert "As ann wants" in work.fox("why", "src/old.txt").stdout
+    work.write("new.txt", "")
+    assert "No commit" in work.fox("why", "new.txt", expect=2).stderr
