@@ -4,6 +4,10 @@ import sys
 
 
 def main() -> None:
+    if sys.platform == "win32":  # a committed hook must not fail for a colleague who has no use for it
+        sys.exit(
+            0 if sys.argv[1:2] == ["agent-hook"] else "Foxroom needs Linux or macOS. On Windows, install it in WSL."
+        )
     if (
         sys.argv[1:2] == ["agent-hook"]
         and sys.argv[2:]

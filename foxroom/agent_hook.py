@@ -30,6 +30,8 @@ def main(cli: str, *, waits: bool) -> None:
                 code = _wait(cli, payload, folder)
             elif not _is_quiet(note, payload):
                 _look(cli, payload, folder, note)
+                if payload.get("hook_event_name") == "PermissionRequest":
+                    _ask(cli, payload, folder)
     except BaseException:
         if os.environ.get("FOXROOM_DEBUG"):
             sys.excepthook(*sys.exc_info())
@@ -100,6 +102,14 @@ def _look(cli: str, payload: dict[str, object], folder: str, note: str) -> None:
         sys.stdout.buffer.flush()
 
     answer_hook(folder, cli, payload, say, note, _who())
+
+
+def _ask(cli: str, payload: dict[str, object], folder: str) -> None:
+    _signal.alarm(0)
+    from foxroom.features.agent_hooks.api import ask_in_hook
+
+    if answer := ask_in_hook(folder, cli, payload):
+        print(answer, flush=True)
 
 
 def _wait(cli: str, payload: dict[str, object], folder: str) -> int:

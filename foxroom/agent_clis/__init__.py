@@ -73,6 +73,7 @@ def agent_running(argv: Sequence[str]) -> AgentCli | None:
         program = next((word for word in argv[1:] if not word.startswith("-")), "")
     parts = program.split("/")
     for cli in AGENT_CLIS:
-        if parts[-1] == cli.name or ("node_modules" in parts and cli.package in parts):
+        is_native = parts[-3:-1] == [cli.name, "versions"]  # as Claude Code's own installer lays it out
+        if parts[-1] == cli.name or is_native or ("node_modules" in parts and cli.package in parts):
             return cli
     return None

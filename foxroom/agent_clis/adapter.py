@@ -21,8 +21,8 @@ class Hooks(NamedTuple):
     rules: str  # the project's file of instructions
     phases: Mapping[str, str]  # by event, or by event:notification_type
     continues_by_blocking: bool  # context alone does not keep its turn going
-    # A variable and its value, set only where a hook may wait. A run for a single prompt would wait for that hook.
-    waits_if: tuple[str, str] | None = None
+    # A variable, and its values where a hook may wait. A run for a single prompt would wait for that hook.
+    waits_if: tuple[str, tuple[str, ...]] | None = None
     from_main_checkout: bool = False  # in a linked worktree, it reads the main checkout's file
     rules_displace: str | None = None  # a file that it reads only while the project has no `rules` file
     forgets: str | None = None  # UNFINISHED_STEP or WHOLE_TURN, with what hooks said in it
@@ -30,6 +30,8 @@ class Hooks(NamedTuple):
     ignores_hooks_of_failed_tools: bool = False
     most_continuations: int | None = None  # how often in a row, with no tool call between, a hook can prolong a turn
     subagent_tool: str | None = None  # the tool that runs a subagent, if that one's hooks look like the agent's own
+
+    hides_its_dialog: bool = False  # while a hook waits for the answer to a request for permission
 
     def prolongs_no_more(self, stops_in_a_row: int) -> bool:
         return self.most_continuations is not None and stops_in_a_row > self.most_continuations

@@ -33,7 +33,7 @@ ADAPTER = Adapter(
             "SessionEnd": END,
         },
         continues_by_blocking=False,
-        waits_if=("CLAUDE_CODE_ENTRYPOINT", "cli"),
+        waits_if=("CLAUDE_CODE_ENTRYPOINT", ("cli", "claude-vscode")),
         rules_displace="AGENTS.md",
         forgets=UNFINISHED_STEP,
         most_continuations=8,

@@ -8,6 +8,8 @@ from foxroom.core.errors import BadInput, FoxroomError, NotFound, Refused, Timed
 from foxroom.features.agents.api import Agents
 from foxroom.features.agents.report import Agent
 from foxroom.features.agents.team import Team
+from foxroom.features.approvals.api import Approvals
+from foxroom.features.approvals.queries import Approval
 from foxroom.features.conflicts.hunks import Hunk
 from foxroom.features.conflicts.report import Conflict
 from foxroom.features.delivery.courier import Trace
@@ -26,6 +28,7 @@ from foxroom.features.loop.report import LoopStatus
 from foxroom.features.loop.running import Loop
 from foxroom.features.mail.api import Mailbox
 from foxroom.features.mail.requests_api import run_mailbox
+from foxroom.features.members.costs import Cost
 from foxroom.features.members.peers_report import Peer
 from foxroom.features.messages.filters import Filter
 from foxroom.features.messages.report import Inbox
@@ -90,6 +93,8 @@ __all__ = [
     "SETTINGS",
     "Agent",
     "Agents",
+    "Approval",
+    "Approvals",
     "BadInput",
     "BranchWork",
     "Cadence",
@@ -98,6 +103,7 @@ __all__ = [
     "CommitLine",
     "Committed",
     "Conflict",
+    "Cost",
     "Cycle",
     "Debt",
     "DeliveryBinding",

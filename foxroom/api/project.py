@@ -27,6 +27,7 @@ if TYPE_CHECKING:
     from foxroom.api.tokens import Tokens
     from foxroom.core.durations import Duration
     from foxroom.features.agents.api import Agents
+    from foxroom.features.approvals.api import Approvals
     from foxroom.features.doctor.findings import Finding
     from foxroom.features.loop.report import LoopStatus
     from foxroom.features.loop.running import Loop
@@ -117,14 +118,26 @@ class Project(Repository):
 
         return Tokens(self._store, self._actor)
 
-    def setup(self, agent: str, *, mcp: bool = False, remove: bool = False, dry_run: bool = False) -> list[FileChange]:
-        """Add Foxroom's hooks and rules to the project's files for claude, codex or gemini; with `mcp`, its server.
+    @property
+    def approvals(self) -> Approvals:
+        """Return the requests for permission of this clone's agents."""
+        from foxroom.features.approvals.api import Approvals
 
-        `remove` takes out all three; with `mcp`, only the server.
+        return Approvals(self._store, self._actor)
+
+    def setup(
+        self, agent: str, *, mcp: bool = False, allow: bool = False, remove: bool = False, dry_run: bool = False
+    ) -> list[FileChange]:
+        """Add hooks, rules and skills to the project's files for claude, codex or gemini; with `mcp`, the server.
+
+        `allow` also lets it run the commands for talk and work without asking. `remove` takes everything out; with
+        `mcp` or `allow`, only that.
         """
-        from foxroom.features.setup.agents import set_up
+        from foxroom.features.setup import agents
 
-        return set_up(self._store, agent, mcp=mcp, remove=remove, dry_run=dry_run)
+        is_only_allow = allow and remove and not mcp
+        changes = [] if is_only_allow else agents.set_up(self._store, agent, mcp=mcp, remove=remove, dry_run=dry_run)
+        return changes + (agents.allow(self._store, agent, remove=remove, dry_run=dry_run) if allow else [])
 
     def prime(self) -> Prime:
         """Say who you are, your rooms and tasks, what you owe and the commands that you need, in under 2 KB."""

@@ -8,7 +8,7 @@ from typing import Any
 import click
 
 from foxroom.cli.call import Call, command, room_and_name_arguments
-from foxroom.cli.panes import SKIP_PERMISSIONS, agent_text, mention_the_loop, outlive_the_pane, place_options
+from foxroom.cli.panes import SKIP_PERMISSIONS, TAKE_OVER, agent_text, mention_the_loop, outlive_the_pane, place_options
 from foxroom.core.text import one_line
 
 _REDRAW_EVERY = 0.5  # seconds
@@ -17,7 +17,7 @@ _CLEAR = "\x1b[H\x1b[2J"
 
 @command("spawn", 'agent spawn --agent codex --room dev --spawn-in-pane --prompt "Review the retry path"')
 @click.argument("command", nargs=-1, metavar="[-- COMMAND...]")
-@click.option("--agent", metavar="CLI", help="claude, codex, gemini or droid. By default, the first that is installed.")
+@click.option("--agent", metavar="CLI", help="As for `up`. By default, the first that is installed.")
 @click.option("--room", metavar="ROOM", help="The room to join. With none, it is reached by mail.")
 @click.option("--participant-id", "--name", "name", metavar="NAME", help="Its name.")
 @click.option("--role", metavar="LABEL", help="Such as reviewer.")
@@ -31,6 +31,8 @@ _CLEAR = "\x1b[H\x1b[2J"
 @click.option("--max-auto-turns", type=int, metavar="N", help="How often it is told to go on (default 3).")
 @click.option("--peer", is_flag=True, help="Not private to you: it may write in any room, and outlives you.")
 @SKIP_PERMISSIONS
+@TAKE_OVER
+@click.option("--acp", is_flag=True, help="It speaks the Agent Client Protocol.")
 @click.option("--type-into", is_flag=True, help="Type messages into COMMAND, whatever it is doing.")
 def spawn(call: Call, **how: Any) -> None:
     """Start an agent, or any COMMAND, as a member.
@@ -104,3 +106,13 @@ def restore(call: Call, words: tuple[str, ...], **how: Any) -> None:
     room, name = call.room_and_name(words)
     call.show(call.project.agents.restore(room.name, name, **how), agent_text)
     mention_the_loop(call)
+
+
+@command("acp-host", "acp-host")
+@click.option("--resume", metavar="ID", help="The session to go on with.")
+@click.option("--prompt", metavar="TEXT", help="What to tell it first.")
+def acp_host(call: Call, resume: str | None, prompt: str | None) -> None:
+    """Run the agent of this pane over the Agent Client Protocol. `up` and `agent spawn` start it."""
+    from foxroom.features.acp.api import host
+
+    host(call.project, resume, prompt)

@@ -10,9 +10,9 @@ import click
 
 from foxroom.cli.call import Call, command
 from foxroom.cli.conflicts import conflict_text
-from foxroom.cli.render import headed, moment
+from foxroom.cli.render import cost_text, headed, moment
 from foxroom.cli.shifts import headline, stall_text, story_lines
-from foxroom.core.text import counted, first_line
+from foxroom.core.text import counted, first_line, one_line
 
 if TYPE_CHECKING:
     from foxroom.api.exports import BranchWork, Catchup, Entry
@@ -46,6 +46,10 @@ def _lines(brief: Catchup, everything: bool) -> Iterator[str]:
     if brief.conflicts:
         sections["Would conflict"] = [f"  {conflict_text(conflict)}" for conflict in brief.conflicts]
     stories = [line for story in brief.shifts for line in (headline(story), *story_lines(story, everything))]
+    if brief.costs:
+        stories.append(
+            one_line("Agents: " + "; ".join(f"{one.member} {cost_text(one.wakes, one.tokens)}" for one in brief.costs))
+        )
     yield from stories
     counts = list(map(len, sections.values())) if everything else _fitting(list(sections.values()), stories)
     for (heading, items), count in zip(sections.items(), counts, strict=True):

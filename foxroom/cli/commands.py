@@ -74,7 +74,8 @@ foxroom = LazyGroup(
         "Agents": found_in("team", "up down")
         | found_in("setup", "setup prime cadence")
         | found_in("groups", "agent shift")
-        | found_in("agents", "restore"),
+        | found_in("agents", "restore")
+        | found_in("approvals", "approvals approve deny"),
         "Talk": found_in("sending", "send forward")
         | found_in("messages", "read inbox")
         | found_in("waiting", "next notify-idle")
@@ -110,6 +111,7 @@ foxroom = LazyGroup(
         | found_in("help", "help"),
         "": found_in("repository", "merge-driver")
         | found_in("setup", "agent-hook")
+        | found_in("agents", "acp-host")
         | found_in("completion", "complete-line"),
     },
     everyday="init up down join send read inbox task land board status catchup commit sync doctor",

@@ -32,7 +32,7 @@ _DELIVERS = {
     metavar="ID",
     help="An agent's session id; with no NAME or --as, it adds that session. With --backend, the pane's session.",
 )
-@click.option("--notify", metavar="WHAT", help="What wakes you: all (the default), mentions or none.")
+@click.option("--notify", metavar="WHAT", help="What reaches you: everything, all (the default), mentions or none.")
 @click.option("--read-only/--no-read-only", default=None, help="Never write. Only the coordinator lifts it.")
 @click.option("--topic", metavar="TEXT", help="What the room is for, if you create or coordinate it.")
 @click.option("--current", "current_pane", is_flag=True, help="Get messages in this pane.")

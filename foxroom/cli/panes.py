@@ -23,6 +23,9 @@ SKIP_PERMISSIONS = click.option(
 )
 
 
+TAKE_OVER = click.option("--take-over", is_flag=True, help="Use a name that an agent of another clone has had.")
+
+
 def place_options(function: Function) -> Function:
     backend = click.option("--backend", type=BACKENDS, metavar="MUX", help="tmux (the default) or zellij.")
     return backend(click.option("--session", "mux_session", metavar="NAME", help="Its session.")(function))

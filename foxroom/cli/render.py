@@ -161,3 +161,7 @@ def _paint(text: str, style: str) -> str:
 
 def briefing_lines(briefing: str | None) -> list[str]:
     return [f"  {line}" for line in briefing.split("\n")] if briefing else []
+
+
+def cost_text(wakes: int, tokens: int | None) -> str:
+    return counted(wakes, "wake") + (f" and {tokens:,} tokens" if tokens else "")

@@ -16,8 +16,8 @@ from foxroom.api.data import to_data
 from foxroom.cli.call import Call, command, limit_from, limit_option
 from foxroom.cli.dashes import Query
 from foxroom.cli.render import entry_text
-from foxroom.cli.servers import require_extra
 from foxroom.core.errors import FoxroomError, NotFound
+from foxroom.core.extras import require_extra
 from foxroom.core.text import to_json
 
 if TYPE_CHECKING:

@@ -2,49 +2,20 @@
 
 from __future__ import annotations
 
-import os
-import shlex
 import sys
 from contextlib import suppress
 from functools import lru_cache
-from importlib.util import find_spec
 from typing import TYPE_CHECKING
 
 import click
 
 from foxroom.cli.call import Call, command
 from foxroom.cli.render import time_since
-from foxroom.core.errors import FoxroomError
+from foxroom.core.extras import require_extra
 from foxroom.core.text import one_line
 
 if TYPE_CHECKING:
     from foxroom.api.tokens import Token
-
-
-_MODULES = {
-    "mcp": ("mcp.server.mcpserver",),  # an SDK of version 1 has no such module
-    "web": ("httptools", "markdown_it", "starlette", "uvicorn"),
-}
-
-
-def require_extra(name: str) -> None:
-    """Call it before importing what needs the extra `mcp` or `web`."""
-    if not all(map(_is_installed, _MODULES[name])):
-        with_pip = f"{shlex.quote(sys.executable)} -m pip install '.[{name}]'"
-        is_a_uv_tool = os.path.exists(f"{sys.prefix}/uv-receipt.toml")  # which has no pip
-        command = "uv tool install --reinstall '.[mcp,web]'" if is_a_uv_tool else with_pip
-        raise FoxroomError(
-            "missing_extra",
-            f"This needs the extra foxroom[{name}], which is not installed.",
-            f"In the checkout that you installed Foxroom from, run: {command}",
-        )
-
-
-def _is_installed(module: str) -> bool:
-    try:
-        return find_spec(module) is not None
-    except ImportError:  # of a package above it
-        return False
 
 
 @command("mcp", "mcp --as bob")

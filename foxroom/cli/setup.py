@@ -9,7 +9,7 @@ import click
 
 from foxroom.cli.call import Call, command
 from foxroom.cli.panes import outlive_the_pane
-from foxroom.cli.servers import require_extra
+from foxroom.core.extras import require_extra
 from foxroom.core.text import one_line
 
 if TYPE_CHECKING:
@@ -19,17 +19,18 @@ if TYPE_CHECKING:
 @command("setup", "setup claude")
 @click.argument("agent")
 @click.option("--mcp", is_flag=True, help="Register Foxroom's MCP tools, in place of hooks and rules.")
-@click.option("--remove", is_flag=True, help="Take everything out again; with --mcp, only the tools.")
+@click.option("--allow", is_flag=True, help="Let it run the commands for talk and work without asking.")
+@click.option("--remove", is_flag=True, help="Take everything out again; with --mcp or --allow, only that.")
 @click.option("--dry-run", is_flag=True, help="Only show what would change.")
-def setup(call: Call, agent: str, mcp: bool, remove: bool, dry_run: bool) -> None:
-    """Add hooks and rules to the project's files for an agent.
+def setup(call: Call, agent: str, mcp: bool, allow: bool, remove: bool, dry_run: bool) -> None:
+    """Add hooks, rules and skills to the project's files for an agent.
 
     AGENT is claude, codex or gemini. What is in those files stays. `up` and `agent spawn` need none of this; it is
     for agents that you start yourself.
     """
     if mcp and not remove:
         require_extra("mcp")
-    changes = call.project.setup(agent, mcp=mcp, remove=remove, dry_run=dry_run)
+    changes = call.project.setup(agent, mcp=mcp, allow=allow, remove=remove, dry_run=dry_run)
     call.show(changes, lambda _: _change_lines(changes, dry_run))
     if changes and not (remove or dry_run or call.json):
         what, step = ("server", "call room_join") if mcp else ("hooks", "run: foxroom join ROOM NAME")

@@ -10,7 +10,7 @@ import click
 from foxroom.cli.call import Call, command, listed
 from foxroom.cli.conflicts import conflict_text
 from foxroom.cli.reminders import reminder_text
-from foxroom.cli.render import headed, left_out_text, moment, presence_text, reservation_text, section
+from foxroom.cli.render import cost_text, headed, left_out_text, moment, presence_text, reservation_text, section
 from foxroom.core.text import counted, first_line, in_brief, one_line
 
 if TYPE_CHECKING:
@@ -164,4 +164,5 @@ def _member_text(member: MemberStatus, coordinator: str | None) -> str:
         text += f", {member.undelivered} undelivered" + (
             f": {member.undelivered_why}" if member.undelivered_why else ""
         )
-    return f"{text}; {presence_text(member)}"
+    cost = f"; {cost_text(member.wakes, member.tokens)} in a day" if member.wakes or member.tokens else ""
+    return f"{text}; {presence_text(member)}{cost}"

@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING, Any
 import click
 
 from foxroom.cli.call import Call, command
-from foxroom.cli.panes import SKIP_PERMISSIONS, agent_text, outlive_the_pane, place_options
+from foxroom.cli.panes import SKIP_PERMISSIONS, TAKE_OVER, agent_text, outlive_the_pane, place_options
 from foxroom.cli.shifts import headline, shift_options
 
 if TYPE_CHECKING:
@@ -29,11 +29,13 @@ if TYPE_CHECKING:
 @shift_options
 @place_options
 @SKIP_PERMISSIONS
+@TAKE_OVER
 @click.option("--detach", "--no-attach", "detach", is_flag=True, help="Do not show the panes.")
 def up(call: Call, wanted: tuple[str, ...], detach: bool, **how: Any) -> None:
     """Start a room, a pane for each agent, and the loop.
 
-    An AGENT is claude, codex, gemini or droid; quote it to add arguments: 'ui=claude --model opus'. Run it again,
+    An AGENT is claude, codex, gemini, droid, opencode, copilot, cursor, goose, qwen or acp:COMMAND;
+    quote it to add arguments: 'ui=claude --model opus'. Run it again,
     with or without names, to restore whoever is missing.
 
     With --until or --max-turns they work a shift: the loop offers ready work to idle agents, and wakes none once

@@ -94,13 +94,13 @@ def complete_with_a_commit(ann: Clone, bob: Clone, task: str) -> None:
 def check_and_land(ann: Clone, bob: Clone) -> None:
     heading("6. Finished work is checked, goes back, and lands")
     say("ann works in a worktree. Its branch reaches main only if the project's check passes on the merge.")
-    ann.show("git config foxroom.check 'grep -x \"DELAY = [0-9]*\" delay.py || ! ls delay.py'")
+    ann.show("""git config foxroom.check '! git grep TODO -- "*.py"'""")
     task = ann.show('foxroom task add dev "Wait between attempts" --as ann').split()[0]
     ann.show("git worktree add -q ../delay")
     tree = ann.beside("delay")
     tree.show(f"foxroom task claim dev {task} --as ann")
-    for value, outcome in (("soon", "failed"), ("2", "landed")):
-        tree.show(f"echo 'DELAY = {value}' > delay.py && git add delay.py && git commit -qm 'Wait {value}'")
+    for value, outcome in (("None  # TODO", "failed"), ("2", "landed")):
+        tree.show(f"echo 'DELAY = {value}' > delay.py && git add delay.py && git commit -qm 'Add a delay'")
         tree.show(f"foxroom task complete dev {task} --as ann")
         check(f"the work has {outcome}", f"{task} {outcome}" in ann.show("foxroom land --as ann || echo Exit code $?"))
     check("main has only the code that passed", (ann.path / "delay.py").read_text() == "DELAY = 2\n")

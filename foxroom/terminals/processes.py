@@ -2,6 +2,7 @@
 
 import os
 import re
+import shutil
 import subprocess
 import threading
 from collections.abc import Iterator, Sequence
@@ -140,9 +141,12 @@ def panes_of(server: str, variables: Sequence[str]) -> Iterator[tuple[Process, l
     for found in psutil.process_iter():
         with suppress(psutil.Error, OSError):
             is_a_leader = os.getsid(found.pid) == found.pid
-            if is_a_leader and variables[0] in (values := found.environ()) and (process := find_process(found.pid)):
-                parent = find_process(process.parent)  # whatever a pane starts has its variables too
-                if parent and server in parent.program:
+            process = find_process(found.pid) if is_a_leader else None
+            parent = process and find_process(process.parent)  # whatever a pane starts has its variables too
+            if process and parent and server in parent.program:
+                # macOS hides the environment of its own shells, but not that of the programs which they start.
+                values = found.environ() or next(filter(None, (one.environ() for one in found.children(True))), {})
+                if variables[0] in values:
                     yield process, [values.get(name, "") for name in variables]
 
 
@@ -179,6 +183,8 @@ def _has_terminal(pid: int, tty: str) -> bool:
     """
     try:
         descriptors = [f"/proc/{pid}/fd/{name}" for name in os.listdir(f"/proc/{pid}/fd") if name != "2"]
+    except FileNotFoundError:  # as on macOS
+        return _lsof_shows(pid, tty)
     except OSError:
         return True
     for descriptor in descriptors:
@@ -186,6 +192,17 @@ def _has_terminal(pid: int, tty: str) -> bool:
             if os.readlink(descriptor) in (tty, "/dev/tty"):
                 return True
     return False
+
+
+def _lsof_shows(pid: int, tty: str) -> bool:
+    command = [shutil.which("lsof") or "/usr/sbin/lsof", "-a", "-p", str(pid), "-d", "^2", "-b", "-Fn"]
+    try:
+        listed = subprocess.run(command, capture_output=True, text=True, errors="replace", check=False).stdout.split(
+            "\n"
+        )
+    except OSError:
+        return True
+    return f"n{tty}" in listed or "n/dev/tty" in listed
 
 
 def foreground_group(pid: int) -> int | None:

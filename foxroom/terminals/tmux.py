@@ -2,6 +2,7 @@
 
 import re
 import tempfile
+import time
 from collections.abc import Iterable, Sequence
 from contextlib import suppress
 from typing import NamedTuple
@@ -20,6 +21,7 @@ _FIELDS = (
 )
 _FORMAT = _SEPARATOR.join(f"#{{{field}}}" for field in _FIELDS.split())
 _MOST_IN_A_WINDOW = 4
+_WATCHED_FOR = 300  # seconds after the last key
 _SERVER_GONE = ("no server running", "No such file or directory", "Connection refused", "server exited")
 
 
@@ -85,7 +87,9 @@ class Tmux:
         made = None
         if not self._has_session(session):
             try:
-                made = self._run("new-session", *how, "-s", session, "-x", "200", "-y", "50", *command)
+                # In the same call, or a server that destroys unattached sessions would be quicker.
+                keep = (";", "set-option", "-t", f"={session}:", "destroy-unattached", "off")
+                made = self._run("new-session", *how, "-s", session, "-x", "200", "-y", "50", *command, *keep)
             except TmuxFailed as error:
                 if "duplicate session" not in error.message:  # else another command has just made it
                     raise
@@ -95,8 +99,17 @@ class Tmux:
                 window.select_layout("tiled")
         pane = _pane((made or self._run("new-window", *how, "-n", label, "-t", f"={session}:", *command))[0])
         with suppress(LibTmuxException):  # its program may have ended already
-            libtmux.Pane(self._server, pane_id=pane.id).set_option("@name", label)
+            for option, value in (("@name", label), ("remain-on-exit", "off")):
+                libtmux.Pane(self._server, pane_id=pane.id).set_option(option, value)
         return pane
+
+    def is_watched(self, pane_id: str) -> bool:
+        """Say whether a client shows a pane, and has had a key lately."""
+        shown = "#{window_active} #{?window_zoomed_flag,#{pane_active},1}"
+        if self._run("display-message", "-p", "-t", pane_id, shown) != ["1 1"]:
+            return False
+        keys = self._run("list-clients", "-t", pane_id, "-F", "#{client_activity}")
+        return any(time.time() - int(second) < _WATCHED_FOR for second in keys)
 
     def unset(self, variables: Iterable[str]) -> None:
         """Take variables out of the environment that the server gives to new panes."""

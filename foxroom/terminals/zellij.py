@@ -20,6 +20,7 @@ from foxroom.core.errors import FoxroomError, NotFound
 from foxroom.core.screen import Screen, from_ansi
 from foxroom.terminals.processes import find_process, is_running, panes_of, terminal_of
 from foxroom.terminals.terminal import last_lines
+from foxroom.terminals.tty import input_state
 from foxroom.terminals.wrapped import private_folder
 
 _BY_ID_FROM = (0, 44, 1)
@@ -164,7 +165,8 @@ class ZellijTerminal:
         return last_lines(self._act("dump-screen", "--full"), lines)
 
     def paste(self, text: str) -> None:
-        self._act("paste", "--", text)
+        """Paste a text. zellij always brackets a paste, which a program that reads whole lines would show as junk."""
+        self._act("write-chars" if input_state(self.tty).longest_line else "paste", "--", text)
 
     def press(self, keys: str) -> None:
         if keys:

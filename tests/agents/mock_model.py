@@ -17,6 +17,7 @@ class Request(NamedTuple):
     news: str  # the part since the model last spoke
     after_a_tool: bool
     tools: list  # as the CLI declared them
+    system: str
 
 
 class Step:
@@ -109,7 +110,8 @@ def _request(body):
         texts = list(_strings(item))
         news += texts
         after_a_tool |= not {"function_call_output", "tool_result", "run_shell_command"}.isdisjoint(texts)
-    return Request("\n".join(earlier + news), "\n".join(news), after_a_tool, body["tools"])
+    system = "\n".join(_strings([body.get(name) for name in ("system", "instructions", "systemInstruction", "tools")]))
+    return Request("\n".join(earlier + news), "\n".join(news), after_a_tool, body["tools"], system)
 
 
 def _strings(value):

@@ -67,6 +67,7 @@ class Rig:
             **dict.fromkeys(("ANTHROPIC_API_KEY", "GEMINI_API_KEY", "MOCK_API_KEY"), _KEY),
             **dict.fromkeys(("ANTHROPIC_BASE_URL", "GOOGLE_GEMINI_BASE_URL"), url),
             "CLAUDE_CODE_DISABLE_NONESSENTIAL_TRAFFIC": "1",
+            **dict.fromkeys(("OPENCODE_DISABLE_MODELS_FETCH", "OPENCODE_DISABLE_DEFAULT_PLUGINS"), "1"),
         }
         os.environ.update(sandbox.environment)
         self.work = sandbox.repository()
@@ -92,18 +93,23 @@ class Rig:
         write(".claude/settings.json", json.dumps({"permissions": permissions}))
         write(".codex/config.toml", _CODEX.format(url=self.model.url, project=project))
         write(".codex/rules/echo.rules", _CODEX_RULE.format("echo"))
+        provider = {"anthropic": {"options": {"baseURL": f"{self.model.url}/v1"}}}
+        opencode = {"provider": provider, "model": "anthropic/claude-sonnet-4-5", "autoupdate": False}
+        write(".config/opencode/opencode.json", json.dumps(opencode))
         write(".gemini/settings.json", json.dumps(_GEMINI))
         write(".gemini/policies/tests.toml", _GEMINI_POLICY)
         write(".gemini/trustedFolders.json", json.dumps({str(self.sandbox.root): "TRUST_FOLDER"}))
+
+    def forget_own_rules(self):
+        """Leave the agents with no permission but what Foxroom gives them."""
+        self.sandbox.outside.write(".claude/settings.json", json.dumps({"permissions": {"defaultMode": "default"}}))
+        for name in (".codex/rules/echo.rules", ".gemini/policies/tests.toml"):
+            (self.sandbox.root / name).unlink()
 
     def why_codex_has_no_sandbox(self):
         """It needs user namespaces, which some machines forbid."""
         tried = self.work.run("codex", "sandbox", "--", "true", expect=None)
         return (tried.stderr.strip() or "it failed") if tried.returncode else None
-
-    def let_codex_run_foxroom(self):
-        if self.why_codex_has_no_sandbox():
-            self.sandbox.outside.write(".codex/rules/foxroom.rules", _CODEX_RULE.format("foxroom"))
 
     def up(self, *clis, meanwhile=None, options=()):
         """With hooks, under the wrapper and with the loop. Each is named after its CLI, and has had its first turn.
@@ -229,6 +235,10 @@ class Agent:
     def submit(self, text):
         self.enter()
         return self.receives(text)
+
+    def is_looked_at(self):
+        """Its user attaches to its session."""
+        self.rig.sandbox.pane("env", "-u", "TMUX", "tmux", "attach", "-t", self.pane)
 
     def trust_hooks(self):
         """Codex has its user review new hooks."""

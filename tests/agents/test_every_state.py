@@ -122,6 +122,8 @@ def draft_beside_a_hook(agent):
 
 
 def dialog(agent):
+    if agent.cli == "codex":  # else its hook would wait for `foxroom approve`, and hide the dialog
+        agent.is_looked_at()
     agent.prompt("make-a-file", Step(run="touch approved", outside_sandbox=True))
     agent.becomes(DIALOG)
     agent.send("sent-at-a-dialog y 1")

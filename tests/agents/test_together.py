@@ -9,7 +9,6 @@ from foxroom.features.conflicts import notices
 
 
 def test_claude_asks_codex_and_gets_the_answer(rig):
-    rig.let_codex_run_foxroom()
     claude, codex = rig.up("claude", "codex")
 
     def reply_as_the_letter_says(request):

@@ -58,7 +58,6 @@ def test_a_waiting_hook_wakes_claude_with_no_loop(rig):
 
 
 def test_two_sessions_of_one_codex_daemon_are_told_apart_and_queued_to(rig):
-    rig.let_codex_run_foxroom()
     rig.work.fox("setup", "codex")
     agents = {}
     for name in ("ann", "bob"):

@@ -2,6 +2,7 @@
 
 import json
 import shutil
+import sys
 
 import pytest
 from sandboxes import SOURCE
@@ -56,12 +57,13 @@ def test_an_everyday_command_loads_nothing_heavy_and_starts_no_process(work, com
     assert HEAVY.isdisjoint(name.partition(".")[0] for name in loaded)
 
 
-def test_a_claim_that_needs_no_remote_loads_nothing_heavy_and_still_notes_its_branch(work):
+def test_a_claim_that_needs_no_remote_loads_no_library_and_still_notes_its_branch(work):
     work.git("switch", "--quiet", "--create", "retry/jitter")
     first, second = (work.room("ann").tasks.add(title).id for title in ("First", "Second"))
     work.fox("task", "claim", "dev", first, "--as", "bob")
     loaded = loaded_by(work, "task", "claim", "dev", second, "--as", "bob")
-    assert HEAVY.isdisjoint(name.partition(".")[0] for name in loaded)
+    libraries = HEAVY - sys.stdlib_module_names  # it runs git, to see whether the checkout is up to date
+    assert libraries.isdisjoint(name.partition(".")[0] for name in loaded)
     assert work.task(second).branch == "retry/jitter"
 
 

@@ -35,6 +35,7 @@ def _members():
     for member in (*MEMBERS, "gone"):
         yield _event(member, "member.joined", member=member, role="coder", notify="all", session="s-1", name="Name")
     yield _event("lead", "member.changed", member="cy", role="tester", person=True)
+    yield _event("lead", "member.changed", member="bob", clone="ada-7k2")
     yield _event("lead", "member.muted", member="cy")
     yield _event("lead", "member.unmuted", member="cy")
     yield _event("lead", "member.left", member="gone", reason="done")

@@ -163,7 +163,8 @@ def _respond(
         if may_deliver and phase == phases.START:  # no turn follows, so a letter would lie there and wake nobody
             handful = handful_of(counts_in(parcels_for(session, member)), budget)
         elif may_deliver:
-            handful = take(session, member, budget, turn_ends=phase == phases.STOP, wakes=phase == phases.STOP)
+            ends = phase == phases.STOP
+            handful = take(session, member, budget, turn_ends=ends, wakes=ends, turn_begins=phase == phases.PROMPT)
         more = handful.text or (carry_on(session, member) if phase == phases.STOP else "")
         handful = handful._replace(text="\n".join(filter(None, (primer, more, warnings))))
     keep_record(session.local, member, agent)

@@ -30,3 +30,10 @@ def wait_in_hook(folder: str, cli: str, payload: Mapping[str, Any], say: Callabl
 
 def _store(folder: str) -> Store:
     return Store(find_checkout(folder), RULES, OBSERVER, lambda _: None)
+
+
+def ask_in_hook(folder: str, cli: str, payload: Mapping[str, Any]) -> str | None:
+    from foxroom.features.agent_hooks.permissions import ask_the_person
+
+    store = _store(folder)
+    return ask_the_person(store, adapter_for(cli), payload) if store.is_initialized() else None

@@ -22,12 +22,14 @@ class Handful(NamedTuple):
     taken: list[tuple[Parcel, Attempt]]
 
 
-def take(session: Session, member: str, budget: int, *, turn_ends: bool = False, wakes: bool) -> Handful:
+def take(
+    session: Session, member: str, budget: int, *, turn_ends: bool = False, wakes: bool, turn_begins: bool = False
+) -> Handful:
     """Take what is due in all of a member's rooms, the most urgent first, and then the counts.
 
     If it `wakes` the agent, or keeps its turn from ending, a shift must pay for that.
     """
-    parcels = parcels_for(session, member, turn_ends, wakes)
+    parcels = parcels_for(session, member, turn_ends, wakes, turn_begins)
     parts = [
         parcel._replace(letters=list(letters), unread=0)
         for parcel in parcels
@@ -36,7 +38,7 @@ def take(session: Session, member: str, budget: int, *, turn_ends: bool = False,
     parts.sort(key=lambda part: (urgency_of(part.letters[0]), part.letters[0].seq))
     handful = handful_of([*parts, *counts_in(parcels)], budget)
     rooms = {parcel.binding.room for parcel, _ in handful.taken}
-    return handful if not wakes or take_turn(session, rooms, member, "a hook") else Handful("", [])
+    return handful if not (wakes and rooms) or take_turn(session, rooms, member, "a hook") else Handful("", [])
 
 
 def carry_on(session: Session, member: str) -> str:
@@ -54,9 +56,13 @@ def hand_over(session: Session, handful: Handful, how: str) -> None:
         record(session, parcel, attempt._replace(reason=how))
 
 
-def parcels_for(session: Session, member: str, turn_ends: bool = False, wakes: bool = False) -> list[Parcel]:
+def parcels_for(
+    session: Session, member: str, turn_ends: bool = False, wakes: bool = False, turn_begins: bool = False
+) -> list[Parcel]:
     routes = routes_to(session.local, member)
-    parcels = (parcel_for(session, route, turn_ends=turn_ends, wakes=wakes) for route in routes)
+    parcels = (
+        parcel_for(session, route, turn_ends=turn_ends, wakes=wakes, turn_begins=turn_begins) for route in routes
+    )
     return [parcel for parcel in parcels if parcel]
 
 

@@ -23,7 +23,7 @@ from foxroom.terminals.processes import is_running, own_identity
 def wait(store: Store, adapter: Adapter, payload: Mapping[str, Any], say: Callable[[str], None]) -> bool:
     """Return whether it has said something. The agent's next such hook takes over from this one."""
     mark = adapter.hooks and adapter.hooks.waits_if
-    if not mark or os.environ.get(mark[0]) != mark[1]:
+    if not mark or os.environ.get(mark[0]) not in mark[1]:
         return False
     caller = callers.caller_of(store, adapter, str(payload.get("session_id") or ""))
     found = caller.name and store.run(lambda session: callers.member_rooms(session, caller.name or ""))

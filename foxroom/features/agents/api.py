@@ -55,18 +55,31 @@ class Agents:
         skip_permissions: bool = False,
         type_into: bool = False,
         peer: bool = False,
+        acp: bool = False,
+        take_over: bool = False,
         on_progress: Callable[[str], None] | None = None,
     ) -> Agent:
         """Start an agent CLI, or any `command`, in a pane or in the background.
 
         With no `room` it joins none and is reached by mail. If an agent starts it, it is private to that one,
-        unless it is a `peer`.
+        unless it is a `peer`. With `acp`, it speaks the Agent Client Protocol.
         """
-        cli, whole = planning.command_for(agent, command)
+        program = planning.program_for(agent, command, acp=acp)
         id = "" if name is None else checked_member_name(name)
-        turns = planning.auto_turns(cli, exec_mode, max_auto_turns)
-        launch = Launch(id, whole, cli, self._store.checkout.root, room, role, type_into=type_into, auto_turns=turns)
-        options = Options(prompt, backend, mux_session, in_pane, worktree, skip_permissions, peer)
+        turns = planning.auto_turns(program.cli, exec_mode, max_auto_turns)
+        launch = program.given_to(
+            Launch(
+                id,
+                [],
+                None,
+                self._store.checkout.root,
+                room,
+                role,
+                type_into=type_into and not program.acp,
+                auto_turns=turns,
+            )
+        )
+        options = Options(prompt, backend, mux_session, in_pane, worktree, skip_permissions, peer, take_over)
         options = options._replace(on_progress=on_progress) if on_progress else options
         return self.get(spawning.spawn(self._store, launch, options, try_to_identify(self._store, self._actor, room)))
 
@@ -124,6 +137,7 @@ class Agents:
         base: str | None = None,
         check: str | None = None,
         setup: str | None = None,
+        take_over: bool = False,
         on_progress: Callable[[str], None] | None = None,
     ) -> Team:
         """Make the room, a pane for each agent and the loop, as far as they are missing.
@@ -132,7 +146,9 @@ class Agents:
         With `until` or `max_turns` they work a shift, as after `Shifts.start`. `land`, `check` and `setup` are
         kept in this clone's git config, and `base` in the room.
         """
-        options = Options(prompt, backend, mux_session, worktree=worktrees, skip_permissions=skip_permissions)
+        options = Options(
+            prompt, backend, mux_session, worktree=worktrees, skip_permissions=skip_permissions, take_over=take_over
+        )
         options = options._replace(on_progress=on_progress) if on_progress else options
         asked = (until, max_turns, epic, lead, patience)
         terms = checked_terms(*asked, clock.now_ms()) if any(one is not None for one in asked) else None

@@ -1,7 +1,9 @@
 """The command line that starts an agent, with its start-up prompt."""
 
+import sys
 from typing import NamedTuple
 
+from foxroom.agent_clis import allowed
 from foxroom.agent_clis.adapter import adapter_for, filled
 from foxroom.features.members.agent_records import Launch
 
@@ -14,9 +16,13 @@ class Start(NamedTuple):
     skip_permissions: bool = False
     resume: str | None = None  # the id of a session of the agent's own
     or_afresh: bool = False  # if that cannot be resumed
+    takes_over: bool = False  # its name, from an agent of another clone
 
 
-def arguments(start: Start) -> list[str]:
+def arguments(start: Start, state_folder: str) -> list[str]:
+    if start.launch.acp:
+        options = [f"--{name}={value}" for name, value in (("resume", start.resume), ("prompt", start.prompt)) if value]
+        return [sys.executable, "-P", "-m", "foxroom", "acp-host", *options]
     if start.launch.cli is None:
         return start.launch.command
     adapter, (program, *own) = adapter_for(start.launch.cli), start.launch.command
@@ -25,6 +31,7 @@ def arguments(start: Start) -> list[str]:
         program,
         *(filled(adapter.resume, start.resume) if start.resume else ()),
         *(word for word in ours if word not in own),
+        *allowed.arguments_for(adapter.name, state_folder),
         *own,
         *filled(adapter.with_prompt, _opening(start, adapter.at_sign)),
     ]

@@ -10,8 +10,10 @@ from functools import partial
 from foxroom.agent_clis import looking
 from foxroom.agent_clis.adapter import adapter_for
 from foxroom.core.errors import FoxroomError, Refused
+from foxroom.core.extras import require_extra
 from foxroom.features.agents import handover, stopping
 from foxroom.features.agents.command_line import Start, arguments
+from foxroom.features.agents.planning import clone_tag
 from foxroom.features.agents.report import is_alive
 from foxroom.features.agents.wrapping import require_program
 from foxroom.features.delivery import connections, outbox
@@ -28,6 +30,7 @@ from foxroom.features.members.agent_records import (
     launch_of,
     launches,
 )
+from foxroom.features.members.clones import refuse_anothers_name
 from foxroom.features.members.identity import Actor, seat_agent
 from foxroom.features.members.presence import ACTIVITY, expect_first_turn
 from foxroom.features.panes.bindings import TMUX, ZELLIJ, Binding, routes_to
@@ -35,6 +38,7 @@ from foxroom.features.panes.probing import look_at
 from foxroom.features.rooms.model import MAIL, PERSON, Member
 from foxroom.features.rooms.operations import checked_role
 from foxroom.features.rooms.queries import get_room
+from foxroom.features.setup import allowing, skills
 from foxroom.features.setup.agents import set_up_privately
 from foxroom.features.worktrees.commands import Runner, variables_of
 from foxroom.features.worktrees.preparing import prepare_all
@@ -65,13 +69,17 @@ def alone(store: Store) -> Iterator[None]:
         yield
 
 
-def enrol(session: Session, name: str, room_name: str | None, role: str | None, checkout: str) -> Member | None:
-    """Return the member if they are new."""
+def enrol(
+    session: Session, name: str, room_name: str | None, role: str | None, checkout: str, clone: str
+) -> Member | None:
+    """Make an agent a member that runs in this clone. Return the member if they are new."""
     if not room_name:
         return None
     known = _member(session, room_name, name)
     actor, room = Actor(name, "the launch"), get_room(session, room_name)
-    member = known or add_member(session, room, actor, by=name, role=checked_role(role))
+    member = known or add_member(session, room, actor, by=name, role=checked_role(role), clone=clone)
+    if member.clone != clone:
+        session.add(room.id, member.id, "member.changed", {"member": member.id, "clone": clone})
     seat_agent(session.local, checkout, room.id, member.id, None, None)
     return None if known else member
 
@@ -79,7 +87,7 @@ def enrol(session: Session, name: str, room_name: str | None, role: str | None, 
 def start(store: Store, starts: Sequence[Start], on_progress: Callable[[str], None] = lambda _: None) -> None:
     """Return once they run. Call it within `alone`."""
     for one in starts:
-        _check(store, one.launch, [other.launch for other in starts])
+        _check(store, one, [other.launch for other in starts])
     with ExitStack() as undo:
         own = [_worktree_for(store, one.launch, undo) for one in starts if one.launch.own_worktree]
         if own:
@@ -100,13 +108,21 @@ def start(store: Store, starts: Sequence[Start], on_progress: Callable[[str], No
         undo.pop_all()
 
 
-def _check(store: Store, launch: Launch, along: Sequence[Launch]) -> None:
+def _check(store: Store, one: Start, along: Sequence[Launch]) -> None:
+    launch = one.launch
+    if launch.acp:
+        require_extra("acp")
     require_program(launch.command, os.environ)
     if launch.backend:
         require_program([launch.backend], os.environ)
     if is_alive(store.local, launch.id):
         raise Refused("agent_running", f"{launch.id} is running already.", f"End it: foxroom agent stop {launch.id}")
-    store.run(lambda session: _member(session, launch.room, launch.id) if launch.room else None)
+
+    def check_name(session: Session) -> None:
+        if launch.room and (member := _member(session, launch.room, launch.id)) and not one.takes_over:
+            refuse_anothers_name(session, get_room(session, launch.room), member)
+
+    store.run(check_name)
     if launch.own_worktree:
         worktrees.require_room_for(store.checkout, launch.folder)
         for other in (*along, *launches(store.local)):
@@ -146,10 +162,10 @@ def _prepare(store: Store, one: Start, undo: ExitStack) -> None:
     launch, local = one.launch, store.local
     checkout = find_checkout(launch.folder)
     before = launch_of(local, launch.id), agent_record(local, launch.id), local.get(CHILD, launch.id)
-    was_bound = bool(routes_to(local, launch.id))
+    was_bound, clone = bool(routes_to(local, launch.id)), clone_tag(store)
 
     def prepare(session: Session) -> Member | None:
-        new = enrol(session, launch.id, launch.room, launch.role, checkout.name)
+        new = enrol(session, launch.id, launch.room, launch.role, checkout.name, clone)
         outbox.start(session, launch.room or MAIL, launch.id)  # what comes while it starts is news to it
         session.local.put(CHILD, launch.id, value={} if launch.room else {"parent": launch.parent})
         return new
@@ -167,6 +183,9 @@ def _prepare(store: Store, one: Start, undo: ExitStack) -> None:
     undo.callback(upkeep.write, store, put_back)
     if launch.cli:
         set_up_privately(store, checkout, launch.cli)
+        allowing.allow_privately(store, checkout, launch.cli)
+    if launch.kind:
+        skills.provide(store, checkout, launch.kind)
     if before[0] and before[0].skipped_permissions and not one.skip_permissions:
         store.warn(f"{launch.id} has its permission prompts again, since this start has no --skip-permissions.")
 
@@ -179,9 +198,11 @@ def _open(store: Store, one: Start, undo: ExitStack) -> str:
     undo.callback(handover.withdraw, launch.endpoint)
     environment = handover.environment_for_an_agent()
     environment |= variables_of(find_checkout(launch.folder))
-    environment |= {"FOXROOM_PROMPT": one.prompt} if one.prompt and not launch.cli else {}
+    environment |= {"FOXROOM_PROMPT": one.prompt} if one.prompt and not launch.kind else {}
     command = handover.offer(
-        handover.Handover(launch.id, launch.folder, launch.endpoint, arguments(one), environment, bool(one.resume))
+        handover.Handover(
+            launch.id, launch.folder, launch.endpoint, arguments(one, store.folder), environment, bool(one.resume)
+        )
     )
     if launch.backend == TMUX:
         _open_in_tmux(launch, command)
@@ -210,7 +231,7 @@ def _note(session: Session, launch: Launch, resume: str | None) -> None:
     if launch.cli:
         expect_first_turn(session.local, launch.id)
     keep_record(
-        session.local, launch.id, AgentRecord(launch.cli, resume, resumable=True) if launch.cli and resume else None
+        session.local, launch.id, AgentRecord(launch.kind, resume, resumable=True) if launch.kind and resume else None
     )
 
 
@@ -223,7 +244,7 @@ def _why_not_started(store: Store, launch: Launch, endpoint: str) -> str | None:
         last = store.local.get(LAST_SCREEN, launch.id)
         if last.get("endpoint") == endpoint:
             code, said = last.get("code"), " ".join(str(last.get("text")).split())[-500:]
-            if code == 0 and launch.cli is None:
+            if code == 0 and launch.kind is None:
                 return None
             return said if code is None else f"it ended at once, with exit code {code}. {said}".strip()
         if has_ended:
@@ -231,6 +252,8 @@ def _why_not_started(store: Store, launch: Launch, endpoint: str) -> str | None:
         if binding := next((one for one in routes_to(store.local, launch.id) if one.endpoint == endpoint), None):
             bound_at = bound_at or now
             has_settled = now - bound_at > (_AGENT_SETTLES if launch.cli else _PROGRAM_SETTLES)
+            if launch.acp:  # it has a session once its host has reported
+                has_settled = bool((record := agent_record(store.local, launch.id)) and record.process)
             if (has_settled or _shows_itself(launch, binding)) and find_process(binding.inner_pid):
                 return None
         time.sleep(_POLL)

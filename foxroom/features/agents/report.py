@@ -61,7 +61,7 @@ def _agent(local: LocalState, name: str) -> Agent:
     state, health = outcomes[is_running_here(local, name)]
     return Agent(
         id=name,
-        agent=(launch.cli if launch else None) or (record.cli if record else None),
+        agent=(launch.kind if launch else None) or (record.cli if record else None),
         state=state,
         activity=activity_of(local, name, clock.now_ms()) if state in MAY_BE_RUNNING else None,
         rooms=[route.room for route in routes if Room(route.room).is_for_a_team],

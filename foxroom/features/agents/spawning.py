@@ -12,8 +12,10 @@ from foxroom.core.names import checked_member_name, same_name
 from foxroom.features.agents import launching, planning, stopping, wrapping
 from foxroom.features.agents.command_line import Start
 from foxroom.features.agents.report import agents, get_agent, is_alive
+from foxroom.features.approvals.requests import require_approval
 from foxroom.features.members.admission import admit
 from foxroom.features.members.agent_records import LAST_SCREEN, Launch, agent_record, keep_launch, launch_of
+from foxroom.features.members.clones import runs_elsewhere
 from foxroom.features.members.identity import Actor, seats, try_to_identify
 from foxroom.features.members.liveness import is_hidden
 from foxroom.features.panes.bindings import routes_to
@@ -40,11 +42,12 @@ class Options(NamedTuple):
     worktree: bool = False
     skip_permissions: bool = False
     peer: bool = False  # it is no child of the agent that starts it
+    take_over: bool = False  # its name, from an agent of another clone
     on_progress: Callable[[str], None] = lambda _: None  # it hears of the set-up of worktrees
 
 
 def start_of(store: Store, launch: Launch, options: Options) -> Start:
-    if options.skip_permissions:
+    if options.skip_permissions and not launch.acp:
         planning.require_skippable(launch.cli)
     if options.in_pane or options.backend or options.mux_session is not None:
         launch = planning.placed(store, launch, options.backend, options.mux_session)
@@ -52,13 +55,13 @@ def start_of(store: Store, launch: Launch, options: Options) -> Start:
         launch = planning.in_its_worktree(store, launch)
     elif not launch.own_worktree and not os.path.isdir(launch.folder):
         launch = launch._replace(folder=store.checkout.root)
-    return Start(launch, options.prompt, options.skip_permissions)
+    return Start(launch, options.prompt, options.skip_permissions, takes_over=options.take_over)
 
 
 def restart_of(store: Store, launch: Launch, options: Options) -> Start:
     """Plan a restart in the agent's own last session, if it had one. A CLI keeps its sessions by folder."""
     start, known = start_of(store, launch, options), agent_record(store.local, launch.id)
-    if known and known.resumable and known.cli == launch.cli and start.launch.folder == launch.folder:
+    if known and known.resumable and known.cli == launch.kind and start.launch.folder == launch.folder:
         return start._replace(resume=known.session, or_afresh=True)
     return start
 
@@ -72,6 +75,8 @@ def start_for(store: Store, starter: Actor | None, starts: Sequence[Start], opti
     for room, _ in woken:
         if starter and not starter.person:
             store.run(partial(budget.refuse_if_held, room=room, starter=starter.id))
+    person = starter.id if starter and starter.person else None
+    starts = [one._replace(launch=one.launch._replace(started_by=person or one.launch.started_by)) for one in starts]
     launching.start(store, starts, options.on_progress)
     for room, name in woken:
         store.run(partial(budget.take_turn, rooms=[room], member=name, how="a start"))
@@ -82,7 +87,7 @@ def spawn(store: Store, launch: Launch, options: Options, starter: Actor | None)
     room = launch.room if launch.room and Room(launch.room).is_for_a_team else None
     parent = starter.id if starter and not (starter.person or options.peer) else None
     with launching.alone(store):
-        stem, taken = launch.cli or os.path.basename(launch.command[0]), [one.id for one in agents(store.local)]
+        stem, taken = launch.kind or os.path.basename(launch.command[0]), [one.id for one in agents(store.local)]
         name = launch.id or planning.free_name(store, stem, taken)
         launch = launch._replace(id=name, room=room, role=checked_role(launch.role), parent=parent)
         if room and (member := _find(store, room, name)):
@@ -114,7 +119,7 @@ def restore(
         if Room(room).is_for_a_team and (member := _find(store, room, name)):
             launch = launch._replace(room=room, role=member.role)
         start = restart_of(store, launch, options._replace(in_pane=options.in_pane or is_new))
-        if session_id and launch.cli is None:
+        if session_id and launch.kind is None:
             raise BadInput("bad_session", f"{name} is no agent CLI, and has no sessions.", "Add --agent CLI.")
         start_for(
             store, starter, [start._replace(resume=session_id, or_afresh=False) if session_id else start], options
@@ -132,11 +137,12 @@ def provide(store: Store, room: str, name: str, cli: str | None, starter: Actor)
     if is_alive(store.local, name) or any(program and not program.is_shell for program in programs):
         return
     launch = launch_of(store.local, name)
+    require_approval(store, f"Start {cli or 'an agent'} as {name} in {room}")
     if member and (launch.is_an_agent if launch else agent_record(store.local, name)):
         restore(store, room, name, cli, None, Options(in_pane=True), starter)
     else:
-        cli, command = planning.command_for(cli, ())
-        spawn(store, Launch(name, command, cli, _where_it_worked(store, name), room), Options(in_pane=True), starter)
+        new = planning.program_for(cli, ()).given_to(Launch(name, [], None, _where_it_worked(store, name), room))
+        spawn(store, new, Options(in_pane=True), starter)
 
 
 def screen(store: Store, name: str, lines: int) -> list[str]:
@@ -175,7 +181,16 @@ def serve_here(store: Store, command: Sequence[str], room: str | None, given: st
         name = checked_member_name(actor.id)
     if is_alive(store.local, name):
         raise Refused("agent_running", f"{name} is running already.", "Give this one another name, with --as.")
-    upkeep.write(store, lambda session: launching.enrol(session, name, room, None, store.checkout.name))
+    clone = planning.clone_tag(store)
+
+    def enrol(session: Session) -> None:
+        if room and (member := find_member(session, get_room(session, room), name)) and runs_elsewhere(session, member):
+            store.warn(
+                f"{member.id} was last started in the clone {member.clone}. If it still runs, both get its messages."
+            )
+        launching.enrol(session, name, room, None, store.checkout.name, clone)
+
+    upkeep.write(store, enrol)
     return wrapping.serve(store, name, room, command, os.environ, new_endpoint(), type_into=type_into, headless=False)
 
 
@@ -188,16 +203,16 @@ def _forget(session: Session, names: Sequence[str]) -> None:
 def _last_launch(store: Store, name: str, cli: str | None) -> tuple[Launch, bool]:
     """Return an agent's last launch, with another CLI if one is given, and whether Foxroom has never started it."""
     launch, record = launch_of(store.local, name), agent_record(store.local, name)
-    if launch and cli in (None, launch.cli):
+    if launch and cli in (None, launch.kind):
         return launch, False
     if not (cli or record):
         raise BadInput(
             "which_agent", f"This clone does not know which agent {name} is.", "Add --agent claude, or another."
         )
-    cli, command = planning.command_for(cli or (record.cli if record else None), ())
+    program = planning.program_for(cli or (record.cli if record else None), ())
     if launch:
-        return launch._replace(command=command, cli=cli, type_into=False), False
-    return Launch(name, command, cli, _where_it_worked(store, name)), True
+        return program.given_to(launch._replace(type_into=False)), False
+    return program.given_to(Launch(name, [], None, _where_it_worked(store, name))), True
 
 
 def _where_it_worked(store: Store, name: str) -> str:

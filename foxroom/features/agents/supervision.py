@@ -14,6 +14,7 @@ from foxroom.core.ids import derived_id
 from foxroom.core.names import SYSTEM, same_name
 from foxroom.core.text import in_brief
 from foxroom.features.agents.reviving import note_loss
+from foxroom.features.approvals.queries import open_requests
 from foxroom.features.delivery import notifications, outbox
 from foxroom.features.delivery.keyboard import SCREEN_LAG
 from foxroom.features.loop.duties import served_rooms
@@ -27,7 +28,7 @@ from foxroom.features.members.agent_conditions import (
     has_ended,
     keep_condition,
 )
-from foxroom.features.members.agent_records import agent_record, was_stopped
+from foxroom.features.members.agent_records import AgentRecord, agent_record, was_stopped
 from foxroom.features.members.liveness import is_hidden
 from foxroom.features.panes.bindings import Binding, all_bindings
 from foxroom.features.panes.probing import DEAD, look_at
@@ -73,7 +74,7 @@ def supervise(store: Store, only: str | None, on_alert: Callable[[Entry], None] 
     for alert in store.run(judge) if seen else ():
         if on_alert:
             on_alert(alert)
-        notifications.run(store, alert)
+        notifications.run(store, alert.room, str(alert.fields["member"]), alert.task, alert.body)
     return any(not one.gone for one in seen)
 
 
@@ -105,6 +106,8 @@ def _note(session: Session, seen: _Seen) -> Condition | None:
     old, reported_at = condition_of(local, name), local.touched_ms(presence.ACTIVITY, name)
     agent, activity = agent_record(local, name), presence.activity_of(local, name, now)
     shown = presence.IDLE if seen.gone and activity else _BY_SCREEN.get(seen.look.state) if seen.look else None
+    if shown == presence.BUSY and _hides_a_dialog(local, name, agent):
+        shown = None
     # No hook fires when the user interrupts a turn or answers a dialog, so the screen has the last word.
     if shown and shown != activity and presence.silent_for(local, name, seen.at) > SCREEN_LAG:
         note_activity(session, name, activity := shown)
@@ -121,6 +124,13 @@ def _note(session: Session, seen: _Seen) -> Condition | None:
     if new != old:
         keep_condition(local, name, new)
     return new if trouble else None
+
+
+def _hides_a_dialog(local: LocalState, name: str, agent: AgentRecord | None) -> bool:
+    """Say whether an agent only looks busy, since its hook waits for the person's answer."""
+    is_asking = any(same_name(request["member"], name) for request in open_requests(local).values())
+    hooks = adapter_for(agent.cli).hooks if agent and is_asking else None
+    return hooks is not None and hooks.hides_its_dialog
 
 
 def _alerts(session: Session, only: str | None, troubles: dict[str, Condition | None]) -> Iterator[Entry]:
@@ -144,7 +154,7 @@ def _alert(session: Session, room: Room, name: str, condition: Condition, now: i
     advice = {
         EXITED: f"Bring it back: foxroom restore {room.id} {name}",
         AT_LIMIT: f"Wait, or move the work: foxroom task reassign {room.id} {tasks[0]} --to NAME",
-        AT_A_DIALOG: f"It has for {durations.roughly(now - since)}. See: foxroom mux read {name}",
+        AT_A_DIALOG: f"It has for {durations.roughly(now - since)}. See: foxroom approvals",
     }
     body = f"{name} {trouble}, and owns task{'s' * (len(tasks) > 1)} {in_brief(tasks)}.\n{advice[trouble]}"
     # A coordinator that is in trouble cannot hear of it.

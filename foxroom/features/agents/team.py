@@ -7,6 +7,7 @@ from typing import NamedTuple
 
 from foxroom.core import clock
 from foxroom.core.errors import BadInput, FoxroomError, NotFound, Refused
+from foxroom.core.extras import require_extra
 from foxroom.core.names import checked_room_name
 from foxroom.features.agents import launching, planning, shift_team, stopping
 from foxroom.features.agents.command_line import Start
@@ -20,8 +21,9 @@ from foxroom.features.members.agent_records import Launch, launch_of, launches
 from foxroom.features.members.identity import Actor, identify, in_this_clone, try_to_identify
 from foxroom.features.rooms.model import Member, Room
 from foxroom.features.rooms.operations import create
-from foxroom.features.rooms.queries import find_member, get_room, implied_room, oversees, require_coordinator
+from foxroom.features.rooms.queries import find_member, get_room, implied_room, require_coordinator
 from foxroom.features.rooms.settings import checked_settings
+from foxroom.features.setup import allowing
 from foxroom.features.shifts.model import Terms
 from foxroom.features.shifts.report import ShiftReport, latest_story
 from foxroom.git import worktrees
@@ -34,7 +36,7 @@ from foxroom.sync.init import initialize
 DEFAULT_ROOM = "dev"
 _OUR_LOOP = "team loop"  # local state: which loop `up` started
 
-_Wanted = tuple[str | None, str, list[str]]  # a name if one was given, the agent CLI and the command
+_Wanted = tuple[str | None, planning.Program]  # with its name, if one was given
 
 
 class Team(NamedTuple):
@@ -67,13 +69,13 @@ def up(
 
     If one who is named does not start, none does. One who is only restored cannot keep the others down.
     """
-    wanted = [planning.command_in(word) for word in words]
+    wanted = [planning.program_in(word) for word in words]
     _check(store, wanted, room, options)
     checked_settings({"base": landing.base})
     if not store.is_initialized():
         identify(store, actor, room)
         if terms:
-            shift_team.checked_with_no_room(terms, {name or cli: name or cli for name, cli, _ in wanted})
+            shift_team.checked_with_no_room(terms, {name or one.kind: name or one.kind for name, one in wanted})
         initialize(store, None, False)
     with launching.alone(store):
         room = checked_room_name(room) if room else store.run(_implied_room)
@@ -91,6 +93,8 @@ def up(
         # What is asked for along with some names is meant for them alone.
         for_the_rest = Options(backend=options.backend, mux_session=options.mux_session) if wanted else options
         started += _restore_the_rest(store, room, for_the_rest, started, starter)
+        if terms:
+            allowing.warn_of_prompts(store, room)
         shift = terms and _begin_shift(store, room, actor, terms)
         if not (loop := loop_status(store)).running:
             loop = background.start(store, None, None, None)
@@ -124,12 +128,14 @@ def _check(store: Store, wanted: Sequence[_Wanted], room: str | None, options: O
         require_program([planning.backend_for(options.backend)], os.environ)
     if options.mux_session is not None:
         planning.checked_session(options.mux_session)
-    names = [name.casefold() for name, _, _ in wanted if name]
-    for name, cli, _ in wanted:
+    names = [name.casefold() for name, _ in wanted if name]
+    for name, program in wanted:
         if name and names.count(name.casefold()) > 1:
             raise BadInput("bad_agent", f"{name} is named twice.", "Give each agent a name of its own.")
-        if options.skip_permissions:
-            planning.require_skippable(cli)
+        if program.acp:
+            require_extra("acp")
+        elif options.skip_permissions:
+            planning.require_skippable(program.cli)
         if options.worktree and name:
             worktrees.require_room_for(store.checkout, worktrees.path_for(store.checkout, name))
     if options.worktree:
@@ -139,7 +145,7 @@ def _check(store: Store, wanted: Sequence[_Wanted], room: str | None, options: O
 def _checked_shift(store: Store, room: str, given: str | None, terms: Terms, crew: Sequence[Launch]) -> Terms:
     """Check a shift's terms. `claude` will do for this clone's default name."""
     names = {launch.id: launch.id for launch in crew}
-    names |= {cli: name for launch in crew if (name := in_this_clone(store.local, cli := launch.cli or "")) in names}
+    names |= {cli: name for launch in crew if (name := in_this_clone(store.local, cli := launch.kind or "")) in names}
     actor = identify(store, given, room)
     return store.run(lambda session: shift_team.checked_in(session, room, actor, terms, names))
 
@@ -182,8 +188,7 @@ def _remember(store: Store, name: str, given: str | None, landing: HowToLand) ->
     def set_base(session: Session) -> None:
         if (room := get_room(session, name)).base != landing.base:
             by = admit(session, room, actor)
-            if not oversees(room, by):
-                require_coordinator(room, by, "change the base")
+            require_coordinator(room, by, "change the base")
             session.add(room.id, by.id, "room.patched", {"base": landing.base})
 
     if landing.base is not None:
@@ -198,17 +203,17 @@ def _remember(store: Store, name: str, given: str | None, landing: HowToLand) ->
 def _crew(store: Store, wanted: Sequence[_Wanted], room: str) -> list[Launch]:
     """Plan a team's launches. The same words give the same names each time, and none that another room's agent has."""
     taken = [launch.id for launch in launches(store.local) if launch.room != room]
-    taken += [name for name, _, _ in wanted if name]
+    taken += [name for name, _ in wanted if name]
     crew = []
-    for given, cli, command in wanted:
-        taken.append(name := given or planning.free_name(store, cli, taken))
+    for given, program in wanted:
+        taken.append(name := given or planning.free_name(store, program.kind, taken))
         member = store.run(partial(_member, room=room, name=name))
         name = member.id if member else name
         if not member and is_alive(store.local, name):
             hint = f"Give this one another name, or end that one: foxroom agent stop {name}"
             raise Refused("agent_running", f"{name} is running already, outside {room}.", hint)
-        launch = launch_of(store.local, name) or Launch(name, command, cli, store.checkout.root)
-        crew.append(launch._replace(command=command, cli=cli, room=room, role=member.role if member else None))
+        launch = launch_of(store.local, name) or Launch(name, [], None, store.checkout.root)
+        crew.append(program.given_to(launch)._replace(room=room, role=member.role if member else None))
     return crew
 
 

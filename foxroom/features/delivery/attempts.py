@@ -17,6 +17,13 @@ from foxroom.terminals.terminal import Terminal
 
 
 def deliver(parcel: Parcel) -> Attempt:
+    if parcel.has_a_host:
+        return Attempt(
+            SKIPPED,
+            "it gets its messages when it is between turns"
+            if is_running(parcel.waiter)
+            else "its agent is not running",
+        )
     own = by_its_own_way(parcel)
     if own and own.outcome != FAILED:
         return own

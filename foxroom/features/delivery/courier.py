@@ -4,17 +4,18 @@ from typing import Any, NamedTuple
 
 from foxroom.core import clock
 from foxroom.core.event import Event
-from foxroom.core.names import SYSTEM
+from foxroom.core.names import SYSTEM, same_name
 from foxroom.features.delivery import outbox, wake_policy
 from foxroom.features.delivery.parcels import DELIVERED, NO_TARGETS, Attempt, Parcel
 from foxroom.features.delivery.wording import Letter
 from foxroom.features.members.admission import VISITING
-from foxroom.features.members.agent_records import agent_record, waiter_of
+from foxroom.features.members.agent_records import agent_record, launch_of, waiter_of
+from foxroom.features.members.identity import git_user_of
 from foxroom.features.members.presence import activity_of, is_starting, silent_for
 from foxroom.features.messages.model import priority_of
 from foxroom.features.messages.needs import needs_of
 from foxroom.features.panes.bindings import Binding, DeliveryBinding, routes
-from foxroom.features.rooms.model import Room
+from foxroom.features.rooms.model import PERSON, Room
 from foxroom.features.rooms.queries import get_room, membership
 from foxroom.features.timeline.entries import entry_of
 from foxroom.store.session import Session
@@ -50,11 +51,14 @@ def trace_if_no_target(session: Session, event: Event, bound_members: list[str])
     )
 
 
-def parcel_for(session: Session, binding: Binding, *, turn_ends: bool = False, wakes: bool = True) -> Parcel | None:
+def parcel_for(
+    session: Session, binding: Binding, *, turn_ends: bool = False, wakes: bool = True, turn_begins: bool = False
+) -> Parcel | None:
+    """Return what is due. What only rides along is added if this `wakes` the agent, or its turn begins anyway."""
     if binding not in routes(session.local) or not is_present(session, binding):
         return None
     local, member, now = session.local, binding.member, clock.now_ms()
-    letters, queue = _due_letters(session, binding.room, member, turn_ends, wakes)
+    letters, queue = _due_letters(session, binding.room, member, turn_ends, wakes, turn_begins)
     if not letters and not queue.unread:
         return None
     return Parcel(
@@ -69,6 +73,7 @@ def parcel_for(session: Session, binding: Binding, *, turn_ends: bool = False, w
         waiter=waiter_of(local, member),
         why=queue.why,
         is_starting=is_starting(local, member, now),
+        has_a_host=bool((launch := launch_of(local, member)) and launch.acp and launch.endpoint == binding.endpoint),
     )
 
 
@@ -104,7 +109,7 @@ def is_present(session: Session, binding: Binding) -> bool:
 
 
 def _due_letters(
-    session: Session, room: str, member: str, turn_ends: bool, wakes: bool
+    session: Session, room: str, member: str, turn_ends: bool, wakes: bool, turn_begins: bool
 ) -> tuple[list[Letter], outbox.Outbox]:
     """Return the due letters, the member's own and the most urgent first, and the outbox with the count that is due."""
     queue = outbox.collect(session, room, member)
@@ -113,8 +118,12 @@ def _due_letters(
     if settled := {letter.seq for letter in letters if letter.seq in queue.addressed and not letter.entry.needs}:
         queue = outbox.save(session, room, member, outbox.without(queue, settled))
     letters = [letter for letter in letters if letter.seq not in settled]
+    unread = due.unread
+    if queue.riding and (turn_begins or (wakes and letters)):
+        letters += [_letter(session, event, member) for event in session.timeline.at_positions(queue.riding)]
+        unread += queue.passed_over
     letters.sort(key=lambda letter: (urgency_of(letter), letter.seq))
-    return letters[:_MOST_AT_ONCE], queue._replace(unread=due.unread)
+    return letters[:_MOST_AT_ONCE], queue._replace(unread=unread)
 
 
 def record(session: Session, parcel: Parcel, attempt: Attempt) -> Trace | None:
@@ -124,7 +133,9 @@ def record(session: Session, parcel: Parcel, attempt: Attempt) -> Trace | None:
         return None
     if attempt.outcome == DELIVERED:
         after = outbox.without(before, {letter.seq for letter in attempt.covered})
-        after = after._replace(unread=0 if attempt.counted else after.unread, announced=[])
+        after = (
+            after._replace(unread=0, passed_over=0, announced=[]) if attempt.counted else after._replace(announced=[])
+        )
     else:
         after = before._replace(why=attempt.reason, announced=list(attempt.announced) or before.announced)
     if after == before:
@@ -145,7 +156,18 @@ def _letter(session: Session, event: Event, member: str) -> Letter:
     kind = "automatic" if event.sender == SYSTEM else sender.member.kind if sender else "not a member"
     across = event.text("project") or session.local.get(VISITING, member)
     entry = entry_of(session, event, needs_of(session, event, member))
-    return Letter(event.seq, entry, kind, session.checkout.root if across else None)
+    is_its_user = kind == PERSON and _is_by_its_user(session, event, member)
+    return Letter(event.seq, entry, kind, session.checkout.root if across else None, is_its_user)
+
+
+def _is_by_its_user(session: Session, event: Event, member: str) -> bool:
+    """Say whether whoever started an agent wrote this, in this clone. Through git, anyone can send under any name."""
+    if event.type != "message" or not session.ledger.placements.is_from_this_clone(event.seq):
+        return False
+    if (launch := launch_of(session.local, member)) is not None:
+        return same_name(launch.started_by, event.sender)
+    user = git_user_of(session) if agent_record(session.local, member) else None
+    return user is not None and same_name(user.id, event.sender)
 
 
 def _keep(session: Session, trace: Trace) -> Trace:

@@ -10,6 +10,7 @@ from foxroom.core.errors import FoxroomError
 from foxroom.features.delivery.attempts import deliver, remove_unsent_text
 from foxroom.features.delivery.courier import Trace, parcel_for, record
 from foxroom.features.delivery.parcels import DELIVERED, DELIVERING, PARTIAL, Attempt, Parcel
+from foxroom.features.members.costs import note_cost
 from foxroom.features.panes.bindings import Binding
 from foxroom.features.panes.probing import DEAD
 from foxroom.features.shifts import budget
@@ -114,4 +115,6 @@ def _paid_for(session: Session, binding: Binding) -> Parcel | None:
 def _record_with_its_turn(session: Session, parcel: Parcel, attempt: Attempt) -> Trace | None:
     if attempt.may_have_woken:
         budget.count_set_aside(session, parcel.binding.member, "a delivery")
+        if not parcel.binding.person:
+            note_cost(session.local, parcel.binding.member, wakes=1)
     return record(session, parcel, attempt)

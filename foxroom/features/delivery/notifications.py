@@ -80,11 +80,11 @@ def _texts(entries: list[Entry], person: Member) -> Iterator[tuple[str, str]]:
 _PATIENCE = 20  # seconds
 
 
-def run(store: Store, alert: Entry) -> None:
+def run(store: Store, room: str, member: str, task: str | None, text: str) -> None:
     """Run the user's own command for an alert. It gets the text as data: on its input, and in its environment."""
     if not (command := Settings(store.checkout).get("foxroom.notifycommand")):
         return
-    about = {"ROOM": alert.room, "MEMBER": str(alert.fields["member"]), "TASK": alert.task or "", "TEXT": alert.body}
+    about = {"ROOM": room, "MEMBER": member, "TASK": task or "", "TEXT": text}
     environment = os.environ | {f"FOXROOM_{name}": value for name, value in about.items()}
     try:
         with subprocess.Popen(
@@ -96,7 +96,7 @@ def run(store: Store, alert: Entry) -> None:
             start_new_session=True,
         ) as child:
             with suppress(subprocess.TimeoutExpired):
-                child.communicate(f"{alert.body}\n".encode(), _PATIENCE)
+                child.communicate(f"{text}\n".encode(), _PATIENCE)
             if child.returncode is None:
                 os.killpg(child.pid, signal.SIGKILL)
                 store.warn(f"foxroom.notifyCommand was ended after {_PATIENCE} s.")

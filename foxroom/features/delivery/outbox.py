@@ -1,7 +1,7 @@
 """What is still to be delivered to a member in this clone. Whatever delivers shares this record."""
 
 from collections.abc import Collection, Iterable, Mapping, Sequence
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from foxroom.core import clock
 from foxroom.core.event import Event
@@ -9,6 +9,8 @@ from foxroom.features.delivery.wake_policy import (
     IN_A_DIGEST,
     IN_FULL,
     MOST_IN_A_DIGEST,
+    MOST_RIDING,
+    RIDING,
     how_it_goes,
     how_it_is_queued,
     member_of,
@@ -39,6 +41,8 @@ class Outbox(NamedTuple):
     requeued: Sequence[int] = ()  # from before `since`, and queued after all
     unconfirmed: Mapping[str, list[int]] = {}  # by occasion: delivered, but lost if the agent's turn is cut short
     with_next_turn: Sequence[int] = ()  # those that wait, and do not wake the agent by themselves
+    riding: Sequence[int] = ()  # traffic that nobody waits for; it comes when a turn begins anyway
+    passed_over: int = 0  # how many older ones there were, which then come as a count
 
     @property
     def waiting(self) -> list[int]:
@@ -66,7 +70,7 @@ def start(session: Session, room: str, member: str, *, after: int | None = None)
         cursor = session.timeline.last_arrival(room) if after is None else after
         known = Outbox(cursor, cursor, [], [], [], None, 0, _races(session, room, member), [], None)
     outbox = _collected(session, room, member, known)
-    unread = _count(session, room, member, outbox.waiting) if after is None else 0
+    unread = _count(session, room, member, [*outbox.waiting, *outbox.riding]) if after is None else 0
     return save(session, room, member, outbox._replace(unread=unread, announced=[], why=None))
 
 
@@ -84,13 +88,13 @@ def collect(session: Session, room: str, name: str) -> Outbox:
 
 def _collected(session: Session, room: str, name: str, old: Outbox) -> Outbox:
     cursor, paused = old.cursor, list(old.paused)
-    queues = {IN_FULL: list(old.addressed), IN_A_DIGEST: list(old.others)}
+    queues = {IN_FULL: list(old.addressed), IN_A_DIGEST: list(old.others), RIDING: list(old.riding)}
     while events := session.timeline.arrived_after(room, cursor, _PAGE):
         member, shift = member_of(session, room, name), running_shift(session, room, clock.now_ms())
         for event in events:
             if how := how_it_is_queued(session, event, member, shift_runs=shift is not None):
                 queues[how].append(event.seq)
-                paused += [event.seq] if event.flag("paused") else []
+                paused += [event.seq] if event.flag("paused") and how != RIDING else []
         cursor = events[-1].seq
     # A race is lost when the winner's event arrives, which is after the loser's own has been considered.
     races, spans = _races(session, room, name), unread_spans(session, room, name)
@@ -98,6 +102,7 @@ def _collected(session: Session, room: str, name: str, old: Outbox) -> Outbox:
         {seq for seq in queues[IN_FULL] if is_unread(spans, seq) or seq in races} | (set(races) - set(old.races))
     )
     others = [seq for seq in queues[IN_A_DIGEST] if is_unread(spans, seq)]
+    riding = [seq for seq in queues[RIDING] if is_unread(spans, seq)]
     unread = old.unread if old.unread and _count(session, room, name, addressed + others) else 0
     return old._replace(
         cursor=cursor,
@@ -107,6 +112,8 @@ def _collected(session: Session, room: str, name: str, old: Outbox) -> Outbox:
         gathering_since=(old.gathering_since or clock.now_ms()) if others else None,
         unread=unread + len(others[:-MOST_IN_A_DIGEST]),
         races=races,
+        riding=riding[-MOST_RIDING:],
+        passed_over=old.passed_over + len(riding[:-MOST_RIDING]) if riding else 0,
     )
 
 
@@ -129,12 +136,11 @@ def put_back(session: Session, event: Event, name: str) -> None:
     """Queue an entry that is unread again. It may have been dropped from the queue while it was marked read."""
     outbox = load(session, event.room, name)
     if outbox and was_delivered(session, event, name):
-        is_addressed = how_it_goes(session, event, member_of(session, event.room, name)) == IN_FULL
-        changed = outbox._replace(
-            addressed=sorted([*outbox.addressed, event.seq]) if is_addressed else outbox.addressed,
-            others=outbox.others if is_addressed else sorted([*outbox.others, event.seq]),
-            paused=[*outbox.paused, event.seq] if event.flag("paused") else outbox.paused,
-        )
+        how = how_it_is_queued(session, event, member_of(session, event.room, name), shift_runs=False)
+        field = {IN_FULL: "addressed", IN_A_DIGEST: "others"}.get(how or "", "riding")
+        queued: dict[str, Any] = {field: sorted([*getattr(outbox, field), event.seq])}
+        paused = [*outbox.paused, event.seq] if event.flag("paused") else outbox.paused
+        changed = outbox._replace(paused=paused, **queued)
         save(session, event.room, name, changed)
 
 
@@ -161,14 +167,20 @@ def without(outbox: Outbox, seqs: Collection[int]) -> Outbox:
     addressed, others = ([seq for seq in queue if seq not in seqs] for queue in (outbox.addressed, outbox.others))
     gathering_since = outbox.gathering_since if others else None
     resting = [seq for seq in outbox.with_next_turn if seq in addressed or seq in others]
+    riding = [seq for seq in outbox.riding if seq not in seqs]
     return outbox._replace(
-        addressed=addressed, others=others, gathering_since=gathering_since, why=None, with_next_turn=resting
+        addressed=addressed,
+        others=others,
+        gathering_since=gathering_since,
+        why=None,
+        with_next_turn=resting,
+        riding=riding,
     )
 
 
 def was_delivered(session: Session, event: Event, name: str) -> bool:
     outbox = load(session, event.room, name)
-    if outbox is None or event.seq in outbox.waiting:
+    if outbox is None or event.seq in outbox.waiting or event.seq in outbox.riding:
         return False
     passed = outbox.since < event.seq <= outbox.cursor or event.seq in outbox.requeued
     return passed and how_it_goes(session, event, member_of(session, event.room, name)) is not None

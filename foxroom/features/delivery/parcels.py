@@ -26,6 +26,7 @@ class Parcel(NamedTuple):
     waiter: str  # the identity of a hook that may be waiting to wake the agent
     why: str | None = None  # why the last try failed
     is_starting: bool = False  # the agent has yet to take up the prompt that it was started with
+    has_a_host: bool = False  # it speaks the Agent Client Protocol, so its host delivers, and nothing is typed
 
     @property
     def count_line(self) -> str:

@@ -1,7 +1,7 @@
 """Who is woken by an entry, and when. Panes, hooks, waits and notifications all go by these rules.
 
 1. An entry for a member comes in full, and other traffic in a digest, as far as their `notify` allows.
-2. In a shift, routine entries wake nobody.
+2. Traffic that an agent need not act on rides along with its next turn, and wakes it for none.
 3. A digest waits for the end of the agent's turn, or for the room's delay.
 4. The loop guard holds what it has paused, and the end of a shift holds everything, until a person posts.
 
@@ -13,12 +13,21 @@ from typing import TYPE_CHECKING, NamedTuple
 from foxroom.core.event import Event
 from foxroom.core.names import same_name
 from foxroom.features.entities import READY_TYPES, task_id_of
+from foxroom.features.members.agent_records import agent_record, launch_of
 from foxroom.features.members.presence import is_in_a_turn
 from foxroom.features.messages.flood_guards import in_a_shift, is_paused
 from foxroom.features.messages.model import REPLY, URGENT, is_traffic_for, named_in, priority_of, thread_of
 from foxroom.features.messages.needs import needs_of
-from foxroom.features.panes.bindings import all_bindings
-from foxroom.features.rooms.model import NOTIFY_ALL, NOTIFY_NONE, PERSON, UNREAD, Member, Room
+from foxroom.features.panes.bindings import all_bindings, routes_to
+from foxroom.features.rooms.model import (
+    HEARS_THE_ROOM,
+    NOTIFY_EVERYTHING,
+    NOTIFY_NONE,
+    PERSON,
+    UNREAD,
+    Member,
+    Room,
+)
 from foxroom.features.rooms.queries import coordinates, get_room, membership
 from foxroom.features.shifts import budget
 from foxroom.features.shifts.budget import HELD
@@ -28,10 +37,11 @@ from foxroom.store.session import Session
 if TYPE_CHECKING:
     from foxroom.features.delivery.outbox import Outbox
 
-_RESULTS = ("task.completed", "task.blocked", "task.abandoned", "task.landed", "story.landed")
-IN_FULL, IN_A_DIGEST = "in full", "in a digest"
+_RESULTS = ("task.blocked", "task.abandoned", "task.landed", "story.landed")  # the coordinator must hear of these
+IN_FULL, IN_A_DIGEST, RIDING = "in full", "in a digest", "with the next turn"
 GUARDED, IN_A_TURN = "the loop guard holds it until a person posts", "the digest comes when their turn ends"
 _CUT_SHORT = "the turn that it began was cut short, so it comes with the next one"
+MOST_RIDING = 15
 MOST_IN_A_DIGEST = 200  # past this, the oldest traffic that is not for the member comes as a count
 
 
@@ -48,7 +58,7 @@ def how_it_goes(session: Session, event: Event, member: Member) -> str | None:
         wanted = member.notify != NOTIFY_NONE or needs != (UNREAD,) or _is_personal(session, event, member.id)
         return IN_FULL if wanted else None
     if (
-        member.notify != NOTIFY_ALL
+        member.notify not in HEARS_THE_ROOM
         or not Room(event.room).has_an_audience
         or not is_traffic_for(member.id, event.type, event.sender)
     ):
@@ -77,7 +87,7 @@ def due(
     turn_ends: bool = False,
     wakes: bool = True,
 ) -> Due:
-    """Return what may go now.
+    """Return what may go now, without what only rides along.
 
     A delivery that `wakes` an agent costs a turn, so other traffic waits and comes together.
     """
@@ -124,21 +134,45 @@ def member_of(session: Session, room: str, name: str) -> Member:
 def how_it_is_queued(session: Session, event: Event, member: Member, *, shift_runs: bool) -> str | None:
     """Return how a new entry is to reach a member, or None if it stays unread until they look."""
     how = how_it_goes(session, event, member)
-    return None if how and shift_runs and _is_routine(session, event, member, how) else how
+    if how is None or member.kind == PERSON:
+        return how
+    if how == IN_FULL:
+        return None if shift_runs and _is_on_offer(session, event) else how
+    spares_turns = shift_runs or not _is_a_plain_program(session, member.id)
+    if member.notify == NOTIFY_EVERYTHING or not spares_turns or _calls_for_action(session, event, member):
+        return how
+    return RIDING
 
 
-def _is_routine(session: Session, event: Event, member: Member, how: str) -> bool:
-    """Say whether an entry is not worth one of a shift's turns. Waking the team for each claim would use them up."""
-    from foxroom.features.tasks.model import CLAIMABLE, IN_PROGRESS
+def _is_on_offer(session: Session, event: Event) -> bool:
+    """Say whether an entry only tells that work is ready, as a shift's offer will."""
+    from foxroom.features.tasks.model import CLAIMABLE
     from foxroom.features.tasks.queries import find_task
 
-    if event.type == "message" or member.kind == PERSON:
+    task = find_task(session, event.room, task_id_of(event) or "") if event.type in READY_TYPES else None
+    return task is not None and task.status in CLAIMABLE
+
+
+def _is_a_plain_program(session: Session, name: str) -> bool:
+    launch = launch_of(session.local, name)
+    is_an_agent = agent_record(session.local, name) or (launch and launch.kind)
+    return not is_an_agent and any(route.type_into for route in routes_to(session.local, name))
+
+
+def _calls_for_action(session: Session, event: Event, member: Member) -> bool:
+    """Say whether the room's traffic is worth an agent's turn: a message for nobody in particular, or a result."""
+    from foxroom.git.settings import loop_lands
+
+    if event.type == "message":
+        return not named_in(event)
+    if not coordinates(get_room(session, event.room), member):
         return False
-    if how == IN_FULL:  # that work is ready needs no telling, since the shift's offer says so
-        task = find_task(session, event.room, task_id_of(event) or "") if event.type in READY_TYPES else None
-        return task is not None and task.status in CLAIMABLE
-    is_a_result = event.type in _RESULTS or (event.type == "story.moved" and event.text("status") != IN_PROGRESS)
-    return not (is_a_result and coordinates(get_room(session, event.room), member))
+    status = event.text("status") if event.type == "story.moved" else None
+    if event.type == "task.completed" or status == "done":  # where the loop lands it, that is the news
+        return not (event.ref("commit") and loop_lands(session.checkout))
+    return event.type in _RESULTS or (
+        status == "accepted" and bool(event.text("owner_was")) and not event.text("owner")
+    )
 
 
 def may_end_a_wait(session: Session, member: Member, event: Event, waking: bool, now: int) -> bool:

@@ -9,7 +9,7 @@ from foxroom.features.fields.checks import checked_texts
 from foxroom.features.interviews.model import DUE, STARTED, STEPS, VERDICTS, Interview, fits
 from foxroom.features.interviews.queries import get_interview, is_dropped, obligation
 from foxroom.features.rooms.model import Member, Room
-from foxroom.features.rooms.queries import coordinates, get_event, get_member, get_writer
+from foxroom.features.rooms.queries import get_event, get_member, get_writer, oversees
 from foxroom.store.session import Session
 
 _HEARS_OF = {"ask": "respondent", "answer": "verifier", "verify": "respondent"}
@@ -46,7 +46,7 @@ def _take(session: Session, room: Room, by: Member, step: str, id: str, fields: 
     named = get_event(session, room, id).id
     target = interview.target_of(step) if named == interview.id else named
     due = obligation(session, room, interview, DUE.get(interview.status, ["ask"])[0])
-    if not same_name(holder := getattr(interview, role), by.id) and not coordinates(room, by):
+    if not same_name(holder := getattr(interview, role), by.id) and not oversees(room, by):
         message = f"Only the {role} ({holder}) or the coordinator may {step} in interview {interview.id}."
         raise Refused("wrong_role", message, "See what is yours to do: " + suggest("interview next", room.id))
     drops = {"drops": interview.last} if step == "ask" and is_dropped(session, interview) else {}

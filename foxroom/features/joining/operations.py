@@ -34,6 +34,7 @@ from foxroom.features.rooms.queries import (
     get_room,
     members,
     membership,
+    oversees,
     require_coordinator,
     session_of,
 )
@@ -222,7 +223,7 @@ def _grant(session: Session, room: Room, by: Member, member: Member, actor: Acto
 
 
 def _set_topic(session: Session, room: Room, by: Member, topic: str | None) -> None:
-    if topic not in (None, room.topic) and coordinates(room, by):
+    if topic not in (None, room.topic) and oversees(room, by):
         patch(session, room, by, {"topic": topic})
     elif topic is not None and topic != room.topic:
         if not session.allows_secrets:  # the advice below must not lead anyone to pass a key on to the coordinator

@@ -216,6 +216,7 @@ class Queue:
         record.note_under_way(self._store, commit, its_record)
         self._move(start, commit, list(its_record.files))
         self._store.run(partial(record.store_record, record=its_record))
+        record.note_stored(self._store)
         branches.remove_landed(self._store, self._name, [commit])
         check = "its check passed" if self._has_a_check else "nothing checked it"
         for task, _, stat in chain:

@@ -104,13 +104,16 @@ def note_under_way(store: Store, commit: str, record: Record) -> None:
     store.local.put(_UNDER_WAY, value={"commit": commit, "segment": record.segment})
 
 
+def note_stored(store: Store) -> None:
+    store.local.drop(_UNDER_WAY)
+
+
 def store_record(session: Session, record: Record) -> None:
     """Store a landing's events. Those that its commit holds need no other file."""
     if record.segment is None:
         session.adopt(record.events)
     else:
         _accept(session, record.segment, record.files[record.segment])
-    session.local.drop(_UNDER_WAY)
 
 
 def store_interrupted(session: Session, tips: list[str]) -> None:
@@ -119,7 +122,6 @@ def store_interrupted(session: Session, tips: list[str]) -> None:
     if under_way.get("segment") and merging.reached_from(session.checkout, tips, [under_way["commit"]]):
         content = next(trees.read_blobs(session.checkout, [f"{under_way['commit']}:{under_way['segment']}"]))
         _accept(session, under_way["segment"], content)
-        session.local.drop(_UNDER_WAY)
 
 
 def _accept(session: Session, segment: str, content: bytes) -> None:

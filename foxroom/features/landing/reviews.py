@@ -144,8 +144,8 @@ def _best_reviewer(
     local, author = session.local, _author_of(task) or ""
 
     def cli_of(name: str) -> str | None:
-        known = agent_record(local, name) or launch_of(local, name)
-        return known.cli if known else None
+        record, launch = agent_record(local, name), launch_of(local, name)
+        return record.cli if record else launch.kind if launch else None
 
     def is_idle(member: Member) -> bool:
         binding = binding_of(local, room.id, member.id)

@@ -56,6 +56,10 @@ def admit(session: Session, room: Room, actor: Actor, *, even_if_closed: bool = 
     if room.admits_anyone:
         start_mail(session)
     member = enlist(session, room, actor)
+    if member.kind == PERSON and not actor.person:  # the git user has been looked at already
+        from foxroom.features.members.persons import refuse_an_agent_as
+
+        refuse_an_agent_as(session.local, member.id)
     if member.read_only:
         raise Refused(
             "read_only",

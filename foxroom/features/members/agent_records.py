@@ -41,10 +41,17 @@ class Launch(NamedTuple):
     type_into: bool = False
     auto_turns: int = 0  # how many are left
     restored_for: int = -1  # no message up to this position brings it back
+    acp: str | None = None  # the agent's name, if the command speaks the Agent Client Protocol
+    started_by: str | None = None  # the person who first started it, if one did
     # These describe the agent's last start.
     skipped_permissions: bool = False
     endpoint: str = ""
     wrapper: str = ""  # the identity by which it can be ended, also when it has no binding left
+
+    @property
+    def kind(self) -> str | None:
+        """Name the agent that it runs, such as claude or opencode."""
+        return self.cli or self.acp
 
     @property
     def is_an_agent(self) -> bool:
@@ -52,7 +59,7 @@ class Launch(NamedTuple):
 
         A shell, or a command with a job to do, is run again only on request.
         """
-        return self.cli is not None or self.type_into
+        return self.kind is not None or self.type_into
 
 
 def agent_record(local: LocalState, member: str) -> AgentRecord | None:

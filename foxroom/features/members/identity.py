@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 from foxroom.core.errors import BadInput
 from foxroom.core.names import as_member_name, same_name
 from foxroom.store.local import LocalState
+from foxroom.store.session import Session
 from foxroom.store.store import Store
 
 if TYPE_CHECKING:  # a command that is given a name needs neither
@@ -41,10 +42,12 @@ def try_to_identify(store: Store, given: str | None, room: str | None, home: Sto
 
     `home` is the repository that the actor works in, if it is another. A visitor is who they are there.
     """
-    if home is None:
-        return _identify(store, given, room)
-    actor = _identify(home, given, room, store.local)
-    return actor and actor._replace(project=project_name(home))
+    actor = _identify(home or store, given, room, store.local if home else None)
+    if actor and actor.person:
+        from foxroom.features.members.persons import refuse_an_agent_as
+
+        refuse_an_agent_as((home or store).local, actor.id)
+    return actor._replace(project=project_name(home)) if actor and home else actor
 
 
 def in_this_clone(local: LocalState, name: str) -> str:
@@ -142,7 +145,7 @@ def seated_as(store: Store, room: str | None, agent: "AgentSession", *, by_sessi
     return None
 
 
-def git_user_of(store: Store) -> Actor | None:
+def git_user_of(store: Store | Session) -> Actor | None:
     """Return the git user.
 
     It is remembered until git's config changes: asking git would add a fifth to every command.

@@ -61,7 +61,9 @@ def silent_for(local: LocalState, member: str, now: int) -> int:
 def activity_of(local: LocalState, member: str, now: int) -> str | None:
     state = local.get(ACTIVITY, member).get("state")
     if state in (BUSY, WAITING) and silent_for(local, member, now) > _LONGEST_SILENT_TURN:
-        return None
+        from foxroom.features.members.liveness import is_running_here
+
+        return WAITING if state == WAITING and is_running_here(local, member) else None  # a dialog can last all night
     return state if state in ACTIVITIES else None
 
 

@@ -1,5 +1,7 @@
 """Which pane stands for which member. It means nothing on another machine, so it is local state."""
 
+import os
+import shlex
 from typing import NamedTuple
 
 from foxroom.features.rooms.model import MAIL
@@ -107,3 +109,11 @@ def _key(room: str, member: str) -> str:
 
 def _save(local: LocalState, bindings: list[Binding]) -> None:
     local.put(BINDINGS, value={_key(binding.room, binding.member): binding._asdict() for binding in bindings})
+
+
+def command_to_show(member: str, pane: DeliveryBinding) -> str:
+    """Return the command that shows a pane. tmux refuses to attach from within itself."""
+    if pane.mux_socket is None:
+        return f"foxroom agent watch {shlex.quote(member)}"
+    action = "switch-client" if os.environ.get("TMUX", "").rsplit(",", 2)[0] == pane.mux_socket else "attach"
+    return f"tmux -S {shlex.quote(pane.mux_socket)} {action} -t {pane.mux_pane_id}"

@@ -46,7 +46,7 @@ class Epics(Planner):
     ) -> Question:
         """Ask a question of an epic's intake.
 
-        `kind` is product, technical, constraint or success. By default it goes to the epic's owner.
+        `kind` is product, technical, constraint or success. By default it goes to the epic's author.
         """
         return self._write(
             lambda session, room, by: epics.ask(session, room, by, get_epic(session, room, epic), text, kind, to)

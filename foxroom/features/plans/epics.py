@@ -15,8 +15,8 @@ from foxroom.features.plans.log import APPENDED, LogEntry, log_entry_of
 from foxroom.features.plans.model import EPIC, MILESTONE, Plan, Proposal, Question
 from foxroom.features.plans.queries import find_plan, get_epic
 from foxroom.features.plans.rules import create, leads, out_of_order, record, require_lead, require_open_epic
-from foxroom.features.rooms.model import Member, Room
-from foxroom.features.rooms.queries import get_event, get_writer
+from foxroom.features.rooms.model import PERSON, Member, Room
+from foxroom.features.rooms.queries import find_member, get_event, get_writer, members
 from foxroom.store.session import Session
 
 _LONGEST_PROPOSED_TITLE = 80
@@ -47,12 +47,21 @@ def ask(session: Session, room: Room, by: Member, epic: Plan, text: str, kind: s
         hint = use_one_of(model.QUESTION_KINDS, kind)
         raise BadInput("bad_kind", f"There is no kind of question {kind!r}.", hint)
     body = checked_texts(room, {"question": text})["question"]
-    asked = get_writer(session, room, to or epic.owner or "@coordinator")
+    asked = get_writer(session, room, to or _who_knows(session, room, by, epic))
     if epic.status != model.DISCOVERY:
         hint = "To clear up a point now: " + suggest("interview start", room.id, "TOPIC", respondent="NAME")
         raise Refused("out_of_order", f"Epic {epic.id} is {epic.status}, so its intake is over.", hint)
     id = record(session, epic, by, model.ASKED, {}, {"to": asked.id, "kind": kind, "body": body})
     return _question(session, room, id)[1]
+
+
+def _who_knows(session: Session, room: Room, asker: Member, epic: Plan) -> str:
+    """Choose whom to ask: the epic's author, else its owner, the coordinator or a person, but not whoever asks."""
+    people = (member.id for member in members(session, room) if member.kind == PERSON)
+    present = (
+        find_member(session, room, name) for name in (epic.author, epic.owner, room.coordinator, *people) if name
+    )
+    return next((one.id for one in present if one and not one.read_only and one != asker), asker.id)
 
 
 def answer(session: Session, room: Room, by: Member, id: str, text: str) -> Question:

@@ -49,7 +49,7 @@ def redact(session: Session, room: Room, member: Member, id: str) -> Redaction:
     firsts = (event for events in named for event in events if is_creation(event) or event.type.endswith(CREATING))
     target = next(firsts, None) or get_event(session, room, id)
     if not same_name(target.sender, member.id) and member.kind != PERSON:
-        require_coordinator(room, member, "redact what somebody else wrote, as may any person")
+        require_coordinator(room, member, "redact what somebody else wrote")
     related = _related(session, target)
     hidden = _to_hide(session, target, related)
     earlier = hidden_fields(session.ledger.index, [target.id]).get((room.id, target.id), set())

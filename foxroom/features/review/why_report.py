@@ -123,6 +123,10 @@ def _commit_of(checkout: Checkout, target: str, folder: str) -> str:
     if name and line.isdecimal():
         path = os.path.join(os.path.realpath(os.path.join(folder, os.path.dirname(name))), os.path.basename(name))
         return blame(checkout, os.path.relpath(path, checkout.root), int(line))
+    if name and not line:
+        raise BadInput(
+            "no_line", f"Which line of {name}?", f"Add its number, or leave out the colon: foxroom why {name}"
+        )
     return trees.resolve(checkout, target)
 
 

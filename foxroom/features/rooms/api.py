@@ -241,7 +241,7 @@ class Room(Talk):
         """Hand the coordinator's role on. A person may `force` it, and anyone may fill a vacancy."""
         from foxroom.features.rooms.operations import set_coordinator
 
-        self._write(lambda session, room, member: set_coordinator(session, room, member, name, force))
+        self._write(lambda session, room, member: set_coordinator(session, room, member, name))
         return self.info()
 
     def close(self) -> RoomInfo:

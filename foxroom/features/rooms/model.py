@@ -13,7 +13,8 @@ AGENT, PERSON = "agent", "person"
 EVERYONE = "@all"
 MAIL = "mail"  # the room that takes any address
 OPEN_MODE, SEQUENTIAL, MODERATOR = MODES = ("open", "sequential", "moderator")
-NOTIFY_ALL, NOTIFY_MENTIONS, NOTIFY_NONE = NOTIFY = ("all", "mentions", "none")
+NOTIFY_EVERYTHING, NOTIFY_ALL, NOTIFY_MENTIONS, NOTIFY_NONE = NOTIFY = ("everything", "all", "mentions", "none")
+HEARS_THE_ROOM = (NOTIFY_EVERYTHING, NOTIFY_ALL)
 # Notices: an entry is addressed to a member, who may since have shown in an event that they have seen it.
 UNREAD, SEEN = "unread", "seen"
 
@@ -87,6 +88,7 @@ class Member(NamedTuple):
     read_only: bool = False
     muted: bool = False
     session: str | None = None  # the id of an agent's session, whose first eight characters also name it
+    clone: str | None = None  # the tag of the clone that has last started its agent
 
 
 class Membership:
@@ -145,6 +147,8 @@ def describe(event: Event) -> str | None:
             return f"set the role of {subject} to {role or 'none'}"
         case "member.changed" if event.flag("person"):
             return f"noted that {subject} is a person"
+        case "member.changed" if event.text("clone"):
+            return f"runs in the clone {event.text('clone')}"
         case "member.changed":
             said = (f"{name} to {event.fields[name]}" for name in Member._fields[1:] if name in event.fields)
             return f"set {', '.join(said)} for {subject}"

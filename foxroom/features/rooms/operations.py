@@ -8,7 +8,7 @@ from foxroom.core.text import checked_text
 from foxroom.features.members.admission import enlist, note_alive
 from foxroom.features.members.identity import Actor, take_seat
 from foxroom.features.rooms.model import PERSON, Member, Room
-from foxroom.features.rooms.queries import coordinates, find_member, get_member, get_room, require_coordinator
+from foxroom.features.rooms.queries import coordinates, find_member, get_member, get_room, oversees, require_coordinator
 from foxroom.features.rooms.settings import checked_settings, settings_of
 from foxroom.store.session import Session
 
@@ -38,8 +38,7 @@ def patch(session: Session, room: Room, member: Member, settings: Mapping[str, o
 
 
 def set_closed(session: Session, room: Room, member: Member, closed: bool) -> None:
-    if closed or member.kind != PERSON:  # its coordinator may be long gone
-        require_coordinator(room, member, "close the room" if closed else "reopen the room, as may any person")
+    require_coordinator(room, member, "close the room" if closed else "reopen the room")
     if closed != room.closed:
         session.add(room.id, member.id, "room.closed" if closed else "room.reopened", {})
 
@@ -47,7 +46,7 @@ def set_closed(session: Session, room: Room, member: Member, closed: bool) -> No
 def set_role(session: Session, room: Room, by: Member, member: Member, role: str | None) -> None:
     if (role := checked_role(role)) == member.role:
         return
-    if not coordinates(room, by):
+    if not oversees(room, by):
         raise Refused(
             "not_coordinator",
             f"Only the coordinator ({room.coordinator or 'there is none'}) may change the role of {member.id}.",
@@ -56,20 +55,14 @@ def set_role(session: Session, room: Room, by: Member, member: Member, role: str
     session.add(room.id, by.id, "member.changed", {"member": member.id, "role": role})
 
 
-def set_coordinator(session: Session, room: Room, by: Member, name: str, force: bool) -> Room:
+def set_coordinator(session: Session, room: Room, by: Member, name: str) -> Room:
     successor = get_member(session, room, name)
     if successor.read_only:
         raise Refused("read_only", f"{successor.id} is read-only, and cannot coordinate.", "Name another member.")
     vacant = room.coordinator is None or find_member(session, room, room.coordinator) is None
     forced = not (vacant or coordinates(room, by))
-    if forced and by.kind != PERSON:
-        require_coordinator(room, by, "hand the role on" + (", and only a person may force it" if force else ""))
-    if forced and not force:
-        raise Refused(
-            "not_coordinator",
-            f"Only the coordinator ({room.coordinator}) may hand the role on.",
-            f"As a person you can take over: foxroom coordinator set {room.id} {successor.id} --force",
-        )
+    if forced:
+        require_coordinator(room, by, "hand the role on")
     if successor.muted:
         session.add(room.id, by.id, "member.unmuted", {"member": successor.id})
     if not coordinates(room, successor):

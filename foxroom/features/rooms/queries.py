@@ -190,8 +190,8 @@ def oversees(room: Room, member: Member) -> bool:
 
 
 def require_coordinator(room: Room, member: Member, to_do: str) -> None:
-    if not coordinates(room, member):
-        why = f"Only the coordinator ({room.coordinator or 'there is none'}) may {to_do}."
+    if not oversees(room, member):
+        why = f"Only the coordinator ({room.coordinator or 'there is none'}) or a person may {to_do}."
         raise Refused("not_coordinator", why, ask_the_coordinator(room))
 
 

@@ -61,7 +61,7 @@ def _details(event: Event) -> dict[str, Any]:
     """Return a member's details, but only what the event says: a clone that has not heard of a member joins them with
     no details.
     """
-    said: dict[str, Any] = {key: event.text(key) for key in ("role", "name", "session") if key in event.fields}
+    said: dict[str, Any] = {key: event.text(key) for key in ("role", "name", "session", "clone") if key in event.fields}
     if event.text("notify") in NOTIFY:
         said["notify"] = event.text("notify")
     if "read_only" in event.fields:

@@ -30,9 +30,9 @@ SETTINGS = {
     # At twelve bytes for an escaped character, a line stays within its limit.
     "max_message_chars": Setting(COUNT, "The longest text that the room takes.", 1, 64_000),
     "confirm_claims": Setting(FLAG, "Whether `task claim` means `task claim --sync`."),
-    "unblock_unmerged": Setting(FLAG, "Whether finished work frees what depends on it before it has landed."),
-    "base": Setting(TEXT, "The branch on which finished work lands; empty for the default branch.", most=200),
-    "review_required": Setting(FLAG, "Whether work lands only once someone has approved its commit."),
+    "unblock_unmerged": Setting(FLAG, "Whether work frees others before it has landed."),
+    "base": Setting(TEXT, "Where work lands; empty for the default branch.", most=200),
+    "review_required": Setting(FLAG, "Whether work needs an approval to land."),
     "rate_limit": Setting(COUNT, "Messages a minute from one agent; 0 for no limit.", most=1000),
     "repeat_window": Setting(DURATION, "How long an agent may not repeat a message; 0 allows it."),
     "loop_guard": Setting(COUNT, "Agents' messages in a row that wake others; 0 for no limit.", most=1000),
@@ -43,7 +43,7 @@ SETTINGS = {
     "moderator_time": Setting(DURATION, "The moderator's time.", 1),
     "invoked_time": Setting(DURATION, "How long an invocation is good for.", 1),
     "notify_idle_ttl": Setting(DURATION, "How long `notify-idle` waits.", 1),
-    "restore_on_mention": Setting(FLAG, "Whether a message for an agent that has ended starts it again."),
+    "restore_on_mention": Setting(FLAG, "Whether a mention restores an agent that ended."),
     "dialog_alert_after": Setting(
         DURATION, "When a task's owner has waited too long at a dialog; 0 never.", of_loop=True
     ),

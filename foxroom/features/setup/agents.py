@@ -17,7 +17,7 @@ from foxroom.agent_clis.adapter import adapter_for
 from foxroom.agent_clis.additions import HOOKS, MCP, Addition, additions_for
 from foxroom.agent_clis.settings_files import Unreadable
 from foxroom.core.errors import BadInput, FoxroomError
-from foxroom.features.setup import ignoring
+from foxroom.features.setup import allowing, ignoring, skills
 from foxroom.features.setup.file_edits import Edit, FileChange, edit_of, holds, path_if_inside, path_in, read, write
 from foxroom.git.checkout import MAIN, Checkout
 from foxroom.git.program import ask, git
@@ -25,7 +25,7 @@ from foxroom.git.staging import is_tracked
 from foxroom.store.permissions import make_state_folder
 from foxroom.store.store import Store
 
-__all__ = ["FileChange", "displaced_rules", "follow_set_up", "set_up", "set_up_privately"]
+__all__ = ["FileChange", "allow", "displaced_rules", "follow_set_up", "set_up", "set_up_privately"]
 
 _SET_UP = {HOOKS: "set up", MCP: "set up mcp"}  # local state: for which agents
 _ORIGINALS = "originals"  # local state: what `--remove` could not work out
@@ -46,15 +46,31 @@ def set_up(store: Store, cli: str, *, mcp: bool, remove: bool, dry_run: bool) ->
     skipped: list[FileChange] = []
     if remove:
         edits = [edit for checkout in store.checkouts() for edit in _removals(store, checkout, additions, skipped)]
+        edits += [] if mcp else skills.removals(store, cli)
         copies = []
     else:
         edits = list(_shared(store.checkout, known[kind], skipped))
+        edits += [] if mcp else skills.edits_for(store.checkout, cli)
         copies = [edit for other in store.checkout.siblings() for edit in _private(other, known[kind], skipped)]
     if not dry_run:
         _apply(store, cli, edits, copies)
         for key in (_SET_UP[addition.kind] for addition in additions):
             store.local.put(key, value={**store.local.get(key), cli: not remove})
-    return [edit.described() for edit in edits + copies if edit.old != edit.new] + skipped
+    changes = [edit.described() for edit in edits + copies if edit.old != edit.new] + skipped
+    if remove and not mcp and cli != "gemini":  # its rule is the user's for all projects
+        changes += allow(store, cli, remove=True, dry_run=dry_run)
+    return changes
+
+
+def allow(store: Store, cli: str, *, remove: bool, dry_run: bool) -> list[FileChange]:
+    """Let an agent CLI run Foxroom's commands for talk and work without asking, or take that back."""
+    edits = [edit for edit in allowing.edits_for(store, cli, remove=remove) if edit.old != edit.new]
+    if edits and not dry_run:
+        store.require_writable()
+        for edit in edits:
+            write(edit.path, edit.new)
+        allowing.hide_from_git(store, cli)
+    return [edit.described() for edit in edits]
 
 
 def set_up_privately(store: Store, checkout: Checkout, cli: str) -> None:

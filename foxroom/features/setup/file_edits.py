@@ -74,7 +74,7 @@ def write(path: str, text: str | None) -> None:
     if text is None:
         files.remove(path)
         with suppress(OSError):
-            os.rmdir(os.path.dirname(path))
+            os.removedirs(os.path.dirname(path))
         return
     mode = os.stat(path).st_mode if os.path.exists(path) else None
     os.makedirs(os.path.dirname(path), exist_ok=True)

@@ -52,6 +52,11 @@ def exclude_private(store: Store, addition: Addition, name: str) -> None:
         _exclude(store, name, _EXCLUDE_NOTE, wanted=False)
 
 
+def exclude(store: Store, name: str, *, wanted: bool) -> None:
+    """Hide a file that is never to be committed in all of the clone's checkouts, or stop doing so."""
+    _exclude(store, name, _EXCLUDE_NOTE, wanted=wanted)
+
+
 def exclude_copies(store: Store, addition: Addition, *, has_made_one: bool) -> None:
     """Hide a file at the top of a checkout from git. No `.gitignore` of ours can be there."""
     name = addition.settings

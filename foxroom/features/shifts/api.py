@@ -25,9 +25,11 @@ class Shifts(RoomClient):
         `until` is a local time of day, a date and time, or a duration. `lead` coordinates until it ends.
         """
         from foxroom.features.agents.shift_team import begin
+        from foxroom.features.setup.allowing import warn_of_prompts
 
         terms = checked_terms(until, max_turns, epic, lead, patience, clock.now_ms())
         self._write(lambda session, room, member: begin(session, room, member, terms))
+        warn_of_prompts(self._store, self._room)
         return self.show()
 
     def show(self) -> ShiftReport:

@@ -5,6 +5,7 @@ from collections.abc import Collection, Mapping
 from foxroom.core import clock
 from foxroom.core.errors import Refused, suggest
 from foxroom.core.names import SYSTEM
+from foxroom.features.members.costs import note_cost
 from foxroom.features.members.liveness import in_a_sandbox
 from foxroom.features.shifts.model import TURN, Shift, shift_entity, shift_from
 from foxroom.features.shifts.queries import governing_shift
@@ -30,6 +31,7 @@ def take_turn(session: Session, rooms: Collection[str], member: str, how: str) -
         return False
     for shift in shifts.values():
         _count(session, shift.room, shift.id, member, how)
+    note_cost(session.local, member, wakes=1)
     return True
 
 

@@ -30,7 +30,7 @@ def checked_for(session: Session, room: Room, by: Member, terms: Terms, now: int
             message = f"{room.id} has a shift already, on other terms: {wording.terms_of(running.terms)}."
             raise Refused("shift_running", message, f"To begin another, first: foxroom shift end {room.id}")
     elif by.kind != PERSON:
-        require_coordinator(room, by, "start a shift, as may any person")
+        require_coordinator(room, by, "start a shift")
         if holding_shift(session, room.id, now):  # or no budget would bind its lead
             hint = "A person can start one, or post in the room."
             raise Refused("shift_over", "The last shift is over, and no person has been here since.", hint)
@@ -68,7 +68,7 @@ def start(session: Session, room: Room, by: Member, terms: Terms, absent: Sequen
     }
     session.add(room.id, by.id, STARTED, {name: value for name, value in fields.items() if value})
     if terms.lead:
-        set_coordinator(session, room, by, terms.lead, force=True)
+        set_coordinator(session, room, by, terms.lead)
 
 
 def end(session: Session, room: Room, by: Member, now: int) -> None:
@@ -77,7 +77,7 @@ def end(session: Session, room: Room, by: Member, now: int) -> None:
         raise no_shift(room.id)
     if not shift.is_over:
         if by.kind != PERSON and not same_name(by.id, shift.started_by):
-            require_coordinator(room, by, "end the shift, as may any person")
+            require_coordinator(room, by, "end the shift")
         close(session, shift._replace(ended_at=now, why=BY_REQUEST), by.id)
     close_those_over(session, room.id, now)
 

@@ -1,6 +1,5 @@
 """The morning brief, across rooms."""
 
-import os
 import shlex
 from collections.abc import Iterator
 from itertools import islice
@@ -10,21 +9,26 @@ from foxroom.core import clock
 from foxroom.core.event import Event
 from foxroom.core.names import same_name
 from foxroom.core.text import first_line
+from foxroom.features.approvals.queries import approvals
 from foxroom.features.conflicts.report import Conflict, open_conflicts
 from foxroom.features.delivery import wake_policy
 from foxroom.features.entities import READY_TYPES, task_id_of
 from foxroom.features.loop.report import LoopStatus, loop_status
 from foxroom.features.members.admission import member_for
+from foxroom.features.members.agent_records import launch_of
+from foxroom.features.members.clones import runs_elsewhere
+from foxroom.features.members.costs import Cost, cost_of
 from foxroom.features.members.identity import Actor
+from foxroom.features.members.liveness import is_running_here
 from foxroom.features.members.presence import WAITING
 from foxroom.features.messages.addresses import HUMAN
 from foxroom.features.messages.flood_guards import is_paused
 from foxroom.features.messages.model import DECISION
 from foxroom.features.messages.needs import all_needs, most_pressing
-from foxroom.features.panes.bindings import DeliveryBinding
+from foxroom.features.panes.bindings import command_to_show
 from foxroom.features.reminders.operations import due_at, list_reminders
 from foxroom.features.reservations.queries import Overlap, overlaps, reservations
-from foxroom.features.rooms.model import MAIL, UNREAD, Room
+from foxroom.features.rooms.model import MAIL, UNREAD, Member, Room
 from foxroom.features.rooms.queries import get_room, members
 from foxroom.features.shifts.budget import HELD
 from foxroom.features.shifts.queries import holding_shift, latest_shift, running_shift
@@ -58,6 +62,7 @@ class Catchup(NamedTuple):
     stalls: list[Stall]
     shifts: list[ShiftReport]  # each room's last, unless it is old news
     conflicts: list[Conflict]
+    costs: list[Cost]  # of this clone's agents
 
 
 def catchup(store: Store, actor: Actor | None, asked_since: int | None, only_room: str | None) -> Catchup:
@@ -83,15 +88,19 @@ def catchup(store: Store, actor: Actor | None, asked_since: int | None, only_roo
         found = [stall for room in open_rooms for stall in _stalls(session, room, probes[room.id], loop, clashes, now)]
         told = {(stall.id, stall.kind) for stall in found}
         found = [stall for story in shifts for stall in story.needs_you if (stall.id, stall.kind) not in told] + found
+        found = [*_approvals(store, [room.id for room in rooms]), *found]
+        everyone = dict.fromkeys(member.id for room in rooms for member in members(session, room))
+        costs = [cost_of(session.local, name, since) for name in everyone]
         return Catchup(
             since=clock.to_iso(since),
             member=actor.id if actor else None,
             for_you=sorted(for_you, key=lambda entry: (entry.priority, not entry.reply_expected, entry.at)),
             decisions=sorted(decisions, key=lambda entry: entry.at),
             completions=[BranchWork(*work) for work in by_branch.items()],
-            stalls=_once_each([stall for stall in found if stall.id not in yours]),
+            stalls=[stall for stall in found if stall.id not in yours],
             shifts=shifts,
             conflicts=in_the_code,
+            costs=[cost for cost in costs if cost.wakes or cost.tokens],
         )
 
     return store.run(report)
@@ -102,16 +111,6 @@ def _shift_since(session: Session, room: Room, since: int, now: int) -> ShiftRep
     shift = latest_shift(session, room.id, now)
     is_news = shift and ((shift.ended_at or now) >= since or (not room.closed and holding_shift(session, room.id, now)))
     return latest_story(session, room.id, now) if is_news else None
-
-
-def _once_each(found: list[Stall]) -> list[Stall]:
-    """Drop repeated stalls.
-
-    An agent waits for approval once, in however many rooms it is. One of them may know its pane.
-    """
-    waits = sorted((stall for stall in found if stall.kind == "approval"), key=lambda one: one.fix.startswith("tmux"))
-    kept = {stall.id.casefold(): stall for stall in waits}.values()
-    return [stall for stall in found if stall.kind != "approval" or stall in kept]
 
 
 def _for(session: Session, room: Room, actor: Actor) -> list[Entry]:
@@ -149,6 +148,7 @@ def _stalls(
         cause = f"{'messages' if undelivered else duties} wait, and no loop serves the room"
         yield Stall(room.id, room.id, "loop", None, None, cause, loop.how_to_start)
     yield from filter(None, (_held_up(room, state) for state in states))
+    yield from _running_twice(session, room, present)
     yield from stalls.conflicts(session, room, present, clashes, _MOST)
     yield from stalls.blocked(session, room, _MOST)
     yield from stalls.stale(session, room, present, _MOST, now)
@@ -161,12 +161,10 @@ def _stalls(
 
 def _held_up(room: Room, member: MemberStatus) -> Stall | None:
     binding = member.delivery_binding
-    look = _showing(member.id, binding) if binding and binding.health != "dead" else f"foxroom status {room.id}"
-    if member.activity == WAITING:
-        cause = f"{member.id} is waiting for your approval"
-        return Stall(member.id, room.id, "approval", member.id, member.last_seen_at, cause, look)
+    look = command_to_show(member.id, binding) if binding and binding.health != "dead" else f"foxroom status {room.id}"
     if (
         binding
+        and member.activity != WAITING
         and member.undelivered_why
         and member.undelivered_why not in (wake_policy.GUARDED, wake_policy.IN_A_TURN, HELD)
     ):
@@ -178,9 +176,21 @@ def _held_up(room: Room, member: MemberStatus) -> Stall | None:
     return None
 
 
-def _showing(member: str, pane: DeliveryBinding) -> str:
-    """Return the command that shows a pane. tmux refuses to attach from within itself."""
-    if pane.mux_socket is None:
-        return f"foxroom agent watch {shlex.quote(member)}"
-    action = "switch-client" if os.environ.get("TMUX", "").rsplit(",", 2)[0] == pane.mux_socket else "attach"
-    return f"tmux -S {shlex.quote(pane.mux_socket)} {action} -t {pane.mux_pane_id}"
+def _approvals(store: Store, rooms: list[str]) -> Iterator[Stall]:
+    for one in approvals(store.local):
+        if room := next((room for room in (*one.rooms, MAIL) if room in rooms), None if one.rooms else MAIL):
+            cause = f"{one.member} is waiting for your approval" + (f": {one.summary}" if one.answerable else "")
+            yield Stall(one.id, room, "approval", one.member, one.at, cause, one.fix)
+
+
+def _running_twice(session: Session, room: Room, present: list[Member]) -> Iterator[Stall]:
+    for member in present:
+        if (
+            runs_elsewhere(session, member)
+            and launch_of(session.local, member.id)
+            and is_running_here(session.local, member.id)
+        ):
+            cause = f"{member.id} runs here, and has also been started in the clone {member.clone}"
+            yield Stall(
+                member.id, room.id, "twice", member.id, None, cause, f"foxroom agent stop {shlex.quote(member.id)}"
+            )

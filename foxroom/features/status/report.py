@@ -11,6 +11,7 @@ from foxroom.features.conflicts.report import Conflict, open_conflicts
 from foxroom.features.delivery import outbox, wake_policy
 from foxroom.features.interviews.queries import Obligation, obligations
 from foxroom.features.loop.report import LoopStatus, loop_status
+from foxroom.features.members.costs import cost_of
 from foxroom.features.members.presence import presence_of
 from foxroom.features.messages.flood_guards import is_paused
 from foxroom.features.messages.model import INTERVIEW, LOST_RACE
@@ -40,6 +41,7 @@ from foxroom.sync.history import homeless_events, with_history
 
 MOST_LISTED, MOST_IF_VERBOSE = 5, 100  # for each member and lane
 
+_DAY = 86_400_000
 Probe = tuple[DeliveryBinding, str | None]  # with why it is not ok
 
 
@@ -57,6 +59,8 @@ class MemberStatus(NamedTuple):
     delivery_binding: DeliveryBinding | None
     undelivered: int
     undelivered_why: str | None
+    wakes: int  # in this clone, in the last day
+    tokens: int | None  # likewise, if it reports them
 
 
 class Debt(NamedTuple):
@@ -195,7 +199,7 @@ def probe_bindings(store: Store, room: str) -> dict[str, Probe]:
 
 
 def member_status(session: Session, room: Room, member: Member, probed: Probe | None, now: int) -> MemberStatus:
-    undelivered, why = 0, None
+    undelivered, why, cost = 0, None, cost_of(session.local, member.id, now - _DAY)
     if probed and (queue := outbox.collect(session, room.id, member.id)).waiting:
         held = wake_policy.due(session, room.id, member.id, queue, now).why
         undelivered, why = len(queue.waiting), probed[1] or queue.why or held
@@ -211,6 +215,8 @@ def member_status(session: Session, room: Room, member: Member, probed: Probe | 
         delivery_binding=probed[0] if probed else None,
         undelivered=undelivered,
         undelivered_why=why,
+        wakes=cost.wakes,
+        tokens=cost.tokens,
     )
 
 

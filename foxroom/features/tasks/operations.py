@@ -10,7 +10,7 @@ from foxroom.core.text import checked_text, in_brief
 from foxroom.features.fields.checks import checked_texts
 from foxroom.features.fields.forms import builds_on, text_bases
 from foxroom.features.rooms.model import PERSON, Member, Room
-from foxroom.features.rooms.queries import ask_the_coordinator, coordinates, get_writer
+from foxroom.features.rooms.queries import ask_the_coordinator, get_writer, oversees
 from foxroom.features.tasks.actions import A_PERSON, ACTIONS, AUTHOR, COORDINATOR, LEAD, PEER
 from foxroom.features.tasks.model import ACCEPTED, COMPLETED, DEFERRED, PROPOSED, UNDER_WAY, Task
 from foxroom.features.tasks.queries import held_by, reloaded, task_events
@@ -128,7 +128,7 @@ def allowed_actions(session: Session, room: Room, member: Member, task: Task) ->
 def obstacle_to(session: Session, room: Room, member: Member, action: str, task: Task) -> Obstacle | None:
     workflow = WORKFLOWS[task.type]
     has_authority: dict[str, Callable[[], bool]] = {
-        COORDINATOR: lambda: coordinates(room, member),
+        COORDINATOR: lambda: oversees(room, member),
         AUTHOR: lambda: same_name(task.author, member.id),
         A_PERSON: lambda: member.kind == PERSON,
         LEAD: lambda: _leads(session, room, member, task.epic),

@@ -15,7 +15,7 @@ _STRUCTURE = frozenset(
     """
     at sender type id clock about target hides to member thread reply_to asked mentions kind remind outcome role_at_send
     task epic milestone story interview reservation shift turn changed status owner assignee parent depends_on
-    forwards saw
+    forwards saw base completion also_to
     """.split()  # noqa: SIM905
 )
 

@@ -219,4 +219,4 @@ def _moderates(room: Room, member: Member) -> bool:
 
 def _require_host(room: Room, member: Member, to_do: str) -> None:
     if member.kind != PERSON and not _moderates(room, member):
-        require_coordinator(room, member, f"{to_do}, as may the moderator and any person")
+        require_coordinator(room, member, f"{to_do}, as may the moderator")

@@ -7,7 +7,7 @@ from foxroom.features.messages.flood_guards import is_paused
 from foxroom.features.messages.model import ASSIGNED, asked_by, entity_of, named_in, thread_of
 from foxroom.features.messages.needs import owed
 from foxroom.features.messages.read_marks import addressed_in, is_addressed, is_unread, mark_read, unread_spans
-from foxroom.features.rooms.model import NOTIFY_ALL, PERSON, Member, Room
+from foxroom.features.rooms.model import HEARS_THE_ROOM, PERSON, Member, Room
 from foxroom.features.turns.model import STARTED
 from foxroom.features.turns.operations import is_over
 from foxroom.store.session import Session
@@ -21,7 +21,7 @@ def oldest_unread(session: Session, room: Room, member: Member, waking: bool) ->
     What the loop guard has paused is given to an agent that asks, but is no reason for `waking` one.
     """
     spans, held = unread_spans(session, room.id, member.id), waking and holds_back(session, room, member)
-    if member.notify == NOTIFY_ALL and room.has_an_audience:
+    if member.notify in HEARS_THE_ROOM and room.has_an_audience:
         firsts = (session.timeline.first_arrival(room.id, "message", span, member.id) for span in spans)
         if (message := next(filter(None, firsts), None)) and not (held and message.flag("paused")):
             return message

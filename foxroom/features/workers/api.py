@@ -10,6 +10,7 @@ from foxroom.core.durations import Duration, to_ms
 from foxroom.core.errors import BadInput, FoxroomError, TimedOut
 from foxroom.core.names import checked_member_name
 from foxroom.core.text import checked_text, to_json
+from foxroom.features.agents.planning import program_for
 from foxroom.features.mail import queries as mailbox
 from foxroom.features.mail.api import MailSender
 from foxroom.features.members.agent_records import launch_of
@@ -43,7 +44,6 @@ class Workers(MailSender):
 
         With an `agent`, or no command, that agent CLI runs with no screen, and `command` has its further arguments.
         """
-        from foxroom.features.agents.planning import command_for
         from foxroom.features.workers.worker import Terms, Worker
 
         if not 0 < max_attempts <= _MOST_ATTEMPTS:
@@ -53,8 +53,8 @@ class Workers(MailSender):
         terms = Terms(to_ms(lease, "--lease"), None if timeout is None else to_ms(timeout, "--timeout"), max_attempts)
         launch = launch_of(self._store.local, checked_member_name(name))
         if command and agent is None:
-            return Worker(self._store, name, command_for(None, command)[1], None, terms)
-        adapter = adapter_for(command_for(agent or (launch.cli if launch else None), ())[1][0])
+            return Worker(self._store, name, program_for(None, command).command, None, terms)
+        adapter = adapter_for(program_for(agent or (launch.cli if launch else None), ()).kind)
         return Worker(self._store, name, [adapter.name, *adapter.headless, *command], adapter, terms)
 
     def ask(self, name: str, question: str, *, conversation: str | None = None, allow_secret: bool = False) -> Entry:

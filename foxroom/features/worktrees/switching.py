@@ -42,12 +42,12 @@ def require_movable(worktree: Checkout, *, may_carry_untracked: bool) -> None:
 
 
 def switch(store: Store, worktree: Checkout, branch: str, commit: str) -> None:
-    """Put a worktree on a branch, and that at a commit. Git refuses to overwrite any file, ignored ones included."""
+    """Put a worktree on a branch, and that at a commit. Git refuses to overwrite an untracked file."""
     if (holder := worktrees.holder_of(worktree, branch)) and holder.root != worktree.root:
         raise CannotMove(f"{branch} is checked out in {holder.root}")
     coming = [one.path for one in trees.changes_between(worktree, "HEAD", commit, layout.ROOMS)]
     with own_files.out_of_the_way(store, {worktree: coming}, worktree), unattended(None):
-        options = ("--quiet", "--no-overwrite-ignore", "--no-track", "-B", branch, commit)
+        options = ("--quiet", "--no-track", "-B", branch, commit)
         failed, _, said = run_git(worktree, ["checkout", *options])
         # Git also fails when only its post-checkout hook has.
         if failed and (branch_of(worktree), trees.resolve(worktree, "HEAD")) != (branch, commit):

@@ -31,9 +31,10 @@ TOOLS = [
             "tree": paged(Tasks.tree),
             "show": calling(Tasks.show),
             "diff": calling(Tasks.diff),
-            "land": calling(Tasks.land, only="ids push"),
             **TASK_OPERATIONS,
             "comment": calling(Tasks.comment, text="notes"),
         },
-    )
+    ),
+    # It runs the project's check, so a client that lets room_task through can still ask about this.
+    Tool("room_land", "Check and merge finished work.", calling(Tasks.land, only="ids push")),
 ]

@@ -4,6 +4,7 @@ import os
 from functools import cache
 from typing import Any, NamedTuple
 
+from foxroom import Approval
 from foxroom.api.exports import Entry, Peer
 from foxroom.api.operations import Limit
 from foxroom.features.messages.browsing_api import Unread
@@ -38,6 +39,25 @@ def list_peers(call: Call, limit: Limit = LIMIT, after: str | None = None) -> Pa
 def count_unread(call: Call) -> list[Unread]:
     """Count for every room how much is unread and how much needs you, and name its latest arrival."""
     return call.serving.unread()
+
+
+@route("GET", "/api/approvals", command="approvals")
+def list_approvals(call: Call) -> list[Approval]:
+    """Return who waits for a person's permission. A read-only token does not see for what."""
+    found = call.project.approvals.list()
+    return [one._replace(summary="") for one in found] if call.token.read_only else found
+
+
+@route("POST", "/api/approvals/{id}/approve", command="approve")
+def approve(call: Call, id: str) -> Approval:
+    """Allow one request, once. It takes a person's token."""
+    return call.project.approvals.approve(id)
+
+
+@route("POST", "/api/approvals/{id}/deny", command="deny")
+def deny(call: Call, id: str) -> Approval:
+    """Refuse one request. It takes a person's token."""
+    return call.project.approvals.deny(id)
 
 
 @route("GET", "/api/search")

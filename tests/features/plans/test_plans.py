@@ -166,7 +166,7 @@ def test_a_story_goes_its_way_and_each_refusal_names_the_step_that_is_missing(wo
     assert bob.move(id, "validated").owner == "ann"
     with refused("not_owner"):
         bob.move(id, "done")
-    assert (ann.move(id, "done", notes="Shipped").notes, lead.epics.show().progress) == ("Shipped", (1, 2))
+    assert (ann.move(id, "done", notes="Shipped").notes, lead.epics.show().progress) == ("Shipped", (1, 2, 0))
 
 
 def test_a_story_is_worked_with_the_commands_of_a_task(work, lead, plan):
@@ -252,7 +252,7 @@ def test_a_task_is_a_chore_of_the_newest_open_epic_unless_it_names_a_milestone(w
     finish(work, chore.id)
     epic = lead.epics.show()
     assert [(one.id, one.chores) for one in epic.milestones] == [(named["milestone"], False), (chore.milestone, True)]
-    assert epic.progress == (0, 1)
+    assert epic.progress == (0, 1, 0)
     with refused("out_of_order"):
         lead.milestones.review(chore.milestone, "pass")
 

@@ -24,7 +24,7 @@ NOT_TEXTS = names("""
     mentions remind story target about hides epic milestone owner question changed status was parent depends_on file
     commit source old_id related also_known_as assignee created_at updated_at closed_at submitter questioner
     respondent verifier interview follows verdict turn reminder owed fingerprint expires_at reservation winner until
-    until_given shift why relieved absent unchanged_since offer by
+    until_given shift why relieved absent unchanged_since offer by base also_to diffstat fork completion as clone
 """)
 
 

@@ -116,6 +116,7 @@ def test_bad_targets(work):
     work.write("app.py", "print('hello')\nprint('new')\n")
     work.write("untracked.py", "pass\n")
     codes = {
+        "no_line": ["app.py:"],
         "not_committed": ["app.py:2", "untracked.py"],
         "unknown_line": ["app.py:0", "app.py:99", "missing.py:1", "untracked.py:1", "../.gitconfig:1", "--help:1"],
         "unknown_revision": ["nowhere", "", "app.py:x", "--all", "main..HEAD"],

@@ -184,17 +184,16 @@ def test_a_commit_unblocks_only_once_it_is_merged_unless_the_room_says_so(work, 
     tasks.add("Later", depends_on=[task])
     work.commit_all()
     work.project().install_hooks()
-    work.git("switch", "--quiet", "-c", "side")
-    work.write("fix.py", "")
-    commit(work, f"Fix\n\nCloses-Task: {task}")
-    assert ready(work) == ["Later"], "this checkout has the code"
-    work.git("switch", "--quiet", "--detach", "main")
+    side = work.worktree("side")
+    side.write("fix.py", "")
+    commit(side, f"Fix\n\nCloses-Task: {task}")
+    assert ready(side) == ["Later"], "that checkout has the code"
     assert (work.task(task).status, ready(work), needing(work, "lead")) == ("completed", [], [])
     assert f"not landed yet: {task}" in work.fox("task", "next", expect=3).stderr
     work.room("lead").patch(unblock_unmerged=True)
     assert ready(work) == ["Later"]
     work.room("lead").patch(unblock_unmerged=False)
-    work.git("branch", "--force", "main", "side")
+    work.git("merge", "--quiet", "side")
     assert (ready(work), needing(work, "lead")) == (["Later"], [("task.ready", "unread")])
 
 

@@ -163,7 +163,8 @@ def test_every_action_has_a_command(work):
     ]
     for actor, words, shown in steps:
         action, *options = words.split()
-        assert work.fox("task", action, "dev", id, *options, "--as", actor).stdout == f"{id} {shown}: Audit\n"
+        briefing = "  description: At length\n" if action == "claim" else ""
+        assert work.fox("task", action, "dev", id, *options, "--as", actor).stdout == f"{id} {shown}: Audit\n{briefing}"
     edited = work.json("task", "edit", "dev", id, "--title", "Review")
     assert (edited["title"], edited["description"]) == ("Review", "At length")
 
