@@ -2,6 +2,8 @@ PYTHON ?= python3
 BIN := .venv/bin
 PIP := $(BIN)/python -m pip --quiet --disable-pip-version-check
 NODE_TOOLS := prettier@3.10.3 @commitlint/cli@20.5.3 @commitlint/config-conventional@20.5.3 husky@9.1.7
+# These also run with the newest tmux that conda-forge has.
+WITH_TMUX := tests/features/mux tests/features/delivery/test_waking.py tests/terminals/test_other_platforms.py
 
 .PHONY: demo test test-console test-agents test-tools test-install lint bench docs surface stored-repository screenshot lock install tmux shells chromium
 
@@ -26,6 +28,8 @@ test-tools: install tmux
 	@[ -x .venv/gitea/bin/gitea ] || micromamba create --quiet --yes --prefix .venv/gitea --override-channels --channel conda-forge gitea=1.25.5
 	npm install --prefix .venv/tools --no-save --no-audit --no-fund --loglevel error $(NODE_TOOLS)
 	$(BIN)/python -m pytest -n auto --maxprocesses 2 tests/tools $(ARGS)
+	@[ -x .venv/tmux/bin/tmux ] || micromamba create --quiet --yes --prefix .venv/tmux --override-channels --channel conda-forge tmux
+	PATH="$(CURDIR)/.venv/tmux/bin:$$PATH" $(BIN)/python -m pytest -n auto $(WITH_TMUX)
 
 # Needs the package index, and Python 3.11 and 3.13 or else micromamba.
 test-install: install tmux

@@ -27,6 +27,7 @@ GROUPS = (
     "plans",
     "landing",
     "conflicts",
+    "turns",
     "importing",
     "shift_loop",
     "mcp_server",

@@ -85,7 +85,7 @@ def reopen(call: Call, room: str | None) -> None:
 
 @command("set", "coordinator set dev ann")
 @room_and_name_arguments
-@click.option("--force", is_flag=True, help="As a person, take the role from a coordinator who does not answer.")
+@click.option("--force", is_flag=True, hidden=True)
 def set_coordinator(call: Call, words: tuple[str, ...], force: bool) -> None:
     """Make a member the coordinator."""
     room, name = call.room_and_name(words)

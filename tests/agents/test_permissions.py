@@ -10,7 +10,6 @@ def test_after_up_it_has_its_skills_talks_and_claims_unasked_and_is_asked_before
     rig.forget_own_rules()
     task = rig.room.tasks.add("Audit").id
     [agent] = rig.up(cli)
-    assert "Use when you take, finish or mend a task" in f"{agent.requests[0].conversation}{agent.requests[0].system}"
     steps = agent.prompt(
         "get-to-work",
         Step(run="foxroom send dev <<'EOF'\nit's from a here-document\nEOF"),
@@ -19,6 +18,7 @@ def test_after_up_it_has_its_skills_talks_and_claims_unasked_and_is_asked_before
         Step(run="foxroom agent run x --once -- touch ran", outside_sandbox=True),
     )
     rig.wait_for(lambda: steps[-1].request, "its last step")
+    assert "foxroom-reviewer" in f"{steps[0].request.conversation}{steps[0].request.system}"
     assert (rig.work.messages(), rig.work.task(task).owner) == (["it's from a here-document"], cli)
     [request] = rig.wait_for(rig.work.project().approvals.list, "it to ask")
     assert request.member == cli

@@ -79,7 +79,7 @@ def test_with_no_extra_the_commands_that_need_one_say_so(sandbox, built):
     work = sandbox.repository()
     work.fox("init")
     for command in ("serve", "mcp"):
-        assert "run: uv tool install --reinstall '.[mcp,web]'" in work.fox(command, expect=1).stderr
+        assert "run: uv tool install --reinstall '.[all]'" in work.fox(command, expect=1).stderr
 
 
 def test_pre_commit_runs_the_hooks_that_the_repository_offers(sandbox, built, work, task):

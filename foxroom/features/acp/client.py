@@ -18,7 +18,7 @@ from foxroom.features.members.agent_records import Launch
 from foxroom.store.store import Store
 
 # How agents name a tool of our MCP server.
-_OUR_TOOL = re.compile(r"(?:mcp_+)?foxroom[_/.]+(\w+)|(\w+) \(foxroom MCP Server\)")
+_OUR_TOOL = re.compile(r"(?:mcp_+)?foxroom[_/.: ]+(\w+)|(\w+) \(foxroom MCP Server\)")
 
 
 class Client:

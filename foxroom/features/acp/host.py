@@ -17,6 +17,7 @@ from acp import schema
 from acp.connection import StreamDirection, StreamEvent
 from pydantic import ValidationError
 
+from foxroom.agent_clis import allowed
 from foxroom.agent_clis.acp_agents import ACP_AGENTS
 from foxroom.core import durations
 from foxroom.core.errors import FoxroomError
@@ -56,6 +57,8 @@ class Host:
         with dependent_group() as group, self._watcher:
             process = await asyncio.create_subprocess_exec(
                 *self._launch.command,
+                # Its requests do not show the command apart from its own words, so only it can tell ours.
+                *(allowed.arguments_for("gemini", self._store.folder) if self._launch.acp == "gemini" else ()),
                 stdin=asyncio.subprocess.PIPE,
                 stdout=asyncio.subprocess.PIPE,
                 stderr=asyncio.subprocess.PIPE,

@@ -183,8 +183,8 @@ def _prepare(store: Store, one: Start, undo: ExitStack) -> None:
     undo.callback(upkeep.write, store, put_back)
     if launch.cli:
         set_up_privately(store, checkout, launch.cli)
-        allowing.allow_privately(store, checkout, launch.cli)
     if launch.kind:
+        allowing.allow_privately(store, checkout, launch.kind)
         skills.provide(store, checkout, launch.kind)
     if before[0] and before[0].skipped_permissions and not one.skip_permissions:
         store.warn(f"{launch.id} has its permission prompts again, since this start has no --skip-permissions.")

@@ -238,7 +238,7 @@ class Room(Talk):
         return self.info()
 
     def set_coordinator(self, name: str, *, force: bool = False) -> RoomInfo:
-        """Hand the coordinator's role on. A person may `force` it, and anyone may fill a vacancy."""
+        """Hand the coordinator's role on. So may a person, with or without `force`, and anyone may fill a vacancy."""
         from foxroom.features.rooms.operations import set_coordinator
 
         self._write(lambda session, room, member: set_coordinator(session, room, member, name))
