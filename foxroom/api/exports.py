@@ -35,6 +35,10 @@ from foxroom.features.messages.report import Inbox
 from foxroom.features.mux.api import Mux, PaneText
 from foxroom.features.mux.operations import Pressed
 from foxroom.features.mux.targets import PaneInfo
+from foxroom.features.needs.api import Needs
+from foxroom.features.needs.remedies import Remedy
+from foxroom.features.needs.rows import Need
+from foxroom.features.needs.team_report import AgentAtWork, Work
 from foxroom.features.panes.bindings import DeliveryBinding
 from foxroom.features.plans.api import DeliveryLog, Epics
 from foxroom.features.plans.log import LogEntry
@@ -92,6 +96,7 @@ from foxroom.sync.reconcile import Settled
 __all__ = [
     "SETTINGS",
     "Agent",
+    "AgentAtWork",
     "Agents",
     "Approval",
     "Approvals",
@@ -144,6 +149,8 @@ __all__ = [
     "Milestones",
     "Minutes",
     "Mux",
+    "Need",
+    "Needs",
     "NextAction",
     "NotFound",
     "Obligation",
@@ -164,6 +171,7 @@ __all__ = [
     "Recipient",
     "Redacted",
     "Refused",
+    "Remedy",
     "Reminder",
     "Reminders",
     "Removal",
@@ -203,6 +211,7 @@ __all__ = [
     "Turns",
     "Unmerged",
     "Why",
+    "Work",
     "Worker",
     "Workers",
     "check_review",

@@ -34,6 +34,7 @@ if TYPE_CHECKING:
     from foxroom.features.mail.api import Mailbox
     from foxroom.features.members.peers_report import Peer
     from foxroom.features.mux.api import Mux
+    from foxroom.features.needs.api import Needs
     from foxroom.features.rooms.report import Identity, RoomInfo
     from foxroom.features.setup.agents import FileChange
     from foxroom.features.status.catchup_report import Catchup
@@ -124,6 +125,13 @@ class Project(Repository):
         from foxroom.features.approvals.api import Approvals
 
         return Approvals(self._store, self._actor)
+
+    @property
+    def needs(self) -> Needs:
+        """Return what needs you, with the ways to settle it."""
+        from foxroom.features.needs.api import Needs
+
+        return Needs(self)
 
     def setup(
         self, agent: str, *, mcp: bool = False, allow: bool = False, remove: bool = False, dry_run: bool = False

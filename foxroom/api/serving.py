@@ -1,4 +1,4 @@
-"""What the HTTP server needs of a project beyond the public API."""
+"""What the HTTP server and `top` need of a project beyond the public API."""
 
 from collections.abc import Callable
 from copy import copy
@@ -40,6 +40,12 @@ class Serving:
     def lookout(self) -> Lookout:
         """Tell which rooms have news, with one set of watches for all of them. It starts when you `run` it."""
         return Lookout(self._store)
+
+    def signs_of_change(self) -> object:
+        """Return a value that changes when an agent takes a step, ends or asks. It is cheap enough to poll."""
+        from foxroom.features.needs.team_report import signs_of_change
+
+        return signs_of_change(self._store.local)
 
     def once(
         self, key: str, request: str, do: Callable[[Project], object], again: Callable[[list[Entry]], object]

@@ -38,7 +38,7 @@ def catchup(call: Call, room: str | None, since: str | None, everything: bool) -
 def _lines(brief: Catchup, everything: bool) -> Iterator[str]:
     since = moment(brief.since)
     sections = {
-        "For you": list(map(entry_in_brief, brief.for_you)),
+        "For you": requests_in_brief(brief.for_you, brief.commands),
         f"Decisions since {since}": list(map(entry_in_brief, brief.decisions[::-1])),
         f"Completed since {since}": [_branch(work, everything) for work in brief.completions],
         "Stalled": list(map(stall_text, brief.stalls)),
@@ -74,6 +74,10 @@ def _fitting(sections: Sequence[Sequence[str]], above: Sequence[str]) -> list[in
 
 def _height(lines: Sequence[str], columns: int) -> int:
     return sum(-(-len(line) // columns) for line in lines)
+
+
+def requests_in_brief(entries: list[Entry], commands: dict[str, str]) -> list[str]:
+    return [f"{entry_in_brief(entry)}\n    {one_line(commands[entry.id])}" for entry in entries]
 
 
 def entry_in_brief(entry: Entry) -> str:

@@ -82,7 +82,8 @@ foxroom = LazyGroup(
         | found_in("settling", "ack receipt resolve redact")
         | found_in("groups", "remind")
         | found_in("loop", "subscribe"),
-        "Look": found_in("status", "status")
+        "Look": found_in("top", "top")
+        | found_in("status", "status")
         | found_in("catchup", "catchup")
         | found_in("search", "search minutes export"),
         "Work": found_in("commands", "task")
@@ -114,7 +115,7 @@ foxroom = LazyGroup(
         | found_in("agents", "acp-host")
         | found_in("completion", "complete-line"),
     },
-    everyday="init up down join send read inbox task land board status catchup commit sync doctor",
+    everyday="init up down top send read inbox task land board status catchup commit sync doctor",
     help="Rooms and tasks for coding agents and people, kept in git.",
     context_settings={"token_normalize_func": aliases.option_name, "max_content_width": 120},
 )

@@ -7,7 +7,7 @@ from collections.abc import Iterator, Sequence
 from typing import TYPE_CHECKING
 
 from foxroom.cli.call import Call
-from foxroom.cli.catchup import entry_in_brief
+from foxroom.cli.catchup import requests_in_brief
 from foxroom.cli.render import same_options, task_line
 from foxroom.cli.shifts import stall_text
 from foxroom.cli.status import tally
@@ -47,13 +47,13 @@ def _lines(seen: Overview, options: str) -> Iterator[str]:
         yield "No rooms yet. Make one with `foxroom create ROOM`, or with agents in it: foxroom up claude codex"
         yield "To get those that a colleague has synced: foxroom sync"
     more = f"foxroom catchup --all{options}"
-    yield from _some("For you", list(map(entry_in_brief, seen.for_you)), more)
+    yield from _some("For you", requests_in_brief(seen.for_you, seen.commands), more)
     yield from _some("Your work", [f"  [{task.room}] {task_line(task)}" for task in seen.your_work], "foxroom board")
     yield from _some("Stalled", list(map(stall_text, seen.stalls)), more)
     if seen.rooms and not (seen.for_you or seen.your_work or seen.stalls):
         yield "Nothing needs you."
     agents = tally(Counter(agent.state for agent in seen.agents)) or "none"
-    yield f"Agents here: {agents}. The loop is {'' if seen.loop.running else 'not '}running. More: foxroom --help"
+    yield f"Agents here: {agents}. The loop is {'' if seen.loop.running else 'not '}running. More: foxroom top, --help"
 
 
 def _some(heading: str, items: Sequence[str], all_of_them: str) -> Iterator[str]:

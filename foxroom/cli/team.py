@@ -30,8 +30,9 @@ if TYPE_CHECKING:
 @place_options
 @SKIP_PERMISSIONS
 @TAKE_OVER
+@click.option("--top/--no-top", default=None, help="Open `foxroom top` beside them; by default, at a terminal.")
 @click.option("--detach", "--no-attach", "detach", is_flag=True, help="Do not show the panes.")
-def up(call: Call, wanted: tuple[str, ...], detach: bool, **how: Any) -> None:
+def up(call: Call, wanted: tuple[str, ...], detach: bool, top: bool | None, **how: Any) -> None:
     """Start a room, a pane for each agent, and the loop.
 
     An AGENT is claude, codex, gemini, droid, opencode, copilot, cursor, goose, qwen or acp:COMMAND;
@@ -41,10 +42,11 @@ def up(call: Call, wanted: tuple[str, ...], detach: bool, **how: Any) -> None:
     With --until or --max-turns they work a shift: the loop offers ready work to idle agents, and wakes none once
     the budget is used.
     """
-    team = call.project.agents.up(*wanted, **how, on_progress=call.note)
+    at_a_terminal = bool(sys.stdin) and sys.stdin.isatty() and sys.stdout.isatty() and not call.json
+    team = call.project.agents.up(*wanted, **how, top=at_a_terminal if top is None else top, on_progress=call.note)
     attach = _attach_command(team)
     call.show(team, lambda _: _up_lines(team, attach))
-    if attach and not (detach or call.json) and sys.stdin.isatty() and sys.stdout.isatty():
+    if attach and at_a_terminal and not detach:
         os.execvp(attach[0], attach)
 
 
@@ -66,7 +68,7 @@ def _attach_command(team: Team) -> list[str]:
         return []
     if binding.mux_backend == "zellij":
         return [] if "ZELLIJ" in os.environ else ["zellij", "attach", binding.mux_session or ""]
-    return ["tmux", "switch-client" if "TMUX" in os.environ else "attach", "-t", binding.mux_session or ""]
+    return ["tmux", "switch-client" if "TMUX" in os.environ else "attach", "-t", team.top or binding.mux_session or ""]
 
 
 def _up_lines(team: Team, attach: list[str]) -> Iterator[str]:

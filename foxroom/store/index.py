@@ -8,7 +8,7 @@ from typing import Any, TypeVar
 
 from foxroom.core import files
 
-VERSION = 14  # raise it with any change to the tables or to a fold, and every index is rebuilt
+VERSION = 15  # raise it with any change to the tables or to a fold, and every index is rebuilt
 
 _SCHEMA = f"""
 BEGIN;

@@ -21,6 +21,7 @@ _FIELDS = (
 )
 _FORMAT = _SEPARATOR.join(f"#{{{field}}}" for field in _FIELDS.split())
 _MOST_IN_A_WINDOW = 4
+_OWN_WINDOW = "foxroom-top"
 _WATCHED_FOR = 300  # seconds after the last key
 _SERVER_GONE = ("no server running", "No such file or directory", "Connection refused", "server exited")
 
@@ -103,6 +104,13 @@ class Tmux:
                 libtmux.Pane(self._server, pane_id=pane.id).set_option(option, value)
         return pane
 
+    def create_own_window(self, session: str, command: Sequence[str]) -> Pane:
+        """Start a command in a window of a session that no other pane is added to."""
+        made = self._run("new-window", "-d", "-P", "-F", _FORMAT, "-n", _OWN_WINDOW, "-t", f"={session}:", *command)
+        with suppress(LibTmuxException):  # its program may have ended already
+            libtmux.Pane(self._server, pane_id=_pane(made[0]).id).set_option("remain-on-exit", "off")
+        return _pane(made[0])
+
     def is_watched(self, pane_id: str) -> bool:
         """Say whether a client shows a pane, and has had a key lately."""
         shown = "#{window_active} #{?window_zoomed_flag,#{pane_active},1}"
@@ -123,7 +131,8 @@ class Tmux:
         """Return the session's current window, if another pane may go there."""
         with suppress(LibTmuxException):  # it has closed meanwhile
             for session in self._server.sessions.filter(session_name=name):
-                if len((window := session.active_window).panes) < _MOST_IN_A_WINDOW:
+                shared = (one for one in (session.active_window, *session.windows[::-1]) if one.name != _OWN_WINDOW)
+                if (window := next(shared, None)) and len(window.panes) < _MOST_IN_A_WINDOW:
                     return window
         return None
 

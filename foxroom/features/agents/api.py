@@ -137,6 +137,7 @@ class Agents:
         base: str | None = None,
         check: str | None = None,
         setup: str | None = None,
+        top: bool = False,
         take_over: bool = False,
         on_progress: Callable[[str], None] | None = None,
     ) -> Team:
@@ -144,7 +145,7 @@ class Agents:
 
         An agent is `claude`, `api=claude` or `ui=claude --model opus`. Those of the room that have ended are restored.
         With `until` or `max_turns` they work a shift, as after `Shifts.start`. `land`, `check` and `setup` are
-        kept in this clone's git config, and `base` in the room.
+        kept in this clone's git config, and `base` in the room. With `top`, that screen opens in a tmux window.
         """
         options = Options(
             prompt, backend, mux_session, worktree=worktrees, skip_permissions=skip_permissions, take_over=take_over
@@ -152,7 +153,8 @@ class Agents:
         options = options._replace(on_progress=on_progress) if on_progress else options
         asked = (until, max_turns, epic, lead, patience)
         terms = checked_terms(*asked, clock.now_ms()) if any(one is not None for one in asked) else None
-        return team.up(self._store, wanted, room, options, self._actor, terms, team.HowToLand(land, base, check, setup))
+        landing = team.HowToLand(land, base, check, setup)
+        return team.up(self._store, wanted, room, options, self._actor, terms, landing, with_top=top)
 
     def down(self, room: str | None = None) -> Team:
         """End the agents that were started here, in one room or in all, and the loop of `up` once none is left.

@@ -9,7 +9,7 @@ from foxroom.core import clock
 from foxroom.core.errors import BadInput, FoxroomError, NotFound, Refused
 from foxroom.core.extras import require_extra
 from foxroom.core.names import checked_room_name
-from foxroom.features.agents import launching, planning, shift_team, stopping
+from foxroom.features.agents import launching, planning, shift_team, stopping, top_window
 from foxroom.features.agents.command_line import Start
 from foxroom.features.agents.report import Agent, agents, is_alive
 from foxroom.features.agents.spawning import Options, restart_of, start_for, start_of
@@ -45,6 +45,7 @@ class Team(NamedTuple):
     changed: list[str]  # those that were started, or ended
     loop: LoopStatus
     shift: ShiftReport | None = None  # if one was asked for
+    top: str | None = None  # the tmux pane of `foxroom top`, likewise
 
 
 class HowToLand(NamedTuple):
@@ -64,6 +65,8 @@ def up(
     actor: str | None,
     terms: Terms | None,
     landing: HowToLand,
+    *,
+    with_top: bool,
 ) -> Team:
     """Start a team.
 
@@ -99,7 +102,9 @@ def up(
         if not (loop := loop_status(store)).running:
             loop = background.start(store, None, None, None)
             store.local.put(_OUR_LOOP, value=_identity(loop))
-    return Team(room, _agents_in(store, room), started, loop, shift)
+        team = _agents_in(store, room)
+        top = top_window.open_for(store, room, starter, team) if with_top and starter else None
+    return Team(room, team, started, loop, shift, top)
 
 
 def down(store: Store, room: str | None) -> Team:
@@ -112,6 +117,7 @@ def down(store: Store, room: str | None) -> Team:
         )
         running = [name for name in ours if stopping.is_wrapped(store.local, name)]
         stopping.stop(store, ours)
+        top_window.close(store, room)
     is_needed = any(agent.state == "running" for agent in agents(store.local))
     if not is_needed and store.local.get(_OUR_LOOP) == _identity(loop_status(store)):
         background.stop(store)

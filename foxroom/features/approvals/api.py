@@ -4,6 +4,7 @@ import builtins
 
 from foxroom.core import clock
 from foxroom.core.errors import BadInput, NotFound, Refused
+from foxroom.core.names import same_name
 from foxroom.features.approvals.queries import Approval, approvals
 from foxroom.features.approvals.requests import REQUEST
 from foxroom.features.members import presence
@@ -54,6 +55,8 @@ class Approvals:
             for one in waiting
             if one.id == id or (one.answerable and len(id) >= _SHORTEST_PREFIX and one.id.startswith(id))
         ]
+        if not found and (theirs := [one for one in waiting if same_name(one.member, id)]):
+            raise NotFound("unknown_id", f"{id} is an agent. Name its request.", f"It waits for: {theirs[0].fix}")
         if not found:
             raise NotFound(
                 "unknown_id", f"No request {id!r} waits. It may have been answered.", "See: foxroom approvals"

@@ -41,9 +41,14 @@ def bring_up_to_date(store: Store, start: Start) -> list[str]:
         try:
             notes += _onto_its_own_branch(store, start) if lands else _catch_up(store, start)
         except (CannotMove, FoxroomError) as why:
-            again = suggest("task claim", start.task.room, start.task.id)
-            advice = f" For a branch of its own, commit here what belongs here, then: {again}" if lands else ""
-            notes.append(f"Your worktree was not moved: {first_line(str(why), 200)}.{advice}")
+            notes.append(f"Your worktree was not moved: {first_line(str(why), 200)}.")
+            if lands:
+                other = branches.work_of(store.local, branch_of(store.checkout))
+                whose = f"what belongs to {other}" if other and other != start.task.id else "what belongs here"
+                again = suggest("task claim", start.task.room, start.task.id)
+                notes[-1] += f" For this work's branch, commit here {whose}, then: {again}"
+                if start.is_resumed and start.task.returns:
+                    return notes
     return [*notes, *_what_it_lacks(store, start)]
 
 

@@ -3,14 +3,17 @@
 from contextlib import suppress
 from typing import NamedTuple
 
+from foxroom.core import clock
 from foxroom.core.errors import FoxroomError
 from foxroom.features.rooms.model import Room
 from foxroom.git import merging, refs, trees
 from foxroom.git.checkout import Checkout
 from foxroom.git.snapshots import with_scratch_objects
 from foxroom.store import layout
+from foxroom.store.local import LocalState
 
 HEADS = "refs/heads/"
+_TROUBLE = "base trouble"  # local state, by room
 
 
 class Branch(NamedTuple):
@@ -35,6 +38,26 @@ class Bases(NamedTuple):
     @property
     def names(self) -> set[str]:
         return {branch.name for branch in (self.base, self.default) if branch}
+
+
+class Trouble(NamedTuple):
+    """Why a base could not move at the last try."""
+
+    why: str
+    since: int
+
+
+def trouble_of(local: LocalState, room: str) -> Trouble | None:
+    found = local.get(_TROUBLE, room)
+    return Trouble(**found) if found else None
+
+
+def note_trouble(local: LocalState, room: str, why: str | None) -> None:
+    old = trouble_of(local, room)
+    if why is None and old:
+        local.drop(_TROUBLE, room)
+    elif why and not (old and old.why == why):
+        local.put(_TROUBLE, room, value=Trouble(why, clock.now_ms())._asdict())
 
 
 class Tip(NamedTuple):

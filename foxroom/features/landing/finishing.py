@@ -71,6 +71,7 @@ def code_of(here: Checkout, claim: Claim, *, must_be_committed: bool = True) -> 
         if linked := next((one for one in worktrees if one.name != MAIN), None):
             _require_committed(linked, claim.task)
         _require_its_branch(claim, bases, places, own)
+        _require_no_commits_off_its_branch(here, claim, candidates, shared)
         if own is None and bases.tips:
             _require_no_stray_code(here, claim, shared)
     if own is None:
@@ -115,6 +116,17 @@ def _require_its_branch(claim: Claim, bases: Bases, places: list[_Place], own: _
     if is_elsewhere and bases.tips and own is None and not claim.checkout and claim.task.status == IN_PROGRESS:
         hint = f"Finish it in the clone that has it, or fetch it first: git fetch. {_IF_NO_CODE}"
         raise Refused("no_branch", f"It was claimed on the branch {branch}, which this clone does not have.", hint)
+
+
+def _require_no_commits_off_its_branch(here: Checkout, claim: Claim, places: list[_Place], shared: list[str]) -> None:
+    """Refuse work that was claimed on a branch, and has commits on a detached HEAD. Nothing would keep those."""
+    branch = claim.task.branch
+    kept = [*shared, *(place.tip for place in places if place.branch)]
+    for place in places:
+        if branch and place.branch is None and merging.has_own_commits(here, place.tip, kept, layout.FOLDER):
+            move = f"git switch {quote(branch)} && git merge {place.tip[:12]}"
+            message = f"Commit {place.tip[:12]} is on no branch, and this work was claimed on {branch}."
+            raise Refused("no_branch", message, f"If it is this work's, first: {move}. {_IF_NO_CODE}")
 
 
 def _require_no_stray_code(here: Checkout, claim: Claim, shared: list[str]) -> None:

@@ -45,8 +45,22 @@ def fetch(checkout: Checkout, settings: Settings, bases: Bases) -> None:
             git(checkout, "update-ref", "-d", bases.remote_prefix + name)
 
 
-def start_of(checkout: Checkout, settings: Settings, bases: Bases, *, push: bool) -> Start:
-    """Work out what the finished work is merged into. A base of its own keeps up with the default branch."""
+def start_of(checkout: Checkout, settings: Settings, bases: Bases, squashed: list[str], *, push: bool) -> Start:
+    """Work out what the finished work is merged into.
+
+    The `squashed` landings go back into its history. Git would otherwise take their changes for part of the work
+    that is built on them.
+    """
+    base, commit = _up_to_date(checkout, settings, bases, push)
+    if lacking := sorted(set(squashed) - merging.reached_from(checkout, [commit], squashed)):
+        parents = [commit, *git(checkout, "merge-base", "--independent", *lacking).split()]
+        message = "Merge the squashed history that unfinished work builds on"
+        commit = commit_tree(checkout, settings, f"{commit}^{{tree}}", parents, message)
+    return Start(base, commit)
+
+
+def _up_to_date(checkout: Checkout, settings: Settings, bases: Bases, push: bool) -> Start:
+    """Merge into the base what it lacks. A base of its own keeps up with the default branch."""
     base, default = bases.base, bases.default
     if base is None or not bases.tips:
         raise Stuck("there is no default branch to land on. Name one: git remote set-head origin --auto")
@@ -62,11 +76,11 @@ def start_of(checkout: Checkout, settings: Settings, bases: Bases, *, push: bool
     # Dropping its old commits would take a forced push, or a reset of someone's checkout.
     if is_squashed and base.remote is None and worktrees.holder_of(checkout, base.name) is None:
         return Start(base, theirs)
-    merged, message = merging.merge(checkout, tip, theirs), f"Merge branch '{default.name}' into {base.name}"
-    if merged.conflicts and not is_squashed:
-        why = f"{base.name} conflicts with {default.name} in {in_brief(merged.conflicts)}"
+    tree, conflicts = (f"{theirs}^{{tree}}", []) if is_squashed else merging.merge(checkout, tip, theirs)
+    if conflicts:
+        why = f"{base.name} conflicts with {default.name} in {in_brief(conflicts)}"
         raise Stuck(f"{why}. Merge them by hand: git switch {base.name} && git merge {default.name}")
-    tree = f"{theirs}^{{tree}}" if merged.conflicts else merged.tree
+    message = f"Merge branch '{default.name}' into {base.name}"
     return Start(base, commit_tree(checkout, settings, tree, [tip, theirs], message))
 
 

@@ -13,11 +13,11 @@ from foxroom.core.names import SYSTEM
 from foxroom.core.text import counted, first_line, in_brief
 from foxroom.features.fields.checks import as_items
 from foxroom.features.landing import events, moving, record
-from foxroom.features.landing.base import Bases, bases_of
+from foxroom.features.landing.base import Bases, bases_of, note_trouble
 from foxroom.features.landing.checking import Checker
 from foxroom.features.landing.moving import BaseMoved, Start, Stuck
 from foxroom.features.landing.noticing import follow_rewrites
-from foxroom.features.landing.queue import Piece, pieces_of
+from foxroom.features.landing.queue import Piece, pieces_of, squashed_under_live_work
 from foxroom.features.landing.record import Merged
 from foxroom.features.rooms.model import PERSON, Member, Room
 from foxroom.features.rooms.queries import get_room
@@ -64,6 +64,8 @@ class Queue:
         self._name, self._settings = room, Settings(store.checkout)
         self._outcomes: dict[str, Landing] = {}
         self._pieces: list[Piece] = []
+        self._squashed: list[str] = []
+        self._trouble: str | None = None  # why the base cannot move
         self.is_stuck = False  # something outside the room holds it up, such as a dirty checkout or the remote
 
     def run(self, stopping: threading.Event | None = None) -> list[Landing]:
@@ -73,6 +75,7 @@ class Queue:
             except Stuck as why:
                 self.is_stuck = True
                 self._all_wait(str(why))
+            note_trouble(self._store.local, self._name, self._trouble)
         return list(self._outcomes.values())
 
     def _rounds(self) -> None:
@@ -95,7 +98,7 @@ class Queue:
             return True
         if not (self._pieces or bases.tips):
             return False
-        start = moving.start_of(self._checkout, self._settings, bases, push=self._wishes.push)
+        start = moving.start_of(self._checkout, self._settings, bases, self._squashed, push=self._wishes.push)
         chain, clashes = self._merge_all(start, self._pieces)
         if chain:
             return self._check_and_land(start, chain)
@@ -114,6 +117,7 @@ class Queue:
             named = self._wishes.only if self._wishes.by_a_person else ()
             pieces = pieces_of(session, room, bases, may_be_anyones=named if self._has_a_check else None)
             self._pieces = [piece for piece in pieces if self._is_wanted(piece.task.id)]
+            self._squashed = squashed_under_live_work(session, room, bases)
             return bases
 
         return self._store.run(read)
@@ -193,9 +197,10 @@ class Queue:
         """With nothing to land, a base of its own still follows the default branch, and a push still takes place."""
         base, push = start.base, self._wishes.push
         is_behind = start.commit != (base.remote if push else base.local)
-        if is_behind and (base.local or base.remote) and (push or base != bases.default):
+        if is_behind and (base.local or base.remote or self._squashed) and (push or base != bases.default):
             if failure := self._checker.failure_of(self._settings, start.commit, base.name):
-                self._store.warn(f"{base.name} has not moved, since the check {failure.how}. See: {failure.log}")
+                self._trouble = f"{base.name} has not moved, since the check {failure.how}. See: {failure.log}"
+                self._store.warn(self._trouble)
             else:
                 self._move(start, start.commit, [])
 
@@ -256,9 +261,10 @@ class Queue:
                 session.add(room.id, SYSTEM, "message", {"to": room.coordinator, "body": body}, id=id)
 
         why = secrets.mask(why)  # git may quote a remote's address, with its password
+        self._trouble = why + (f". See: {failure.log}" if failure else "")
         left = [piece for piece in self._pieces if self._is_wanted(piece.task.id)]
         for piece in left:
-            self._note(piece.task, WAITING, piece.obstacle or why + (f". See: {failure.log}" if failure else ""))
+            self._note(piece.task, WAITING, piece.obstacle or self._trouble)
         if any(piece.obstacle is None for piece in left):
             self._store.run(tell)
         elif not left:

@@ -14,8 +14,10 @@ from foxroom.features.tasks.actions import RETURNED
 from foxroom.features.tasks.code import is_commit_id
 from foxroom.features.tasks.model import BLOCKED, IN_PROGRESS, IN_REVIEW, Task
 from foxroom.features.tasks.queries import find_task, list_stories, list_tasks, task_events, unmerged_tasks
+from foxroom.features.tasks.trailers import tasks_named_by
 from foxroom.git import merging, refs
 from foxroom.git.checkout import Checkout
+from foxroom.git.log import commits_with_trailers
 from foxroom.git.program import git
 from foxroom.store import layout
 from foxroom.store.redactions import has_redactions
@@ -58,6 +60,22 @@ def pieces_of(session: Session, room: Room, bases: Bases, *, may_be_anyones: Col
     return _in_order(_with_what_comes_first(session, room, pieces, bases))
 
 
+def squashed_under_live_work(session: Session, room: Room, bases: Bases) -> list[str]:
+    """List the landings that the base has lost to a squash, and on which unlanded work is built."""
+    if bases.base == bases.default or bases.default is None:
+        return []
+    under_way = list_tasks(session, room, [IN_PROGRESS, BLOCKED], None)
+    live = [f"{HEADS}{task.branch}" for task in under_way if task.branch and task.branch.isprintable()]
+    live += [str(task.commit) for task in unmerged_tasks(session, room) if is_commit_id(task.commit)]
+    in_default = [f"^{end}" for end in (bases.default.local, bases.default.remote) if end]
+    merges = commits_with_trailers(session.checkout, [*live, *in_default], "--merges") if live else []
+    return [
+        merge.id
+        for merge in merges
+        if any(task.landed_as == merge.id and not task.unmerged for task in tasks_named_by(session, merge))
+    ]
+
+
 def _is_this_clones(session: Session, task: Task) -> bool:
     """Say whether the work was finished here. An agent in a sandbox leaves no mark on its events, but is known here."""
     completion = session.timeline.get(task.room, task.completion or "")
@@ -77,14 +95,16 @@ def _obstacle(
     is_deleted = is_ours and task.branch and f"{HEADS}{task.branch}" not in branches
     if is_deleted and not git(checkout, "for-each-ref", "--count=1", f"--contains={task.commit}", HEADS):
         return f"its branch is not here. To land it all the same: git branch {quote(task.branch or '')} {task.commit}"
-    if room.review_required and not task.reviewer:
-        return "nobody has approved it: " + suggest("task review", room.id, task.id, "approve")
+    if (room.review_required or task.blocker) and not task.reviewer:
+        why = f"{task.blocker} has blocked this very commit" if task.blocker else "nobody has approved it"
+        return f"{why}: " + suggest("task review", room.id, task.id, "approve")
     return None
 
 
 def _fault(session: Session, task: Task, bases: Bases, *, is_dropped: bool) -> tuple[str, str] | None:
     if is_dropped:
-        return f"its commit {(task.commit or '')[:12]} is no longer on its branch", "Commit what is meant to land."
+        short = (task.commit or "")[:12]
+        return f"its commit {short} is not on {task.branch}", f"Commit what is meant to land, or: git merge {short}"
     if is_commit_id(task.commit) and has_redactions(session.ledger.index):
         from foxroom.features.redaction.erasing import files_with_hidden_text
 

@@ -54,7 +54,8 @@ def review(session: Session, room: Room, by: Member, task: Task, verdict: str, n
         if task.status in FINISHED and not task.unmerged and (task.completion or task.landed_as):
             hint = "To have it changed, add a task: " + suggest("task add", room.id, "TITLE")
             raise Refused("wrong_state", f"{task.type.capitalize()} {task.id} has landed already.", hint)
-        return events.send_back(session, room, task, by.id, "its review says no", notes)
+        reason = "its review says no" + ("" if notes else f"; ask {by.id} why")
+        return events.send_back(session, room, task, by.id, reason, notes)
     if task.completion and _as_it_stands(session, room, task).commit != task.commit:
         hint = "Read it again: " + suggest("task diff", room.id, task.id)
         raise Refused("code_changed", f"The commit of {task.id} has been amended or rebased.", hint)
@@ -121,6 +122,12 @@ def ask_for_reviews(session: Session, room: Room, now: int) -> Iterator[int]:
             busy[reviewer] += 1
         else:
             yield now + _LOOK_AGAIN_AFTER
+
+
+def is_with_a_reviewer(session: Session, task: Task, now: int) -> bool:
+    """Say whether an agent has been asked for a verdict, and may still give it."""
+    asked = _requests_for(session, task)
+    return bool(asked) and _given_up_at(session, asked, now) > now
 
 
 def _requests_for(session: Session, task: Task) -> list[Event]:

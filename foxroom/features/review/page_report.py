@@ -62,7 +62,7 @@ def _task(change: TaskChange) -> Iterator[str]:
     holder = f", {code(task.owner or task.assignee or '')}" if task.owner or task.assignee else ""
     yield f"- {code(task.id)} {_text(task.title)} (**{task.status.replace('_', ' ')}**{holder}, in {code(task.room)})"
     if task.outcome:
-        yield f"  - Outcome: {_text(task.outcome)}"
+        yield _outcome(task.outcome)
     yield from (f"  - {_change(entry)}" for entry in change.changes)
     yield from (f"  - commit {commit.id[:12]} {_text(commit.subject)}" for commit in change.commits)
     if not change.changes and not change.commits:
@@ -74,10 +74,14 @@ def _plan(change: PlanChange) -> Iterator[str]:
     place = code(change.room) if change.kind == "epic" else f"epic {code(change.epic)}"
     yield f"- {change.kind.capitalize()} {code(change.id)} {_text(change.title)} ({facts}, in {place})"
     if change.outcome:
-        yield f"  - Outcome: {_text(change.outcome)}"
+        yield _outcome(change.outcome)
     for entry in change.changes:
         yield f"  - {_plan_change(entry, change.kind)}"
     yield from [] if change.changes else [_ONLY_ITS_FILE]
+
+
+def _outcome(outcome: str) -> str:
+    return "  - Outcome: " + "; ".join(map(_text, outcome.split("; ")))
 
 
 def _plan_change(entry: Entry, kind: str) -> str:

@@ -4,20 +4,23 @@ import os
 from typing import NamedTuple
 
 from foxroom.core import clock
-from foxroom.core.errors import BadInput, FoxroomError
+from foxroom.core.errors import BadInput, FoxroomError, NotFound
 from foxroom.core.event import Event
 from foxroom.features.entities import task_entity, task_id_of
+from foxroom.features.landing.base import bases_of
 from foxroom.features.messages import model as messages
 from foxroom.features.revisions import events_in, files_at
+from foxroom.features.rooms.queries import get_room
 from foxroom.features.tasks.actions import MOVED
+from foxroom.features.tasks.code import is_commit_id
 from foxroom.features.tasks.model import DONE, IN_PROGRESS, IN_REVIEW, Task
 from foxroom.features.tasks.queries import find_task, task_events, task_of
 from foxroom.features.tasks.trailers import tasks_named_by
 from foxroom.features.timeline.entries import Entry, entry_of
-from foxroom.git import refs, trees
+from foxroom.git import merging, refs, trees
 from foxroom.git.checkout import Checkout
 from foxroom.git.log import Commit, CommitLine, blame, commits_with_trailers, log, merge_that_brought
-from foxroom.git.program import ask
+from foxroom.git.program import ask, git
 from foxroom.store.session import Session
 from foxroom.store.store import Store
 
@@ -40,14 +43,16 @@ class Why(NamedTuple):
 def why(store: Store, target: str, folder: str) -> Why:
     """Trace code to its reasons. `target` is a file, a folder or FILE:LINE, relative to `folder`, or a commit."""
     checkout = store.checkout
-    if not (commits := _commits_of_path(checkout, target, folder)):
-        return _why_of(store, log(checkout, [_commit_of(checkout, target, folder)], "-1")[0])
+    name, _, line = target.rpartition(":")
+    if not (commits := _commits_of_path(store, target, folder)):
+        path = _in_checkout(checkout, name, folder) if name and line.isdecimal() else None
+        return _why_of(store, log(checkout, [_commit_of(checkout, target, folder)], "-1")[0], path)
     ends = trees.shallow_ends(checkout)
     if len(commits) > _MOST_COMMITS:
         store.warn(f"Only its latest {_MOST_COMMITS} commits are traced. Ask about a line or a commit for more.")
     elif commits[1:] and commits[-1].id in ends:
         store.warn(f"This clone's history ends at {commits.pop().id[:12]}. {trees.DEEPEN}")
-    found = [_why_of(store, commit) for commit in commits[:_MOST_COMMITS]]
+    found = [_why_of(store, commit, _in_checkout(checkout, target, folder)) for commit in commits[:_MOST_COMMITS]]
     entries = {(entry.room, entry.id): entry for one in found for entry in reversed(one.messages)}
     newest_first = sorted(entries.values(), key=lambda entry: entry.at, reverse=True)
     return found[0]._replace(
@@ -58,22 +63,29 @@ def why(store: Store, target: str, folder: str) -> Why:
     )
 
 
-def _commits_of_path(checkout: Checkout, target: str, folder: str) -> list[Commit]:
-    """List the commits that changed a file, through its renames, or a folder. None if the target is no such path."""
-    whole = os.path.normpath(
-        os.path.join(os.path.realpath(os.path.join(folder, os.path.dirname(target))), os.path.basename(target))
-    )
-    path, exists = os.path.relpath(whole, checkout.root), os.path.lexists(whole)
+def _in_checkout(checkout: Checkout, name: str, folder: str) -> str:
+    """Spell a path from the checkout's root. Links are followed, but for the last part."""
+    whole = os.path.join(os.path.realpath(os.path.join(folder, os.path.dirname(name))), os.path.basename(name))
+    return os.path.relpath(whole, checkout.root)
+
+
+def _commits_of_path(store: Store, target: str, folder: str) -> list[Commit]:
+    """List the commits, here and on the rooms' own bases, that changed a folder or a file, through its renames."""
+    checkout = store.checkout
+    path = _in_checkout(checkout, target, folder)
+    exists = os.path.lexists(whole := os.path.join(checkout.root, path))
     if not target or (not exists and (target.rpartition(":")[2].isdecimal() or trees.exists(checkout, target))):
         return []
     options = ("--no-merges", f"-{_MOST_COMMITS + 1}", *([] if os.path.isdir(whole) else ["--follow"]))
-    commits = [] if path.split("/")[0] == ".." else log(checkout, ["HEAD"], *options, paths=[f":(literal){path}"])
+    rooms = store.run(lambda session: [get_room(session, name) for name in session.timeline.rooms()])
+    ends = ["HEAD", *(tip for room in rooms if room.base for tip in bases_of(checkout, room).tips)]
+    commits = [] if path.split("/")[0] == ".." else log(checkout, ends, *options, paths=[f":(literal){path}"])
     if exists and not commits and not trees.exists(checkout, target):
         raise BadInput("not_committed", f"No commit has changed {target}.", "Ask about a committed file.")
     return commits
 
 
-def _why_of(store: Store, commit: Commit) -> Why:
+def _why_of(store: Store, commit: Commit, path: str | None) -> Why:
     checkout = store.checkout
     if commit.id in trees.shallow_ends(checkout):  # blame gives it every older line
         raise FoxroomError("shallow", f"This clone's history ends at {commit.id[:12]}.", trees.DEEPEN)
@@ -85,7 +97,8 @@ def _why_of(store: Store, commit: Commit) -> Why:
     def gather(session: Session) -> Why:
         known = [found for event in carried if (found := session.timeline.get(event.room, event.id))]
         named = tasks_named_by(session, commit)
-        tasks = named or _tasks_that_recorded(session, commit.id) or _tasks_nearby(session, neighbours, known)
+        tasks = named or _tasks_that_hold(session, commit.id) or _tasks_nearby(session, neighbours, known)
+        tasks = _that_changed(checkout, tasks, path) if path and tasks[1:] else tasks
         related = {(task.room, task.id) for task in tasks}
         about_others = {
             messages.entity_of(event)
@@ -121,19 +134,37 @@ def _why_of(store: Store, commit: Commit) -> Why:
 def _commit_of(checkout: Checkout, target: str, folder: str) -> str:
     name, _, line = target.rpartition(":")
     if name and line.isdecimal():
-        path = os.path.join(os.path.realpath(os.path.join(folder, os.path.dirname(name))), os.path.basename(name))
-        return blame(checkout, os.path.relpath(path, checkout.root), int(line))
+        return blame(checkout, _in_checkout(checkout, name, folder), int(line))
     if name and not line:
         raise BadInput(
             "no_line", f"Which line of {name}?", f"Add its number, or leave out the colon: foxroom why {name}"
         )
+    if not trees.exists(checkout, target):
+        hint = trees.unless_shallow(checkout, "Give a file, a folder, FILE:LINE or a commit.")
+        raise NotFound("unknown_revision", f"Git knows no file or commit {target!r}.", hint)
     return trees.resolve(checkout, target)
 
 
-def _tasks_that_recorded(session: Session, commit: str) -> list[Task]:
-    """Return the finished work that ends in this commit, or landed as it."""
+def _tasks_that_hold(session: Session, commit: str) -> list[Task]:
+    """Return the finished work that has this commit among its own, or landed as it."""
     tasks = [task_of(session, state) for room in session.timeline.rooms() for state in session.states.with_code(room)]
-    return [task for task in tasks if commit in (task.commit, task.landed_as)]
+    if ending := [task for task in tasks if commit in (task.commit, task.landed_as)]:
+        return ending
+    ends = [str(end) for task in tasks for end in (task.commit, task.fork) if is_commit_id(end)]
+    listing = ("rev-list", "--ancestry-path", "--ignore-missing", "--stdin")
+    later = {commit, *git(session.checkout, *listing, lines=[f"^{commit}", *ends]).split()}
+    return [task for task in tasks if task.commit in later and task.fork and task.fork not in later]
+
+
+def _that_changed(checkout: Checkout, tasks: list[Task], path: str) -> list[Task]:
+    """Keep, of the work in one squash, that which changed a path. Work whose commits this clone lacks may have."""
+    ends = {task.id: (str(task.fork), str(task.commit)) for task in tasks if task.completion}
+    here = merging.existing(checkout, {end for pair in ends.values() for end in pair if is_commit_id(end)})
+    known = {id: pair for id, pair in ends.items() if here.issuperset(pair)}
+    changed = {id for id, pair in known.items() if git(checkout, "diff-tree", "-r", *pair, "--", f":(literal){path}")}
+    if not changed:
+        return tasks
+    return [task for task in tasks if task.id in changed or (task.id in ends and task.id not in known)]
 
 
 def _change_around(checkout: Checkout, commit: str) -> tuple[str | None, str]:

@@ -91,7 +91,11 @@ def latest_story(session: Session, name: str, now: int) -> ShiftReport | None:
         left_count=work.count_left(session, room, shift),
         needs_you=[]
         if room.closed
-        else [*_of_agents(session, room, shift, losses, holds), *_of_work(session, room, left)],
+        else [
+            *_of_agents(session, room, shift, losses, holds),
+            *_of_work(session, room, left),
+            *(stalls.unreviewed_milestones(session, room) if shift.is_over else ()),
+        ],
     )
 
 
@@ -133,30 +137,31 @@ def _of_agents(session: Session, room: Room, shift: Shift, losses: list[LostAgen
     if holds:
         cause = "the shift is over, so messages to agents wait until a person posts"
         since = clock.to_iso(shift.ended_at or 0)
-        yield Stall(shift.id, room.id, "shift", None, since, cause, f"foxroom send {room.id} 'Carry on.'")
+        yield Stall(
+            shift.id, room.id, "shift", None, since, cause, f"foxroom send {room.id} 'Carry on.'", ("carry_on",)
+        )
     for name, loss in {loss.member: loss for loss in losses if loss.restored is not None}.items():
         if not loss.restored and not is_alive(session.local, name):
             fix = f"foxroom restore {room.id} {shlex.quote(name)}"
-            yield Stall(name, room.id, "lost", name, loss.at, f"{name} {loss.why}, and was not restored", fix)
+            yield Stall(
+                name, room.id, "lost", name, loss.at, f"{name} {loss.why}, and was not restored", fix, ("restore",)
+            )
     ignoring = (_spelled(session, room, key) for key in shift.ignored)
     for name in (name for name in ignoring if ignored_by(session, shift, name) >= MOST_IGNORED):
         cause = f"{name} ignored {MOST_IGNORED} offers in a row, and got no more"
-        yield Stall(name, room.id, "ignoring", name, None, cause, f"foxroom agent watch {shlex.quote(name)}")
+        yield Stall(
+            name, room.id, "ignoring", name, None, cause, f"foxroom agent watch {shlex.quote(name)}", ("write",)
+        )
 
 
 def _of_work(session: Session, room: Room, left: list[Task]) -> Iterator[Stall]:
     ids, awaited = {task.id for task in left}, {id for task in left for id in task.waiting_for}
     yield from (stall for stall in stalls.blocked(session, room, _MOST) if stall.id in ids)
-    for story in (task for task in left if task.status == IN_REVIEW):
-        cause, fix = (
-            f'"{first_line(story.title, _QUOTED)}" waits for a review',
-            f"foxroom story show {room.id} {story.id}",
-        )
-        yield Stall(story.id, room.id, "review", story.owner, story.updated_at, cause, fix)
+    yield from (stalls.unreviewed(room, task) for task in left if task.status == IN_REVIEW)
     for task in (task for task in unmerged_tasks(session, room) if task.id in awaited):
         cause = f'other tasks wait for "{first_line(task.title, _QUOTED)}", which is finished and has not landed'
         fix = f"foxroom land {room.id} {task.id}"
-        yield Stall(task.id, room.id, "merge", task.completed_by, task.updated_at, cause, fix)
+        yield Stall(task.id, room.id, "merge", task.completed_by, task.updated_at, cause, fix, ("land",))
 
 
 def _spelled(session: Session, room: Room, name: str) -> str:

@@ -34,11 +34,15 @@ def opening(room: str, terms: Terms) -> str:
 
 def briefing(room: str, terms: Terms) -> str:
     first = f"foxroom epic resume {room} {terms.epic}" if terms.epic else f"foxroom status {room}"
-    hand_over = f"foxroom log append {room} {terms.epic} TITLE" if terms.epic else f"foxroom send {room} TEXT"
+    hand_over = (
+        f"foxroom log append {room} {terms.epic} TITLE --next TEXT" if terms.epic else f"foxroom send {room} TEXT"
+    )
     return (
         f"{terms.lead}, you coordinate, and no person is there. Begin with `{first}`. "
         "The loop offers ready work to idle agents. Add and split work, answer questions, review what is finished, "
-        "and move what is stuck. Each waking of any agent is a turn, so say little, and ask with --reply-expected. "
+        "and move what is stuck. "
+        + (f"When work is done, run `foxroom epic next {room} {terms.epic}`. " if terms.epic else "")
+        + "Each waking of any agent is a turn, so say little, and ask with --reply-expected. "
         f"The shift may end at any turn, so keep a record as you go: `{hand_over}`. "
         "End your turn when nothing needs you."
     )

@@ -7,9 +7,9 @@ from foxroom.features.loop.report import LoopStatus, loop_status
 from foxroom.features.members.admission import member_for
 from foxroom.features.members.identity import Actor
 from foxroom.features.messages import read_marks
+from foxroom.features.needs.report import what_waits
 from foxroom.features.rooms.model import Room
 from foxroom.features.rooms.queries import get_room, members
-from foxroom.features.status.catchup_report import catchup
 from foxroom.features.status.stalls import Stall
 from foxroom.features.tasks.model import OPEN, Task
 from foxroom.features.tasks.queries import count_tasks, count_unfinished_stories, held_by
@@ -37,6 +37,7 @@ class Overview(NamedTuple):
     stalls: list[Stall]
     agents: list[Agent]
     loop: LoopStatus
+    commands: dict[str, str]  # for each entry of `for_you`, the one that settles it
 
 
 def overview(store: Store, actor: Actor | None) -> Overview:
@@ -47,10 +48,18 @@ def overview(store: Store, actor: Actor | None) -> Overview:
         work = [task for room, name in pairs if name for task in held_by(session, room, name)]
         return [_glance(session, room, name) for room, name in pairs], work
 
-    (rooms, work), brief = store.run(look), catchup(store, actor, None, None)
-    root, branch = store.checkout.root, branch_of(store.checkout)
+    (rooms, work), waiting = store.run(look), what_waits(store, actor, None)
     return Overview(
-        root, branch, brief.member, rooms, brief.for_you, work, brief.stalls, agents(store.local), loop_status(store)
+        id=store.checkout.root,
+        branch=branch_of(store.checkout),
+        member=actor.id if actor else None,
+        rooms=rooms,
+        for_you=[one.entry for one in waiting.for_you],
+        your_work=work,
+        stalls=waiting.stalls,
+        agents=agents(store.local),
+        loop=loop_status(store),
+        commands={one.entry.id: one.command for one in waiting.for_you},
     )
 
 

@@ -23,6 +23,7 @@ from foxroom.features.tasks.model import (
     Task,
 )
 from foxroom.features.tasks.queries import current, get_current_task, get_task, list_tasks
+from foxroom.git.checkout import MAIN
 
 if TYPE_CHECKING:
     from foxroom.features.landing.operations import Landing
@@ -249,7 +250,13 @@ class Tasks(RoomClient):
 
     def complete(self, id: str, *, notes: str | None = None, no_code: bool = False) -> Task:
         """Finish your task, and record the commit of its branch. With `no_code`, it has nothing to land."""
-        return self._act("complete", id, {} if no_code else self._code_of(id, "complete"), notes=notes)
+        code = self._code_of(id, "complete", must_be_committed=not no_code)
+        task = self._act("complete", id, {} if no_code else code, notes=notes)
+        if no_code and code.get("commit"):
+            self._store.warn(f"Its commits on {code.get('branch') or 'no branch'} will not land.")
+        elif not (no_code or task.completion) and self._store.checkout.name != MAIN:
+            self._store.warn("It has no commits of its own, so there is nothing to land.")
+        return task
 
     def review(self, id: str, verdict: Annotated[str, one_of(VERDICTS)], *, notes: str | None = None) -> Task:
         """Approve the commit of someone else's finished work, or block it, which sends the work back."""
@@ -348,7 +355,7 @@ class Tasks(RoomClient):
         """Add a comment to a task's history."""
         return self._act("comment", id, notes=text)
 
-    def _code_of(self, id: str, action: str | None) -> Fields:
+    def _code_of(self, id: str, action: str | None, *, must_be_committed: bool = True) -> Fields:
         """Find the commit of work that is being finished. An `action` that would be refused is refused first."""
         from foxroom.features.landing.finishing import Claim, claim_of, code_of
         from foxroom.features.tasks.operations import require_allowed
@@ -360,7 +367,9 @@ class Tasks(RoomClient):
             return claim_of(session, room, task, member.id)
 
         claim = self._write(find)
-        return code_of(self._store.checkout, claim) if claim.task.status in (IN_PROGRESS, IN_REVIEW, VALIDATED) else {}
+        if claim.task.status not in (IN_PROGRESS, IN_REVIEW, VALIDATED):
+            return {}
+        return code_of(self._store.checkout, claim, must_be_committed=must_be_committed)
 
     def _act(self, action: str, id: str, code: Fields | None = None, /, **given: str | None) -> Task:
         from foxroom.features.task_files.writing import update_files

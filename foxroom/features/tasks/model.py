@@ -69,6 +69,7 @@ class Task(NamedTuple):
     fork: str | None = None  # the commit after which its own commits begin
     diffstat: str | None = None
     reviewer: str | None = None  # who has approved its commit
+    blocker: str | None = None  # who has blocked that same commit, if it was finished again unchanged
     checked: bool = False  # the project's check passed when it landed
     landed_as: str | None = None  # the commit that brought it, where that is not its own
     landing_file: str | None = None  # the timeline file that came with that commit
@@ -111,7 +112,9 @@ class Task(NamedTuple):
 
     @property
     def _review_in_words(self) -> str:
-        return f"reviewed by {self.reviewer}" if self.reviewer else "nobody reviewed it"
+        if self.reviewer:
+            return f"reviewed by {self.reviewer}"
+        return f"blocked by {self.blocker}" if self.blocker else "nobody reviewed it"
 
     @property
     def kind(self) -> str:

@@ -4,7 +4,7 @@ from collections.abc import Iterable, Iterator, Mapping
 from typing import Any
 
 from foxroom.core.event import Event
-from foxroom.core.names import same_name
+from foxroom.core.names import SYSTEM, same_name
 from foxroom.features.entities import IMPORTED, task_id_of
 from foxroom.features.fields.forms import (
     Edit,
@@ -66,6 +66,7 @@ class Replay:
         self.tags = self._values.tags
         self.last: dict[str, Event] = {}  # the latest of each action that took effect
         self._told: list[Notice] = []
+        self._blockers: dict[str | None, str] = {}  # by commit
         self._source = Source()
         self._by_id = {event.id: event for event in events}
         for event in with_stand_ins(known, filter(is_stand_in, own), self.record.id):
@@ -73,6 +74,8 @@ class Replay:
 
     def folded(self) -> Folded:
         task = self._workflow.shown(self.record)
+        if task.completion and not task.reviewer:
+            task = task._replace(blocker=self._blockers.get(task.commit))
         notices = [notice for notice in (*self._told, *self._asks(task)) if notice.event.type != IMPORTED]
         node = _node_of(task, self._source.old_ids)
         lost = [*self.superseded, *self._values.overwritten]
@@ -178,6 +181,8 @@ class Replay:
         self.last[verb] = event
         if verb == RETURNED:
             self.last["reopen"] = event  # an earlier commit's trailer no longer completes it
+            if event.sender != SYSTEM:
+                self._blockers[task.commit] = event.sender
             details = {**_NOT_COMPLETED, "returns": task.returns + 1, "heartbeat_at": event.at}
             self._change(event, self._workflow.effects(event), details)
             self._told += [Notice(name, UNREAD, event) for name in (event.text("to"), event.text("also_to")) if name]

@@ -1,7 +1,7 @@
 """A base of its own, and a base that several clones push to."""
 
 import pytest
-from landings import commit, files_on, finish, land, tip, with_check
+from landings import commit, files_on, finish, land, start, tip, with_check
 from scenes import exchange
 
 
@@ -91,3 +91,37 @@ def test_a_squash_on_a_host_that_drops_trailers_keeps_the_completion(sandbox, wo
     assert sandbox.clone().task(id).outcome.startswith("landed; 1 file")
     work.git("pull", "--quiet", "--prune")
     assert (work.task(id).unmerged, land(work, push=True)) == (False, {})
+
+
+@pytest.mark.parametrize("old_base", ["is kept", "is deleted"])
+def test_work_that_outlasts_a_squash_brings_only_its_own_changes(work, night, old_base):
+    finish(work, "ann", {"old.txt": "one\n", "shared.txt": "one\n"})
+    land(work)
+    id, bob = start(work, "bob", on="night")
+    commit(bob, {"bob.txt": "fine\n"})
+    second, cy = start(work, "cy", on="night")
+    cy.git("rm", "--quiet", "old.txt")
+    commit(cy, {"shared.txt": "two\n"})
+    cy.git("commit", "--quiet", "-m", "Remove it")
+    cy.room("cy").tasks.complete(second)
+    land(work)
+    work.git("merge", "--quiet", "--squash", "night")
+    work.git("commit", "--quiet", "-m", "Last night")
+    if old_base == "is deleted":
+        work.git("branch", "-D", "night")
+    land(work)
+    bob.git("merge", "--quiet", "--no-edit", "night")
+    assert files_on(bob, "HEAD") == ["bob.txt", "shared.txt"]
+    assert bob.room("bob").tasks.complete(id).diffstat == "1 file, +1 -0"
+    assert (land(work), files_on(work, "night")) == ({id: "landed"}, ["bob.txt", "shared.txt"])
+
+
+def test_a_file_that_main_deletes_after_the_squash_stays_deleted(work, night, other):
+    finish(work, "ann")
+    land(work, push=True)
+    work.git("merge", "--quiet", "--squash", "night")
+    work.git("commit", "--quiet", "-m", "Last night")
+    work.git("rm", "--quiet", "ann.txt")
+    work.git("commit", "--quiet", "-m", "Remove it")
+    land(work)
+    assert files_on(work, "night") == []

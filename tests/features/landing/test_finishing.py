@@ -134,3 +134,19 @@ def test_a_milestone_is_not_complete_until_its_stories_have_landed(work):
     assert (work.task(story).commit, seen()) == (tip(ann), ((0, 1, 1), {"land_work"}))
     assert "0/1 done, 1 not landed" in work.fox("epic", "show", "dev", epic).stdout
     assert (land(work), seen()) == ({story: "landed"}, ((1, 1, 0), {"review_milestone"}))
+
+
+def test_commits_on_no_branch_are_not_left_behind(work):
+    id, ann = start(work, "ann")
+    commit(ann, {"first.txt": "fine\n"})
+    ann.git("switch", "--quiet", "--detach")
+    last = commit(ann, {"second.txt": "fine\n"})
+    said = ann.fox("task", "complete", id, "--as", "ann", expect=3).stderr
+    assert f"git switch ann && git merge {last[:12]}" in said
+
+
+def test_finishing_says_when_nothing_will_land(work):
+    (empty, ann), (left, bob) = start(work, "ann"), start(work, "bob")
+    commit(bob, {"bob.txt": "fine\n"})
+    assert "nothing to land" in ann.fox("task", "complete", empty, "--as", "ann").stderr
+    assert "on bob will not land" in bob.fox("task", "complete", left, "--no-code", "--as", "bob").stderr

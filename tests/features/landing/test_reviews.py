@@ -123,3 +123,13 @@ def test_a_reviewer_who_comes_to_rest_with_no_verdict_is_replaced_but_not_for_ev
     finish(quiet, "ann")
     asked = [[to for _, to in clock.told(quiet, after)] for after in (0, "10s", "1m", "5m", "5m", "1h")]
     assert asked == [["bob"], [], ["cy"], ["bob"], ["cy"], []]
+
+
+def test_finishing_a_blocked_commit_again_does_not_land_it(work):
+    id, ann = finish(work, "ann")
+    work.room("bob").tasks.review(id, "block")
+    assert "ask bob why" in reason_for_return(work, id)
+    assert ann.room("ann").tasks.complete(id).outcome.endswith("blocked by bob")
+    assert land(work) == {id: "waiting"}
+    work.room("bob").tasks.review(id, "approve")
+    assert land(work) == {id: "landed"}

@@ -181,3 +181,21 @@ def test_a_file_or_a_folder_gives_its_tasks_and_decisions_newest_first(work):
     assert "As ann wants" in work.fox("why", "src/old.txt").stdout
     work.write("new.txt", "")
     assert "No commit" in work.fox("why", "new.txt", expect=2).stderr
+
+
+def test_of_a_nights_work_only_what_changed_the_file_explains_it(work):
+    work.room("lead").patch(base="night")
+    work.commit_all()
+    ids = {}
+    for who in ("ann", "bob"):
+        ids[who], tree = landings.start(work, who)
+        for name in ("first", "second"):
+            tree.write(f"{who}-{name}.txt", "fine\n")
+            tree.commit_all()
+        tree.room(who).tasks.complete(ids[who])
+    landings.land(work)
+    assert [task.id for task in work.project().why("bob-first.txt").tasks] == [ids["bob"]]
+    work.git("merge", "--quiet", "--squash", "night")
+    work.git("commit", "--quiet", "--no-edit")
+    for target in ("ann-first.txt", "ann-first.txt:1"):
+        assert [task.id for task in work.project().why(target).tasks] == [ids["ann"]]

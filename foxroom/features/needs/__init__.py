@@ -1,0 +1,1 @@
+"""What needs you: one list, from which every row can be settled."""

@@ -1,0 +1,121 @@
+"""The rows that a live view shows and settles: what needs you, and what waits to land."""
+
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from foxroom.core.ids import derived_id
+from foxroom.core.names import same_name
+from foxroom.core.text import in_brief
+from foxroom.features.landing.base import bases_of
+from foxroom.features.landing.queue import pieces_of
+from foxroom.features.members.admission import member_for
+from foxroom.features.members.agent_records import agent_record, launch_of
+from foxroom.features.members.identity import Actor
+from foxroom.features.needs.remedies import REMEDIES, Remedy
+from foxroom.features.needs.report import what_waits
+from foxroom.features.needs.requests import Request
+from foxroom.features.rooms.model import AGENT, PERSON, Member, Room
+from foxroom.features.rooms.queries import get_room, oversees
+from foxroom.features.status.stalls import Stall
+from foxroom.features.tasks.model import Task
+from foxroom.features.tasks.operations import obstacle_to
+from foxroom.features.tasks.queries import find_task
+from foxroom.features.timeline.entries import Entry
+from foxroom.git.settings import Settings
+from foxroom.store.session import Session
+from foxroom.store.store import Store
+
+_ABOUT_A_TASK = ("assigned", "claimed", "blocked", "gone", "returned", "review", "unmerged", "merge")
+
+
+class Need(NamedTuple):
+    id: str  # it changes with the row, so that an action names the state that it saw
+    room: str
+    kind: str
+    target: str  # the entry, task, request or member that it is about
+    member: str | None
+    since: str | None
+    text: str
+    command: str  # what settles it at a shell
+    remedies: list[Remedy]  # those that you may use
+    entry: Entry | None = None
+    task: Task | None = None
+    reader: str | None = None  # whom an entry is for
+
+
+def needs(store: Store, actor: Actor, only_room: str | None) -> list[Need]:
+    """List the approvals first, since an agent stands still for each. Then come your entries, and the rest."""
+    waiting = what_waits(store, actor, only_room)
+
+    def rows(session: Session) -> list[Need]:
+        found = [
+            *(_of_request(session, one) for one in waiting.for_you),
+            *(_of_stall(session, one) for one in waiting.stalls),
+        ]
+        return sorted((_for(session, actor, need) for need in found), key=lambda need: need.kind != "approval")
+
+    return store.run(rows)
+
+
+def queue(session: Session, room: Room, actor: Actor) -> Iterator[Need]:
+    """Yield the finished work in the order in which it would land."""
+    has_a_check = bool(Settings(session.checkout).get("foxroom.check"))
+    for piece in pieces_of(session, room, bases_of(session.checkout, room), may_be_anyones=() if has_a_check else None):
+        task, first = piece.task, f"{in_brief(piece.after)} must land first" if piece.after else None
+        why = (piece.fault[0] if piece.fault else None) or piece.obstacle or first or "it is ready to land"
+        text = f"{task.title}\n{why}\n{task.outcome}"
+        names = ["land", *([] if task.reviewer else ["accept"]), "send_back"]
+        remedies, command = [REMEDIES[name].remedy for name in names], f"foxroom land {room.id} {task.id}"
+        need = Need(
+            "",
+            room.id,
+            "queue",
+            task.id,
+            task.owner or task.completed_by,
+            task.closed_at,
+            text,
+            command,
+            remedies,
+            task=task,
+        )
+        yield _for(session, actor, need)
+
+
+def _of_request(session: Session, request: Request) -> Need:
+    entry = request.entry
+    heading = f"{entry.subject}\n" if entry.type == "message" and entry.subject else ""
+    text = heading + entry.body + (f", but {entry.superseded}" if entry.superseded else "")
+    remedies = [REMEDIES[name].remedy for name in request.remedies]
+    task = find_task(session, entry.room, entry.task) if entry.task else None
+    about = (entry.room, request.kind, request.target, entry.sender, entry.at)
+    return Need("", *about, text, request.command, remedies, entry, task, request.reader)
+
+
+def _of_stall(session: Session, stall: Stall) -> Need:
+    task = find_task(session, stall.room, stall.id) if stall.kind in _ABOUT_A_TASK else None
+    about = (stall.room, stall.kind, stall.id, stall.member, stall.since)
+    return Need("", *about, stall.cause, stall.fix, [REMEDIES[name].remedy for name in stall.remedies], task=task)
+
+
+def _for(session: Session, actor: Actor, need: Need) -> Need:
+    """Give a row its id, and keep only the remedies that this actor would not be refused."""
+    room, task = get_room(session, need.room) if need.room in session.timeline.rooms() else Room(need.room), need.task
+    member = member_for(session, room, actor) or Member(actor.id, PERSON if actor.person else AGENT)
+
+    def may_use(remedy: Remedy) -> bool:
+        rule = REMEDIES[remedy.name]
+        if rule.action and task:
+            return obstacle_to(session, room, member, rule.action, task) is None
+        if rule.is_a_verdict and task:
+            return not same_name(member.id, task.owner or task.completed_by)
+        if (
+            rule.starts_again
+            and not launch_of(session.local, need.member or "")
+            and not agent_record(session.local, need.member or "")
+        ):
+            return False
+        return member.kind == PERSON if rule.for_people else not rule.directs or oversees(room, member)
+
+    state = (task.status, task.owner, task.commit) if task else ()
+    id = derived_id(*map(str, (need.room, need.kind, need.target, need.member, need.since, *state)))
+    return need._replace(id=id, remedies=[] if member.read_only else list(filter(may_use, need.remedies)))

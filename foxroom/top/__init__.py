@@ -1,0 +1,1 @@
+"""`foxroom top`: one live screen to run a team from."""
