@@ -58,6 +58,7 @@ stored-repository: install
 
 screenshot: install tmux chromium
 	PYTHONPATH=tests/helpers:tests/console $(BIN)/python scripts/screenshot.py docs/console.png
+	PYTHONPATH=tests/helpers:tests/console $(BIN)/python scripts/screenshot_top.py docs/top.png
 
 lock: install
 	$(BIN)/uv pip compile --quiet --universal --python-version 3.11 --extra dev --no-header pyproject.toml -o requirements-dev.lock

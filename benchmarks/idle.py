@@ -34,10 +34,15 @@ def watching_agents(scene: Scene) -> tuple[float, str]:
 
 
 def share_of_loop(loop: Background) -> tuple[float, str]:
-    before, start = _cpu_seconds(loop.pid), time.monotonic()
-    time.sleep(_WINDOW)
-    used, elapsed = _cpu_seconds(loop.pid) - before, time.monotonic() - start
+    share = share_of_process(loop.pid)
     assert loop.poll() is None, loop.output
+    return share
+
+
+def share_of_process(pid: int) -> tuple[float, str]:
+    before, start = _cpu_seconds(pid), time.monotonic()
+    time.sleep(_WINDOW)
+    used, elapsed = _cpu_seconds(pid) - before, time.monotonic() - start
     return 100 * used / elapsed, f"{used:.2f} s of CPU in {elapsed:.0f} s"
 
 

@@ -32,6 +32,7 @@ GROUPS = (
     "shift_loop",
     "mcp_server",
     "web_server",
+    "top_screen",
     "million",
     "kills",
     "long_simulation",

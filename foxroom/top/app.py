@@ -57,7 +57,9 @@ class Top(App[None]):
         yield Footer()
 
     def on_mount(self) -> None:
-        self.query_one("#timeline").anchor()
+        timeline = self.query_one("#timeline")
+        timeline.border_title = "Timeline"
+        timeline.anchor()
         self._feed.start()
 
     def on_unmount(self) -> None:

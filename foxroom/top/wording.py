@@ -10,9 +10,10 @@ from foxroom.core.text import first_line, in_brief, one_line, visible
 
 _LONGEST_ENTRY, _LONGEST_DIFF = 1500, 5000  # characters, and lines
 _STATES = {"busy": "green", "waiting": "bold yellow", "exited": "bold red", "stopped": "red"}
+_BOOKKEEPING = (".touched", "shift.turn")
 _DIFF_LINES = {"+": "green", "-": "red", "@": "cyan", "d": "bold"}
 # The share of the spare width that each column of text gets. The others hold numbers.
-_WIDTHS = {"Agent": 0.17, "State": 0, "Task": 0.43, "Branch": 0.22, "+/-": 0, "Dirty": 0, "Conflicts": 0.18, "Turns": 0}
+_WIDTHS = {"Agent": 0.17, "State": 0, "Task": 0.4, "Branch": 0.25, "+/-": 0, "Dirty": 0, "Conflicts": 0.18, "Turns": 0}
 COLUMNS = list(_WIDTHS)
 _FIXED_WIDTH = 42
 
@@ -55,7 +56,7 @@ def need_in_full(need: Need) -> Text:
 
 
 def timeline(entries: list[Entry]) -> Text:
-    return Text("\n").join(map(_entry, entries))
+    return Text("\n").join(_entry(entry) for entry in entries if not entry.type.endswith(_BOOKKEEPING))
 
 
 def _entry(entry: Entry) -> Text:

@@ -50,9 +50,10 @@ def program(sandbox, name, script):
 
 
 def starts(checkout, name, count=1):
-    """The arguments of each of an agent's starts, once there have been so many."""
+    """The arguments of each of an agent's starts, once there have been so many. Its permissions are left out."""
     wait_for(lambda: len(stand_in_agent.logged(checkout.sandbox, name, "arguments")) >= count, f"{name} to start")
-    return stand_in_agent.logged(checkout.sandbox, name, "arguments")
+    logged = stand_in_agent.logged(checkout.sandbox, name, "arguments")
+    return [[word for word in words if not word.startswith("--allowedTools=")] for words in logged]
 
 
 def folder_of(checkout, name):

@@ -51,10 +51,11 @@ def _parsed(arguments):
     parser.add_argument("-s", "--session", required=True)
     actions = parser.add_subparsers(required=True).add_parser("action").add_subparsers(dest="action", required=True)
     actions.add_parser("list-panes").add_argument("--json", action="store_true", required=True)
-    paste, write, dump = (actions.add_parser(name) for name in ("paste", "write", "dump-screen"))
-    for action in (paste, write, dump):
+    paste, chars, write, dump = map(actions.add_parser, ("paste", "write-chars", "write", "dump-screen"))
+    for action in (paste, chars, write, dump):
         action.add_argument("-p", "--pane-id", required=True)
-    paste.add_argument("chars")
+    for action in (paste, chars):
+        action.add_argument("chars")
     write.add_argument("bytes", type=int, nargs="+")
     for flag in ("--full", "--ansi"):
         dump.add_argument(flag, action="store_true")
@@ -72,7 +73,7 @@ def _act(folder, asked):
         pyte.ByteStream(screen := pyte.Screen(200, 50)).feed(output)
         return print("\n".join(screen.display))
     keys = bytes(asked.bytes) if asked.action == "write" else asked.chars.encode()
-    is_bracketed = asked.action == "paste" and b"\x1b[?2004h" in output
+    is_bracketed = asked.action == "paste"
     return (folder / f"{asked.pane_id}.in").write_bytes(b"\x1b[200~%s\x1b[201~" % keys if is_bracketed else keys)
 
 

@@ -7,9 +7,10 @@ import sys
 import click
 import pytest
 import stand_in_agent
+from landings import commit
 from manual import blocks, page, part
 from sandboxes import SOURCE, Checkout, wait_for
-from stand_in_teams import confined, folder_of, hears
+from stand_in_teams import confined, folder_of, hears, program
 
 import foxroom
 from foxroom.cli.commands import foxroom as root_command
@@ -134,30 +135,37 @@ def test_the_api_example_runs(sandbox, scratch):
     assert "Cap the retries: completed" in done.stdout
 
 
-def test_the_readme_leads_a_team_and_a_colleague_from_an_epic_to_a_squashed_pull_request(sandbox):
-    starting, ending = blocks(page("README.md").partition("## From an epic")[2], "sh")
+def test_the_readme_leads_from_an_epic_through_a_night_to_a_squash_and_a_second_day(sandbox):
+    evening, morning, next_day = blocks(page("README.md").partition("## From an epic")[2], "sh")[:3]
     work = sandbox.repository()
+    work.write("Makefile", "test:\n\t@true\n")
     work.commit_all("Start")
     sandbox.publish(work)
-    with confined(sandbox):
-        stand_in_agent.install(sandbox, "claude", "codex", "gemini")
-        work.run("sh", "-ec", starting)
-        hears(work, "lead", "plan the epic")
-        lead, api = work.room("lead"), Checkout(sandbox, folder_of(work, "api"))
-        epic = lead.epics.finalize(lead.epics.show().id, "Cap it")
-        story = lead.stories.add(lead.milestones.start(epic.id, "Client").id, "Cap the backoff").id
-        assert api.json("task", "next", "dev", "--claim", "--as", "api")["id"] == story
-        api.fox("send", "dev", "[DECISION] At most 30 s", "--task", story, "--as", "api")
-        api.write("retry.py", "CAP = 30\n")
-        api.commit_all(f"Cap the backoff\n\nCloses-Task: {story}")
-        colleague = sandbox.clone()
-        assert colleague.json("join", "dev", "cy")["created_room"] is False
-        assert "At most 30 s" in work.run("sh", "-ec", ending).stdout
-        sandbox.merge_on_host("api", squash=True)
-        work.git("pull", "--quiet")
-        work.fox("commit", "--all")
-        work.git("push", "--quiet")
-        for checkout in (api, colleague):
-            checkout.git("pull", "--quiet", "--no-edit", "origin", "main")
-        assert "At most 30 s" in colleague.fox("why", "retry.py:1").stdout
-        assert colleague.room().stories.show(story).status == "done"
+
+    def does(name, path):
+        tree = Checkout(sandbox, folder_of(work, name))
+        id = tree.json("task", "next", "dev", "--claim", "--as", name)["id"]
+        tree.fox("send", "dev", f"[DECISION] At most 30 s in {path}", "--task", id, "--as", name)
+        commit(tree, {path: "CAP = 30\n"})
+        tree.fox("task", "complete", "dev", id, "--as", name)
+        wait_for(lambda: not work.task(id).unmerged, "the loop to land it")
+
+    with confined(sandbox, "make"):
+        stand_in_agent.install(sandbox, "claude", "codex")
+        program(sandbox, "gh", 'for last; do :; done; cat "$last"')
+        *planning, up = evening.splitlines()
+        work.run("sh", "-ec", "\n".join(planning))
+        lead = work.room("lead")
+        epic = work.room().epics.show().id
+        work.run("sh", "-ec", up.replace("ID", epic))
+        hears(work, "lead", "you coordinate")
+        milestone = lead.milestones.start(lead.epics.finalize(epic, "Cap it").id, "Client").id
+        lead.stories.add(milestone, "Cap the backoff")
+        does("api", "src/retry.py")
+        work.fox("shift", "end", "dev")
+        assert "its check passed" in work.run("sh", "-ec", morning).stdout.partition("foxroom-review")[2]
+        sandbox.merge_on_host("night", squash=True)
+        assert "At most 30 s" in work.run("sh", "-ec", next_day.replace("ID", epic)).stdout
+        lead.stories.add(milestone, "Add jitter")
+        does("ui", "src/jitter.py")
+        assert work.git("diff", "--name-only", "main...night", "--", "src") == "src/jitter.py\n"

@@ -85,6 +85,8 @@ def test_the_commands_run_in_a_project_that_is_under_way(sandbox, name):
         program(sandbox, "notify-send", "")
         for line in text.splitlines():
             command = f"{token[0]}; {line}" if "$TOKEN" in line else line
+            if name == "agents" and ("acp" in line or "opencode" in line):
+                continue  # tests/agents runs these with the real programs
             if name == "agents" and line.startswith("foxroom restore"):
                 work.fox("agent", "stop", "coder")
             if name == "agents" and "--agent claude" in line and "agent run" in line:

@@ -29,7 +29,7 @@ def test_the_tools_are_typed_and_brief_for_clients_of_any_age(work, version):
     client = BareClient(work, "ann", version=version)
     assert client.greeting["protocolVersion"] == version and "room_join" in client.greeting["instructions"]
     answer = client.answer_to(client.request("tools/list", {}))
-    assert len(json.dumps(answer)) < 12_500  # with more spaces than are sent
+    assert len(json.dumps(answer, separators=(",", ":"))) < 12_000
     tools = {tool["name"]: tool for tool in answer["result"]["tools"]}
     for tool in tools.values():
         jsonschema.Draft202012Validator.check_schema(tool["inputSchema"])

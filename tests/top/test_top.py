@@ -153,3 +153,12 @@ def test_a_key_jumps_to_an_agents_pane(sandbox, work):
 
 def test_without_a_terminal_it_names_the_report(work):
     assert "foxroom catchup" in work.fox("top", expect=2).stderr
+
+
+def test_the_timeline_stays_at_its_end(work, top):
+    for number in range(30):
+        work.room().send(f"Earlier {number}")
+    screen = top()
+    screen.shows("Earlier 29")
+    work.room().send("The latest")
+    screen.shows("The latest")

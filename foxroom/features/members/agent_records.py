@@ -3,7 +3,6 @@
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from foxroom.features.panes.bindings import routes_to
 from foxroom.store.local import LocalState
 
 AGENT, _LAUNCHES, WAITER, LAST_SCREEN = "agent", "launches", "waiter", "last screen"
@@ -93,6 +92,8 @@ def keep_launch(local: LocalState, member: str, launch: Launch | None) -> None:
 
 
 def wrappers_of(local: LocalState, member: str) -> set[str]:
+    from foxroom.features.panes.bindings import routes_to
+
     launch = launch_of(local, member)
     return {launch.wrapper if launch else "", *(route.wrapper for route in routes_to(local, member))} - {""}
 

@@ -40,7 +40,7 @@ class AgentAtWork(NamedTuple):
     turns: int  # in this clone, in the last day
     show: str | None  # the command that shows its pane
     branch: str | None
-    conflicts: list[str]  # the branches that its own would conflict with
+    conflicts: list[str]  # the members, or else the branches, whose code its own would conflict with
     ahead: int | None = None  # commits of code, against the base; None where this clone cannot see its checkout
     behind: int | None = None
     uncommitted: int | None = None  # files
@@ -115,4 +115,7 @@ def _with_code(row: AgentAtWork, checkout: Checkout | None, base: Tip | None, co
                 behind, ahead = git(checkout, *counting, "--", *merging.outside(layout.FOLDER)).split()
                 row = row._replace(ahead=int(ahead), behind=int(behind))
     theirs = (one for one in conflicts if row.id in one.members or row.branch in one.branches)
-    return row._replace(conflicts=[branch for one in theirs for branch in one.branches if branch != row.branch])
+    sides = (side for one in theirs for side in zip(one.members, one.branches, strict=True))
+    return row._replace(
+        conflicts=list(dict.fromkeys(member or branch for member, branch in sides if branch != row.branch))
+    )

@@ -105,7 +105,7 @@ def test_a_commit_that_was_reset_away_goes_back(work):
     id, ann = finish(work, "ann")
     ann.git("reset", "--quiet", "--hard", "HEAD~1")
     assert (land(work), files_on(work)) == ({id: "failed"}, [])
-    assert "no longer on its branch" in reason_for_return(work, id)
+    assert "is not on ann" in reason_for_return(work, id)
 
 
 def test_work_whose_branch_was_deleted_waits_and_says_how_to_land_it(work):

@@ -2,7 +2,8 @@
 
 import pytest
 from landings import commit, finish, land, start, with_check
-from scenes import HOUR, exchange, refused, shift_time
+from refusals import refused
+from scenes import HOUR, exchange, shift_time
 from shifts import epic_with_a_milestone
 from stand_in_teams import confined, make_exit, states
 
@@ -62,7 +63,7 @@ def test_an_assignment_a_question_and_an_interview(work):
     epic = work.room().epics.start("Retries").id
     lead.epics.ask(epic, "What is success?")
     settle(work, "reply", "answer", "No lost request")
-    interview = lead.interviews.start("Limits", asker="ann", answerer=ADA, verifier=ADA).id
+    interview = lead.interviews.start("Limits", questioner="ann", respondent=ADA, verifier=ADA).id
     work.room("ann").interviews.ask(interview, "How many?")
     settle(work, "interview", "answer_interview", "Five")
     settle(work, "interview", "verify")

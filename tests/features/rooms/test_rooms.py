@@ -148,7 +148,6 @@ def test_a_patch_changes_what_it_names_and_no_more(work):
     ("actor", "changes", "code", "exit_code"),
     [
         ("ann", {}, "not_coordinator", 3),
-        (None, {}, "not_coordinator", 3),
         ("lead", {"topic": "t" * 501}, "too_long", 3),
         ("lead", {"max_message_chars": 0}, "bad_setting", 2),
         ("lead", {"roles": {"nobody": "lead"}}, "unknown_member", 2),

@@ -47,10 +47,11 @@ def test_it_shows_what_it_changes(work):
     assert [line for line in lines if not line.startswith("    +")] == [
         "Changed: work/.claude/settings.json",
         "Created: work/CLAUDE.md",
+        *(f"Created: work/.claude/skills/foxroom-{role}/SKILL.md" for role in ("lead", "worker", "reviewer")),
         "Created: side/.claude/settings.local.json",
     ]
     assert "    +on SessionStart, Stop:" in lines
-    assert len(lines) < 25 and "foxroom join" in next_step
+    assert len(lines) < 30 and "foxroom join" in next_step
     assert work.fox("setup", "claude").stdout == "Nothing to change.\n"
     assert "Did you mean" in work.fox("setup", "cluade", expect=2).stderr
 
@@ -139,10 +140,10 @@ def test_no_link_leads_it_out_of_the_checkout(sandbox, work):
     outside, side = sandbox.outside.write("elsewhere/rules.md", "Mine\n"), work.worktree("side")
     (work.path / "CLAUDE.md").symlink_to(outside)
     (side.path / ".claude").symlink_to(outside.parent)
-    assert [change.action for change in work.project().setup("claude")] == ["created", "skipped", "skipped"]
+    assert [change.action for change in work.project().setup("claude")] == ["created"] * 4 + ["skipped"] * 2
     with refused("symlink", 2):
         side.project().setup("claude")
-    assert [change.action for change in work.project().setup("claude", remove=True)] == ["removed"]
+    assert [change.action for change in work.project().setup("claude", remove=True)] == ["removed"] * 4
     assert [path.read_text() for path in outside.parent.iterdir()] == ["Mine\n"]
 
 
@@ -169,7 +170,7 @@ def test_what_git_tracks_in_another_worktree_is_left_to_the_merge(work):
     assert "Git tracks its .gemini/settings.json" in work.fox("setup", "gemini").stdout
     work.commit_all()
     side.git("merge", "--quiet", "main")
-    assert [change.action for change in work.project().setup("gemini", remove=True)][2:] == ["skipped", "skipped"]
+    assert [change.action for change in work.project().setup("gemini", remove=True)][-2:] == ["skipped", "skipped"]
     assert status(side) == ""
 
 
@@ -182,7 +183,7 @@ def test_a_worktree_that_is_added_later_gets_hooks_when_an_agent_joins_from_it(w
     side.write(".codex/hooks.json", (side.path / ".codex/hooks.json").read_text().replace(": 10", ": 1"))
     assert [change.action for change in work.project().setup("codex")] == ["changed"]
     side.project().setup("codex")
-    assert status(side) == "?? .codex/\n?? AGENTS.md\n"
+    assert status(side) == "?? .agents/\n?? .codex/\n?? AGENTS.md\n"
 
 
 @pytest.mark.parametrize("cli", FILES)

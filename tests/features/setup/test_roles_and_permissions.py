@@ -6,6 +6,7 @@ import shlex
 
 import click
 import pytest
+import stand_in_agent
 from sandboxes import SOURCE
 from stand_in_teams import starts
 
@@ -60,7 +61,9 @@ def test_a_skills_commands_and_options_exist(role):
 @pytest.mark.usefixtures("stand_ins")
 def test_up_provides_skills_and_permissions_out_of_gits_sight_and_setup_commits_the_skills(work):
     work.fox("up", "api=claude")
-    assert f"--allowedTools={','.join(allowed.CLAUDE_RULES)}" in starts(work, "api")[0]
+    starts(work, "api")
+    [arguments] = stand_in_agent.logged(work.sandbox, "api", "arguments")
+    assert f"--allowedTools={','.join(allowed.CLAUDE_RULES)}" in arguments
     assert sorted(path.parent.name for path in work.path.glob(".claude/skills/*/SKILL.md")) == sorted(
         f"foxroom-{role}" for role in ROLES
     )

@@ -72,7 +72,7 @@ def test_it_keeps_to_one_screen_however_much_there_is(stuck):
     lines = stuck.fox("catchup", env={"COLUMNS": "80", "LINES": "24"}).stdout.splitlines()
     assert sum(-(-len(line) // 80) for line in lines) < 24
     assert sum("see --all" in line for line in lines) == 3
-    assert len(stuck.fox("catchup", "--all").stdout.splitlines()) == 4 + 40 + 40 + 2 * 6  # the loop guard too
+    assert len(stuck.fox("catchup", "--all").stdout.splitlines()) == 4 + 2 * 40 + 40 + 2 * 6  # the loop guard too
 
 
 @pytest.mark.parametrize("change", ["none", "no coordinator", "read-only", "both"])

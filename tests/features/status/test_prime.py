@@ -24,15 +24,15 @@ def test_it_says_who_you_are_what_you_hold_and_what_you_owe(work):
     assert primer["unread"] == 1  # the first marked nothing as read
 
 
-def test_each_of_its_ten_commands_works(work):
+def test_each_of_a_workers_commands_works(work):
     first, second = (work.room("lead").tasks.add(title).id for title in ("To claim and block", "To complete"))
     work.room("bob").tasks.claim(second)
     asked = work.room("ann").send("Confirm", to="bob", ack_required=True).id
     commands = [line for line in work.project("bob").prime().text.split("\n") if line.startswith("foxroom ")]
-    assert len(commands) == 10
+    assert len(commands) == 7
     for command in commands:
         line = re.sub(r"[][]", "", command).replace("ROOM", "dev").replace("NAME", "ann")
-        id = second if " complete " in line else first if " task " in line else asked
+        id = second if " complete " in line else first if "task " in line else asked
         work.run(*shlex.split(line.replace("ID", id), comments=True), "--as", "bob")
 
 

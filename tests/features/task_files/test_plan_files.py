@@ -245,7 +245,7 @@ def test_any_text_reads_back_as_a_value_and_as_an_item():
     pieces = [*"a1e0xob_.+:#-,[ \n\t\"'\\", "yes", "inf", "\x7f", "\ufffe", "\U000e0041", "é", "٣"]
     for text in [*AWKWARD, *("".join(dice.choices(pieces, k=dice.randint(1, 5))) for _ in range(300))]:
         content = (spell_field("one", text, "t1") + spell_field("many", (text, "x"), "t2")).encode()
-        assert loaded(content) == loaded(content, (1, 1, 0)) == {"one": text, "many": [text, "x"]}, content
+        assert loaded(content) == loaded(content, (1, 1)) == {"one": text, "many": [text, "x"]}, content
         assert [field.content for field in Document.parse(content).fields] == [text, (text, "x")]
 
 
