@@ -212,13 +212,10 @@ def test_the_coordinator_hands_the_role_on(work):
         work.room("ann").set_coordinator("nobody")
 
 
-def test_a_person_can_take_over_by_force_and_an_agent_cannot(work):
+def test_a_person_can_take_over_and_an_agent_cannot(work):
     with refused("not_coordinator"):
         work.room("ann").set_coordinator("ann", force=True)
-    with refused("not_coordinator") as error:
-        work.room().set_coordinator(ADA)
-    assert work.run(*error.value.hint.partition(": ")[2].split()).stdout == f"{ADA} coordinates dev.\n"
-    assert timeline(work)[-1] == f"{ADA} made {ADA} the coordinator by force"
+    assert work.fox("coordinator", "set", "dev", ADA).stdout == f"{ADA} coordinates dev.\n"
 
 
 def test_anyone_may_fill_the_place_of_a_coordinator_who_left(work):
