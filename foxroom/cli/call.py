@@ -35,6 +35,7 @@ class Call:
         self.actor: str | None = None
         self.workspace = "."
         self.visiting: str | None = None
+        self.has_warned = False
 
     @cached_property
     def project(self) -> Project:
@@ -97,6 +98,7 @@ class Call:
             print(visible(text), file=sys.stderr, flush=True)
 
     def warn(self, text: str) -> None:
+        self.has_warned = True
         self.note(f"warning: {indented(text)}")
 
     def aside(self, text: str) -> None:

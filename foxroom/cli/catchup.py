@@ -40,7 +40,7 @@ def _lines(brief: Catchup, everything: bool) -> Iterator[str]:
     sections = {
         "For you": requests_in_brief(brief.for_you, brief.commands),
         f"Decisions since {since}": list(map(entry_in_brief, brief.decisions[::-1])),
-        f"Completed since {since}": [_branch(work, everything) for work in brief.completions],
+        f"Completed since {since}": [_branch(work, everything) for work in brief.completions[::-1]],
         "Stalled": list(map(stall_text, brief.stalls)),
     }
     if brief.conflicts:

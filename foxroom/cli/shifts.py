@@ -88,7 +88,9 @@ def story_lines(story: ShiftReport, everything: bool) -> Iterator[str]:
             yield f"  {one_line(member)} finished {len(works)}: {'; '.join(titles[:most])}{more}"
     yield from () if by_member else ["  Nothing was finished."]
     finishers = {work.id: work.member for work in story.finished}
-    yield from (_loss_text(loss, finishers) for loss in story.losses)
+    if earlier := 0 if everything else len(story.losses[:-_MOST_SHOWN]):
+        yield f"  Agents were lost {earlier} more times before these:"
+    yield from (_loss_text(loss, finishers) for loss in story.losses[earlier:])
     left = story.left[:most]
     more = f", of which {len(left)} shown" if story.left_count > len(left) else ""
     yield f"  {story.left_count} left{more}:" if left else "  Nothing is left."
@@ -114,5 +116,7 @@ def _loss_text(loss: LostAgent, finishers: dict[str, str]) -> str:
         + (f"{finishers[task.id]} finished it" if task.id in finishers else f"is {task.status}")
         for task in loss.work
     ]
-    restored = "" if loss.restored is None else f", and was {'' if loss.restored else 'not '}restored"
+    restored = (
+        "" if loss.restored is None else ", and was restored" if loss.restored else ", and was not restored by the loop"
+    )
     return "  " + one_line("; ".join([f"{loss.member} {loss.why} at {local_time(loss.at)}{restored}", *fates]))

@@ -47,6 +47,8 @@ def up(call: Call, wanted: tuple[str, ...], detach: bool, top: bool | None, **ho
     attach = _attach_command(team)
     call.show(team, lambda _: _up_lines(team, attach))
     if attach and at_a_terminal and not detach:
+        if call.has_warned:  # the panes would cover it at once
+            click.pause("Press a key to see the team.")
         os.execvp(attach[0], attach)
 
 

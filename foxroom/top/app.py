@@ -13,7 +13,7 @@ from textual.widgets import DataTable, Footer, Static
 
 from foxroom import AgentAtWork, Entry, FoxroomError, Need, Project, Remedy, Task, Work
 from foxroom.core.names import same_name
-from foxroom.core.text import visible
+from foxroom.core.text import first_line, visible
 from foxroom.top import wording
 from foxroom.top.feed import Feed
 from foxroom.top.widgets import Box, Page, Rows, Settling
@@ -36,7 +36,7 @@ class Top(App[None]):
 
     def __init__(self, open_project: Callable[[Callable[[str], None]], Project], room: str | None) -> None:
         """`open_project` is given the function that shows a warning."""
-        super().__init__()
+        super().__init__(ansi_color=True)
         self._project, self.theme = open_project(self.show_problem), "ansi-dark"
         self._room = self._project.room(room)
         self._you, self._problem = self._project.whoami(self._room.info().id).id, ""
@@ -51,7 +51,7 @@ class Top(App[None]):
         yield self._heading
         yield self._agents
         yield Horizontal(Vertical(self._needs, self._queue), VerticalScroll(self._timeline, id="timeline"))
-        box = Box(self._send, f"Write to {self._room.name}; @NAME wakes that one alone")
+        box = Box(self._send, f"Write to {self._room.name}; @NAME wakes that one alone; Escape leaves")
         box.id = "box"
         yield box
         yield Footer()
@@ -97,7 +97,9 @@ class Top(App[None]):
     def check_action(self, action: str, _: tuple[object, ...]) -> bool:
         """Keep the main screen's keys from acting behind a page."""
         if isinstance(self.screen, Page) and action in ("open", "land", "focus", "diff", "pane"):
-            return isinstance(self.screen, Settling) and action in ("diff", "pane")
+            return isinstance(self.screen, Settling) and (
+                action == "diff" or (action == "pane" and self.screen.may_jump)
+            )
         return True
 
     def on_option_list_option_selected(self, event: Rows.OptionSelected) -> None:
@@ -127,7 +129,7 @@ class Top(App[None]):
         async def land() -> None:
             outcomes = await self._try(lambda: self._room.tasks.land(on_progress=self._tell))
             if outcomes is not None:
-                lines = (f"{one.title}: {one.outcome}; {one.reason}" for one in outcomes)
+                lines = (f"{one.outcome}: {first_line(one.title, 40)}; {one.reason}" for one in outcomes)
                 self._tell("\n".join(lines) or "Nothing waits to land.")
 
         self.run_worker(land())
@@ -163,7 +165,8 @@ class Top(App[None]):
         try:
             return await asyncio.to_thread(call)
         except (FoxroomError, OSError) as error:
-            self.notify(visible(str(error)), severity="error", markup=False, timeout=10)
+            advice = " That takes a shell." if "--allow-secret" in str(error) else ""
+            self.notify(visible(str(error)) + advice, severity="error", markup=False, timeout=10)
             return None
         finally:
             self._feed.nudge()

@@ -22,6 +22,7 @@ class Rows(OptionList):
         super().__init__(id=id)
         self.border_title = self._title = title
         self._needs: list[Need] = []
+        self._lines_shown: list[Text] = []
 
     @property
     def current(self) -> Need | None:
@@ -30,9 +31,17 @@ class Rows(OptionList):
     def show(self, needs: list[Need], room: str) -> None:
         if needs != self._needs:
             was, self._needs = self.current, needs
-            self.set_options(wording.need_line(need, room) for need in needs)
+            self._lines_shown = [wording.need_line(need, room) for need in needs]
+            self.set_options(self._lines_shown)
             self.highlighted = next((place for place, need in enumerate(needs) if was and need.target == was.target), 0)
             self.border_title = f"{self._title} ({len(needs)})" if needs else self._title
+            self.watch_highlighted(self.highlighted)
+
+    def watch_highlighted(self, highlighted: int | None) -> None:
+        """Mark the chosen row, which a key acts on also while another list has the focus."""
+        super().watch_highlighted(highlighted)
+        for place, line in enumerate(self._lines_shown[: self.option_count]):
+            self.replace_option_prompt_at_index(place, Text("▶ " if place == highlighted else "  ") + line)
 
 
 class Box(TextArea):
@@ -99,6 +108,11 @@ class Settling(Page):
         )
         yield Static(Text("   ").join(choices))
         yield self._box
+
+    @property
+    def may_jump(self) -> bool:
+        """An answer that is typed before its box has opened must not end up in an agent's pane."""
+        return not any(remedy.asks for remedy in self.need.remedies)
 
     def action_choose(self, number: int) -> None:
         if number > len(self.need.remedies):

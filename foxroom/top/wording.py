@@ -9,6 +9,7 @@ from foxroom.core import clock
 from foxroom.core.text import first_line, in_brief, one_line, visible
 
 _LONGEST_ENTRY, _LONGEST_DIFF = 1500, 5000  # characters, and lines
+_QUEUED_TITLE = 22  # so that a narrow list still says why it waits
 _STATES = {"busy": "green", "waiting": "bold yellow", "exited": "bold red", "stopped": "red"}
 _BOOKKEEPING = (".touched", "shift.turn")
 _DIFF_LINES = {"+": "green", "-": "red", "@": "cyan", "d": "bold"}
@@ -44,7 +45,7 @@ def agent_cells(agent: AgentAtWork, width: int) -> list[Text]:
 def need_line(need: Need, room: str) -> Text:
     if need.kind == "queue":
         title, why, _ = need.text.rsplit("\n", 2)
-        return Text.assemble((first_line(title, 200), "bold"), ": ", one_line(why))
+        return Text.assemble((first_line(title, _QUEUED_TITLE), "bold"), ": ", one_line(why))
     place = "" if need.room == room else f"[{need.room}] "
     sender = f"{need.member}: " if need.entry else ""
     return Text.assemble((need.kind, "bold yellow"), " ", one_line(place + sender + need.text[:300]))

@@ -35,6 +35,8 @@ def test_a_message_outlasts_a_failed_tool_a_refusal_and_an_interruption(rig, cli
     send_during(agent, step, "sent-at-a-failure")
     assert times_remembered(agent, "sent-at-a-failure") == 1
 
+    if cli == "codex":  # else its hook would wait for `foxroom approve`, and hide the dialog
+        agent.is_looked_at()
     [step] = agent.prompt("make-a-file", Step(run="touch approved", outside_sandbox=True, held=True))
     send_during(agent, step, "sent-before-a-refusal")
     agent.becomes(DIALOG)

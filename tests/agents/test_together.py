@@ -32,11 +32,11 @@ def test_codex_sends_reads_and_claims_in_its_sandbox(rig):
     task = rig.room.tasks.add("Audit").id
     rig.room.send("said-before-it-came")
     [codex] = rig.up("codex")
-    commands = (
+    commands = (  # after `env` they match no rule that would let them out
         "touch .git/written",
-        "foxroom send dev from-inside",
-        "foxroom read dev",
-        f"foxroom task claim dev {task}",
+        "env foxroom send dev from-inside",
+        "env foxroom read dev",
+        f"env foxroom task claim dev {task}",
     )
     _, *steps = codex.prompt("get-to-work", *(Step(run=command) for command in commands), Step())
     rig.wait_for(lambda: steps[-1].request, "its last step")

@@ -32,10 +32,15 @@ def test_an_agent_with_no_pane_is_woken(rig, cli):
     # After a refusal no hook is left waiting, so even Claude Code is typed to.
     rig.model.plan(cli, Step(run="touch approved", outside_sandbox=True))
     agent.send("make-a-file")
-    agent.becomes(DIALOG)
-    agent.send("sent-at-a-dialog")
-    agent.is_held_back("has a dialog open")
-    agent.press("Escape")
+    if cli == "codex":  # its hook hides the dialog
+        [request] = rig.wait_for(lambda: [one for one in rig.work.json("approvals") if one["answerable"]], "a request")
+        agent.send("sent-at-a-dialog")
+        rig.work.fox("deny", request["id"])
+    else:
+        agent.becomes(DIALOG)
+        agent.send("sent-at-a-dialog")
+        agent.is_held_back("has a dialog open")
+        agent.press("Escape")
     agent.receives("sent-at-a-dialog")
     agent.rests()
     assert [agent.times_told(text) for text in ("sent-while-idle", "sent-at-a-dialog")] == [1, 1]

@@ -1,6 +1,7 @@
 """`foxroom top` in a real tmux, at 80 by 24 and without colour."""
 
 import json
+import re
 from concurrent.futures import ThreadPoolExecutor
 
 import pytest
@@ -162,3 +163,28 @@ def test_the_timeline_stays_at_its_end(work, top):
     screen.shows("Earlier 29")
     work.room().send("The latest")
     screen.shows("The latest")
+
+
+def test_without_colour_the_text_and_the_chosen_row_can_be_seen(sandbox, work, top):
+    for text in ("First", "Second"):
+        work.room("ann").send(text, to=ADA)
+    screen = top()
+
+    def styled():
+        return sandbox.tmux("capture-pane", "-p", "-e", "-t", screen.pane)
+
+    for text in ("First", "Second"):
+        screen.shows(f"▶ unread ann: {text}")
+        screen.press("Down")
+    assert not re.search(r"[;\[][34][0-8][;m]", styled())
+    screen.press("BTab")
+    wait_for(lambda: re.search(r"\x1b\[(\d+;)*7(;\d+)*m.*active", styled()), "an agent's row to be reversed")
+
+
+def test_a_warning_about_a_message_is_shown(work, top):
+    work.room().join("claude")
+    screen = top()
+    screen.press("w")
+    screen.shows("┃Write")
+    screen.press("@cluade hello", "Enter")
+    screen.shows("Did you mean")

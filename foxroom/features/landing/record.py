@@ -56,8 +56,24 @@ def record_of(session: Session, room: str, merged: Sequence[Merged], base: str, 
     entities = list(dict.fromkeys(entity for task in tasks for entity in (task.entity, *_plan_of(session, task))))
     earlier = {event.seq: event for entity in (ROOM, *entities) for event in session.timeline.of_entity(room, entity)}
     earlier |= {event.seq: event for task in tasks for event in history(session, task)}
+    for its_room, entity in _carried_in_part(session, f"{merged[0].commit}^", tip):
+        earlier |= {event.seq: event for event in session.timeline.of_entity(room, entity) if its_room == room}
     lines = [event.line + b"\n" for event in (*_not_in(session, tip, list(earlier.values())), *landings)]
     return Record(landings, segment, {segment: b"".join(lines), **_files_of(session, room, entities, tip)})
+
+
+def _carried_in_part(session: Session, old: str, new: str) -> set[tuple[str, str]]:
+    """Return the rooms and entities of the events that came with the work's own commits, as by `git add -A`.
+
+    The record completes them, or a pull request would show a question without its answer.
+    """
+    changed = trees.changes_between(session.checkout, old, new, layout.ROOMS)
+    paths = [one.path for one in changed if one.new and layout.is_segment(one.path)]
+    contents = trees.read_blobs(session.checkout, [f"{new}:{path}" for path in paths])
+    carried = (
+        event for path, content in zip(paths, contents, strict=True) for event in parse_segment(path, content).events
+    )
+    return {(event.room, entity) for event in carried if (entity := session.ledger.rules.entity_of(event))}
 
 
 def _plan_of(session: Session, task: Task) -> list[str]:

@@ -74,7 +74,7 @@ def of_owners_that_have_gone(session: Session, room: Room, states: list[MemberSt
             yield Stall(task.id, room.id, "gone", task.owner, task.heartbeat_at, cause, fix, remedies)
 
 
-def of_delivery(room: Room, states: list[MemberStatus]) -> Iterator[Stall]:
+def of_delivery(local: LocalState, room: Room, states: list[MemberStatus]) -> Iterator[Stall]:
     passing = (None, wake_policy.GUARDED, wake_policy.IN_A_TURN, HELD)
     for member in states:
         if (
@@ -83,10 +83,13 @@ def of_delivery(room: Room, states: list[MemberStatus]) -> Iterator[Stall]:
             and member.undelivered_why not in passing
         ):
             cause = f"{member.undelivered} undelivered to {member.id}: {member.undelivered_why}"
-            if binding.health == "dead":
+            if binding.health == "dead" and launch_of(local, member.id):
+                fix = f"foxroom restore {room.id} {quote(member.id)}"
+                yield Stall(member.id, room.id, "delivery", member.id, None, cause, fix, ("restore", "unbind"))
+            elif binding.health == "dead":
                 cause += "; join them again with --pane-id, or leave their messages in the inbox"
                 fix = f"foxroom join {room.id} {quote(member.id)} --unbind"
-                yield Stall(member.id, room.id, "delivery", member.id, None, cause, fix, ("restore", "unbind"))
+                yield Stall(member.id, room.id, "delivery", member.id, None, cause, fix, ("unbind",))
             else:
                 yield Stall(member.id, room.id, "delivery", member.id, None, cause, command_to_show(member.id, binding))
 

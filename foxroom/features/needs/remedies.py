@@ -39,7 +39,6 @@ class Rule(NamedTuple):
     is_a_verdict: bool = False
     directs: bool = False  # it is for the coordinator and for people
     for_people: bool = False
-    starts_again: bool = False  # it needs an agent that has run here
 
 
 def _land(case: Case, *ids: str) -> str:
@@ -122,7 +121,6 @@ _RULES = (
         Remedy("restore", "Restore"),
         lambda case: case.project.agents.restore(case.need.room, case.member),
         for_people=True,
-        starts_again=True,
     ),
     Rule(Remedy("stop", "Stop it here"), lambda case: case.project.agents.stop(case.member), for_people=True),
     Rule(

@@ -39,7 +39,8 @@ def what_waits(store: Store, actor: Actor | None, only_room: str | None) -> Wait
         found = list(holdups.of_approvals(session.local, names))
         found += [stall for room in rooms for stall in _stalls(session, room, probes[room.id], loop, now)]
         yours, shown = {one.entry.id for one in for_you}, dict[object, Stall]()
-        for stall in found:
+        ended = {stall.member for stall in found if stall.kind in ("lost", "gone")}
+        for stall in (one for one in found if not (one.kind == "delivery" and one.member in ended)):
             kind = _OF_ONE_OWNER if stall.kind in _OF_ONE_OWNER else stall.kind
             shown.setdefault((stall.room, stall.id, stall.member, kind), stall)
         return Waiting(for_you, [stall for stall in shown.values() if stall.id not in yours])
@@ -56,7 +57,7 @@ def _stalls(session: Session, room: Room, probes: dict[str, Probe], loop: LoopSt
         yield from story.needs_you if story else ()
     yield from holdups.of_the_room(session, room, states, loop, now)
     yield from holdups.of_owners_that_have_gone(session, room, states)
-    yield from holdups.of_delivery(room, states)
+    yield from holdups.of_delivery(session.local, room, states)
     yield from holdups.of_agents_that_run_twice(session, room, present)
     yield from stalls.conflicts(session, room, present, overlaps(reservations(session, now)), _MOST)
     yield from stalls.blocked(session, room, _MOST)

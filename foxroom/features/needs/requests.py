@@ -5,6 +5,7 @@ from itertools import islice
 from shlex import quote
 from typing import NamedTuple
 
+from foxroom.core import clock
 from foxroom.core.event import Event
 from foxroom.core.names import SYSTEM, same_name
 from foxroom.features.entities import READY_TYPES, task_id_of
@@ -15,6 +16,8 @@ from foxroom.features.messages.addresses import HUMAN
 from foxroom.features.messages.model import ACK, ASSIGNED, INTERVIEW, LOST_RACE, REPLY
 from foxroom.features.messages.needs import all_needs, most_pressing
 from foxroom.features.rooms.model import MAIL, UNREAD, Room
+from foxroom.features.shifts.model import ENDED
+from foxroom.features.shifts.queries import latest_shift
 from foxroom.features.tasks.queries import find_task
 from foxroom.features.timeline.entries import Entry, entry_of
 from foxroom.store.session import Session
@@ -44,6 +47,8 @@ def requests_of(session: Session, room: Room, actor: Actor) -> Iterator[Request]
                 needs.setdefault(place, reasons)
 
     def is_for_them(event: Event) -> bool:
+        if event.type == ENDED and (latest := latest_shift(session, room.id, clock.now_ms())):
+            return latest.id == event.ref("shift")  # or what it says no longer holds
         if event.type in READY_TYPES:  # its author is told too, but has nothing to do about it
             task = find_task(session, room.id, task_id_of(event) or "")
             return task is not None and same_name(task.owner or task.assignee, reader.id)

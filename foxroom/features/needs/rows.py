@@ -9,7 +9,6 @@ from foxroom.core.text import in_brief
 from foxroom.features.landing.base import bases_of
 from foxroom.features.landing.queue import pieces_of
 from foxroom.features.members.admission import member_for
-from foxroom.features.members.agent_records import agent_record, launch_of
 from foxroom.features.members.identity import Actor
 from foxroom.features.needs.remedies import REMEDIES, Remedy
 from foxroom.features.needs.report import what_waits
@@ -108,12 +107,6 @@ def _for(session: Session, actor: Actor, need: Need) -> Need:
             return obstacle_to(session, room, member, rule.action, task) is None
         if rule.is_a_verdict and task:
             return not same_name(member.id, task.owner or task.completed_by)
-        if (
-            rule.starts_again
-            and not launch_of(session.local, need.member or "")
-            and not agent_record(session.local, need.member or "")
-        ):
-            return False
         return member.kind == PERSON if rule.for_people else not rule.directs or oversees(room, member)
 
     state = (task.status, task.owner, task.commit) if task else ()

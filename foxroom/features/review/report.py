@@ -201,7 +201,8 @@ def _task_changes(
             of(entry.room, entry.task).changes.append(entry)
     for commit in commits:
         for task in tasks_named_by(session, commit):
-            of(task.room, task.id).commits.append(CommitLine(commit.id, commit.subject))
+            if task.landed_as != commit.id or (task.room, task.id) in found:  # or a squash has brought it already
+                of(task.room, task.id).commits.append(CommitLine(commit.id, commit.subject))
     for task in rewritten:  # `git commit -a` takes a task's file, and leaves its events behind
         of(task.room, task.id)
     return list(found.values())

@@ -9,6 +9,7 @@ from foxroom.core.event import Event
 from foxroom.core.names import same_name
 from foxroom.core.text import first_line
 from foxroom.features.agents.report import is_alive
+from foxroom.features.members.agent_records import was_stopped
 from foxroom.features.rooms.model import Room
 from foxroom.features.rooms.queries import get_room, membership
 from foxroom.features.shifts import wording, work
@@ -141,10 +142,11 @@ def _of_agents(session: Session, room: Room, shift: Shift, losses: list[LostAgen
             shift.id, room.id, "shift", None, since, cause, f"foxroom send {room.id} 'Carry on.'", ("carry_on",)
         )
     for name, loss in {loss.member: loss for loss in losses if loss.restored is not None}.items():
-        if not loss.restored and not is_alive(session.local, name):
+        was_ended_since = loss.why != "was stopped" and was_stopped(session.local, name)
+        if not (loss.restored or was_ended_since or is_alive(session.local, name)):
             fix = f"foxroom restore {room.id} {shlex.quote(name)}"
             yield Stall(
-                name, room.id, "lost", name, loss.at, f"{name} {loss.why}, and was not restored", fix, ("restore",)
+                name, room.id, "lost", name, loss.at, f"{name} {loss.why}, and is not running", fix, ("restore",)
             )
     ignoring = (_spelled(session, room, key) for key in shift.ignored)
     for name in (name for name in ignoring if ignored_by(session, shift, name) >= MOST_IGNORED):

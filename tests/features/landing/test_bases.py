@@ -125,3 +125,19 @@ def test_a_file_that_main_deletes_after_the_squash_stays_deleted(work, night, ot
     work.git("commit", "--quiet", "-m", "Remove it")
     land(work)
     assert files_on(work, "night") == []
+
+
+def test_a_review_shows_whole_what_agents_committed_in_part_and_nothing_of_an_earlier_night(work, night):
+    finish(work, "cy")
+    land(work)
+    id, ann = start(work, "ann", on="night")
+    asked = ann.room("ann").send("Keep emoji?", to="lead", reply_expected=True)
+    ann.write("ann.txt", "fine\n")
+    ann.commit_all()
+    work.room("lead").send("Yes", reply_to=asked.id)
+    work.git("merge", "--quiet", "--squash", "night")
+    work.git("commit", "--quiet", "-m", "Last night")
+    ann.room("ann").tasks.complete(id)
+    land(work)
+    review = work.json("review", "main..night")
+    assert (review["open_questions"], [one["task"]["id"] for one in review["tasks"]]) == ([], [id])
