@@ -284,7 +284,7 @@ def test_the_story_of_an_agent_that_dies_goes_back_and_blocked_work_waits_for_a_
     work.room("ann").tasks.complete(taken)
 
     told = work.fox("shift", "show").stdout
-    assert f"and was not restored; {taken} Cap the backoff went back, and ann finished it" in told
+    assert f"and was not restored by the loop; {taken} Cap the backoff went back, and ann finished it" in told
     assert [(need.kind, need.id) for need in story(work).needs_you] == [("lost", "bob"), ("blocked", stuck)]
     assert [entry.to for entry in entries(work, "shift.lost")] == ["lead"]
 
