@@ -1,16 +1,19 @@
 """What the API's classes share: a store, and who is acting on it."""
 
-from collections.abc import Callable
-from typing import Self, TypeVar
+from collections.abc import Callable, Mapping
+from typing import TYPE_CHECKING, Self, TypeVar
 
-from foxroom.features.members.admission import admit, reader
+from foxroom.features.members.admission import admit, member_for, reader
 from foxroom.features.members.identity import Actor, identify, try_to_identify
-from foxroom.features.rooms.model import Member, Room
+from foxroom.features.rooms.model import AGENT, PERSON, Member, Room
 from foxroom.features.rooms.queries import get_room
 from foxroom.store.session import Session
 from foxroom.store.stand_ins import Source
 from foxroom.store.store import Store
 from foxroom.sync import upkeep
+
+if TYPE_CHECKING:
+    from foxroom.api.seen import Seen
 
 T = TypeVar("T")
 Client = TypeVar("Client", bound="RoomClient")
@@ -43,6 +46,7 @@ def after_recording(store: Store, recorded: list[Source]) -> None:
 
 class RoomClient:
     _secrets_allowed = False
+    _seen: "Seen | None" = None
 
     def __init__(self, store: Store, room: str, actor: str | None, home: Store | None = None) -> None:
         """`home` is the repository that the actor works in, if it is another."""
@@ -52,9 +56,26 @@ class RoomClient:
         """Return a client whose writes skip the secret screen, for a text that only looks like a key or token."""
         return self._allowing(True)
 
+    def if_unchanged(self, task: str | None, seen: Mapping[str, object]) -> Self:
+        """Return a client whose writes raise `Changed` unless these fields of a task still have these values.
+
+        With no task, they are the fields of the room's `info`. They are compared under the lock of the write.
+        """
+        from foxroom.api.seen import Seen
+
+        client = self._as(type(self))
+        client._seen = Seen(task, seen)
+        return client
+
+    def _unconditionally(self) -> Self:
+        """Return a client for the later steps of an operation, whose first write has changed what was seen."""
+        client = self._as(type(self))
+        client._seen = None
+        return client
+
     def _as(self, kind: type[Client], actor: str | None = None) -> Client:
         client = kind(self._store, self._room, actor or self._given_actor, self._home)
-        client._secrets_allowed = self._secrets_allowed
+        client._secrets_allowed, client._seen = self._secrets_allowed, self._seen
         return client
 
     def _allowing(self, allow_secret: bool) -> Self:
@@ -103,11 +124,28 @@ class RoomClient:
 
         return self._read(run, at)
 
+    def _possible(self, find: Callable[[Session, Room, Member], list[T]]) -> list[T]:
+        """List what the actor could do now. That is nothing where they cannot write."""
+        actor = self._actor()
+
+        def run(session: Session, room: Room) -> list[T]:
+            member = member_for(session, room, actor) or Member(actor.id, PERSON if actor.person else AGENT)
+            found = find(session, room, member)  # in any case, since it refuses an unknown id
+            return [] if room.closed or member.read_only else found
+
+        return self._show(run)
+
+    def _prepare_to_write(self, session: Session) -> None:
+        """Apply this client's terms to a session, before it adds any event."""
+        session.allows_secrets = self._secrets_allowed
+        if self._seen:
+            self._seen.require_unchanged(session, get_room(session, self._room))
+
     def _write(self, operation: Callable[[Session, Room, Member], T], *, even_if_closed: bool = False) -> T:
         actor = self._actor()
 
         def run(session: Session) -> T:
-            session.allows_secrets = self._secrets_allowed
+            self._prepare_to_write(session)
             member = admit(session, get_room(session, self._room), actor, even_if_closed=even_if_closed)
             return operation(session, get_room(session, self._room), member)
 

@@ -4,7 +4,7 @@ from foxroom.api.data import to_data
 from foxroom.api.project import Project
 from foxroom.api.settings import SETTINGS, Setting
 from foxroom.api.tokens import Token, Tokens
-from foxroom.core.errors import BadInput, FoxroomError, NotFound, Refused, TimedOut
+from foxroom.core.errors import BadInput, Changed, FoxroomError, NotFound, Refused, TimedOut
 from foxroom.features.agents.api import Agents
 from foxroom.features.agents.report import Agent
 from foxroom.features.agents.team import Team
@@ -75,7 +75,7 @@ from foxroom.features.tasks.board_report import Column
 from foxroom.features.tasks.cycles import Cycle
 from foxroom.features.tasks.model import Task
 from foxroom.features.tasks.report import TaskHistory
-from foxroom.features.tasks.stories import Progress, Story
+from foxroom.features.tasks.stories import Move, Progress, Story
 from foxroom.features.tasks.stories_api import Stories
 from foxroom.features.tasks.tree_report import TreeNode
 from foxroom.features.timeline.entries import Entry
@@ -104,6 +104,7 @@ __all__ = [
     "BranchWork",
     "Cadence",
     "Catchup",
+    "Changed",
     "Column",
     "CommitLine",
     "Committed",
@@ -148,6 +149,7 @@ __all__ = [
     "Milestone",
     "Milestones",
     "Minutes",
+    "Move",
     "Mux",
     "Need",
     "Needs",

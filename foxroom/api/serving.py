@@ -47,6 +47,17 @@ class Serving:
 
         return signs_of_change(self._store.local)
 
+    def also_warning(self, on_warning: Callable[[str], None]) -> Project:
+        """Return the project, with each of its warnings also going to `on_warning`."""
+
+        def warn(text: str) -> None:
+            self._store.warn(text)
+            on_warning(text)
+
+        store = self._store.through(self._store.checkout)
+        store.warn = warn
+        return self._on(store)
+
     def once(
         self, key: str, request: str, do: Callable[[Project], object], again: Callable[[list[Entry]], object]
     ) -> Any:
@@ -55,13 +66,12 @@ class Serving:
         `request` spells out what is asked for, so that a key is refused for anything else. A repeat gets the first
         result or, if that is no longer at hand, what `again` makes of the entries that were written.
         """
+        return run_once(self._store, self._actor().id, key, request, lambda store: do(self._on(store)), again)
 
-        def through(store: Store) -> object:
-            project = copy(self._project)
-            project._store = store
-            return do(project)
-
-        return run_once(self._store, self._actor().id, key, request, through, again)
+    def _on(self, store: Store) -> Project:
+        project = copy(self._project)
+        project._store = store
+        return project
 
     def _actor(self) -> Actor:
         return identify(self._store, self._project._actor, None, self._project._home)

@@ -33,6 +33,14 @@ class Refused(FoxroomError):
     exit_code = 3
 
 
+class Changed(Refused):
+    """What a write is about is no longer as its sender saw it. `now` has the fields that differ."""
+
+    def __init__(self, message: str, now: Mapping[str, object]) -> None:
+        super().__init__("changed", message, "Nothing was done. Look at it again, and then decide.")
+        self.now = now
+
+
 class TimedOut(FoxroomError):
     """What was waited for did not come in time."""
 

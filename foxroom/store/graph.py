@@ -110,6 +110,13 @@ class Graph:
         states = dict(self._index.among(sql, best, self._room))
         return [load(states[entity]) for entity in best]
 
+    def count_on_offer(self, holds: Iterable[int], having: Facets) -> int:
+        clause, facets = having_clause("nodes", having)
+        sql = (
+            "SELECT count(*) FROM nodes INDEXED BY nodes_on_offer WHERE priority IS NOT NULL AND held = ? AND room = ?"
+        )
+        return sum(self._index.value(sql + clause, held, self._room, *facets) for held in holds)
+
     def path(self, start: str, end: str, kind: str) -> list[str] | None:
         """Return the ids on the shortest way from one id to another, along edges of a kind."""
         came_from, front = {start: ""}, [start]

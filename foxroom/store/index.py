@@ -4,7 +4,7 @@ import json
 import sqlite3
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import closing, suppress
-from typing import Any, TypeVar
+from typing import Any, NamedTuple, TypeVar
 
 from foxroom.core import files
 
@@ -203,15 +203,45 @@ def _chunks(items: list[object]) -> Iterator[list[object]]:
     return (items[start : start + _MOST_VARIABLES] for start in range(0, len(items), _MOST_VARIABLES))
 
 
-Facets = Sequence[Sequence[str]]  # an entity must have one of each group
+class Containing(NamedTuple):
+    """Any facet of this name whose value has this text in it."""
+
+    name: str
+    text: str
 
 
-def having_clause(table: str, having: Facets) -> tuple[str, list[str]]:
+class Among(NamedTuple):
+    """In place of facets, the few entities that are known to have them."""
+
+    entities: Sequence[str]
+
+
+Group = Sequence[str] | Containing | Among
+Facets = Sequence[Group]  # an entity must have one of each group
+
+
+def having_clause(table: str, having: Facets) -> tuple[str, list[object]]:
     """Return a condition on the entities of a table, and its values."""
-    has = (
-        f" AND EXISTS (SELECT 1 FROM facets WHERE room = {table}.room AND entity = {table}.entity AND facet IN ({{}}))"
-    )
-    return "".join(has.format(",".join("?" * len(group))) for group in having), [f for group in having for f in group]
+    clause, values = "", list[object]()
+    for group in having:
+        condition, own = group_condition(group)
+        if not isinstance(group, Among):
+            # For a range of facets, SQLite would rather read the whole range for each entity.
+            facets = "facets INDEXED BY facets_by_entity" if isinstance(group, Containing) else "facets"
+            same = f"room = {table}.room AND entity = {table}.entity"
+            condition = f"EXISTS (SELECT 1 FROM {facets} WHERE {same} AND {condition})"
+        clause += f" AND {condition}"
+        values += own
+    return clause, values
+
+
+def group_condition(group: Group) -> tuple[str, Sequence[object]]:
+    """Return a condition on a row of `facets`, and its values."""
+    if isinstance(group, Containing):
+        values = (f"{group.name}:", f"{group.name};", len(group.name) + 2, group.text.casefold())
+        return "facet >= ? AND facet < ? AND instr(substr(facet, ?), ?)", values
+    column, items = ("entity", group.entities) if isinstance(group, Among) else ("facet", group)
+    return f"{column} IN ({','.join('?' * len(items))})", items
 
 
 T = TypeVar("T")

@@ -3,7 +3,7 @@
 from collections.abc import Iterable
 from typing import Any
 
-from foxroom.store.index import Facets, Index, having_clause, load
+from foxroom.store.index import Facets, Index, group_condition, having_clause, load
 from foxroom.store.timeline import END, PAST_EVERY_PREFIX
 
 PRIORITIES = (1, 2, 3, 4, 5)
@@ -59,12 +59,17 @@ class States:
 
     def count_by_shelf(self, room: str, having: Facets) -> dict[str, int]:
         """Count the entities on each shelf. No entity may have two facets of the first group."""
-        clause, values = having_clause("found", having[1:])
-        sql = f"SELECT shelf, count(*) FROM facets AS found WHERE room = ?{clause} AND facet IN (…) GROUP BY shelf"
-        counts: dict[str, int] = {}
-        for shelf, count in self._index.among(sql, having[0], room, *values):
-            counts[shelf] = counts.get(shelf, 0) + count
-        return counts
+        return dict(self._found("shelf, count(*)", room, having, "GROUP BY shelf"))
+
+    def shelves_of(self, room: str, having: Facets, limit: int) -> dict[str, str]:
+        """Return some of the entities that have these facets, each with its shelf."""
+        return dict(self._found("entity, shelf", room, having, f"LIMIT {limit}"))
+
+    def _found(self, columns: str, room: str, having: Facets, end: str) -> list[Any]:
+        """Go through the facets of the first group, which should be the rarest, and check the others."""
+        (first, own), (clause, values) = group_condition(having[0]), having_clause("found", having[1:])
+        sql = f"SELECT {columns} FROM facets AS found WHERE room = ? AND {first}{clause} {end}"
+        return self._index.rows(sql, room, *own, *values)
 
     def take_freed(self) -> list[tuple[str, str]]:
         """Return the rooms and entities that have come to wait for less since the last call."""

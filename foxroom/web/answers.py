@@ -1,11 +1,12 @@
 """Results and failures as responses."""
 
-from collections.abc import Mapping
+import json
+from collections.abc import Mapping, Sequence
 
 from starlette.responses import Response
 
 from foxroom.api.data import to_data
-from foxroom.core.errors import BadInput, FoxroomError, NotFound, Refused
+from foxroom.core.errors import BadInput, Changed, FoxroomError, NotFound, Refused
 from foxroom.core.text import to_json
 from foxroom.web.hints import requests_in
 
@@ -24,6 +25,7 @@ _BY_CODE = {
 }
 _BY_KIND = ((NotFound, 404), (BadInput, 400), (Refused, 409))
 _UNAVAILABLE = 503  # the disk, git or tmux has failed
+_MOST_WARNINGS, _LONGEST_WARNING = 5, 400  # since clients limit the size of headers
 
 
 class HttpError(FoxroomError):
@@ -44,5 +46,15 @@ def failure(error: FoxroomError) -> Response:
     if isinstance(error, HttpError):
         return answer(error, error.status, error.headers)
     usual = next((status for kind, status in _BY_KIND if isinstance(error, kind)), _UNAVAILABLE)
-    requests = requests_in(error.hint)
-    return answer(to_data(error) | ({"next": to_data(requests)} if requests else {}), _BY_CODE.get(error.code, usual))
+    data = to_data(error)
+    if requests := requests_in(error.hint):
+        data["next"] = to_data(requests)
+    if isinstance(error, Changed):
+        data["now"] = error.now
+    return answer(data, _BY_CODE.get(error.code, usual))
+
+
+def warnings_header(warnings: Sequence[str]) -> dict[str, str]:
+    """Spell warnings as a header, since a result may be a list. The JSON is in ASCII, and on one line."""
+    shown = [text[:_LONGEST_WARNING] for text in dict.fromkeys(warnings)][:_MOST_WARNINGS]
+    return {"Foxroom-Warnings": json.dumps(shown)} if shown else {}

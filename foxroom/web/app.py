@@ -18,7 +18,7 @@ from foxroom.api.project import Project
 from foxroom.api.serving import Serving
 from foxroom.core.errors import BadInput, FoxroomError
 from foxroom.web import console, fields
-from foxroom.web.answers import HttpError, answer, failure
+from foxroom.web.answers import HttpError, answer, failure, warnings_header
 from foxroom.web.guard import Guard, require_write_access, secret_in, token_for
 from foxroom.web.matching import Match, choose, matches
 from foxroom.web.paging import Page
@@ -76,13 +76,16 @@ class Api:
             token_for(self._tokens, secret)  # a body may take any time to come
         if route.returns is Stream and (last_seen := request.headers.get("last-event-id")):
             given["after"] = last_seen
-        call = Call(self._acting_as(token.member), token, room or "", arguments | given)
+        warnings: list[str] = []
+        project = Serving(self._acting_as(token.member)).also_warning(warnings.append)
+        call = Call(project, token, room or "", arguments | given)
         result = await self._in_thread(_handle, route, call, request.headers.get("idempotency-key"))
         if isinstance(result, Stream):
             return _EventStream(self.streams.frames(result, partial(self._tokens.find, secret)), request.method)
+        headers = warnings_header(warnings)
         if isinstance(result, Page):
-            return answer(list(result.items), headers={**result.headers, **_link(request, result)})
-        return answer(result, route.status)
+            return answer(list(result.items), headers={**headers, **result.headers, **_link(request, result)})
+        return answer(result, route.status, headers)
 
     async def _match(self, request: Request) -> Match:
         found, method = matches(ROUTES, _raw_path(request)), "GET" if request.method == "HEAD" else request.method

@@ -15,6 +15,7 @@ Handler = TypeVar("Handler", bound=Function | Operation)
 ROOM = "/api/rooms/{room}"
 # Other names for a field, beside those that every interface accepts.
 _SPELLINGS = {"name": ("to",), "from": ("sender",), **dict.fromkeys(("id", "room", "to", "coordinator"), ("name",))}
+_TERMS = ("allow_secret", "seen")  # the fields that `Call.room` applies, and that no handler gets
 
 
 class Call(NamedTuple):
@@ -32,6 +33,8 @@ class Call(NamedTuple):
     @property
     def room(self) -> Room:
         room = self.project.room(self.room_name)
+        if seen := self.arguments.get("seen"):
+            room = room.if_unchanged(self.arguments.get("id"), seen)
         return room.allowing_secrets() if self.allow_secret else room
 
     @property
@@ -58,11 +61,15 @@ class Route:
         status: int = 200,
         again: Again | None = None,
         only_reads: bool = False,
+        takes_seen: bool = False,
         command: str | None = None,
     ) -> None:
-        """A POST with `again` honours an idempotency key. `command` is how a hint's step names what the route does."""
+        """A POST with `again` honours an idempotency key. `command` is how a hint's step names what the route does.
+
+        With `takes_seen`, a request may say how it saw the task `id`, or else the room.
+        """
         self.name, self.method, self.path, self.operation = name, method, path, operation
-        self.status, self.again, self.command = status, again, command
+        self.status, self.again, self.takes_seen, self.command = status, again, takes_seen, command
         self.writes = method != "GET" and not only_reads
         self.parts = path.split("/")[1:]
         self.has_body = method in ("POST", "PUT", "PATCH")
@@ -77,10 +84,12 @@ class Route:
         own = {name: one for name, one in self.operation.parameters.items() if f"{{{name}}}" not in self.parts}
         if self.has_body and self.writes:
             own["allow_secret"] = Parameter("allow_secret", bool, False)
+        if self.takes_seen:
+            own["seen"] = Parameter("seen", dict[str, Any] | None, None)
         return Arguments(own, _SPELLINGS)
 
     def run(self, call: Call) -> Any:
-        return self.operation.run(call, {name: one for name, one in call.arguments.items() if name != "allow_secret"})
+        return self.operation.run(call, {name: one for name, one in call.arguments.items() if name not in _TERMS})
 
 
 ROUTES: list[Route] = []

@@ -35,8 +35,8 @@ METHODS = {
 }
 # The command line's name for a parameter, where it has another.
 CALLED = {"statuses": "status", "states": "status"}
-# Programs page through a list, where people ask for --all.
-ONLY_FOR_PROGRAMS = {"task list": {"after"}}
+# Programs page through a list, where people ask for --all. The console filters, where a shell has `search` and `list`.
+ONLY_FOR_PROGRAMS = {"task list": {"after", "text"}, "board": {"holder", "text", "ready"}}
 
 
 def command_at(path):

@@ -243,6 +243,14 @@ class Talk(Sender):
 
         return self._read(lambda session, room: receipt(session, room, id))
 
+    def settled(self, ids: Words) -> list[str]:
+        """Return the ids of those of these requests for which nobody owes anything any more."""
+        from foxroom.features.messages.needs import is_settled
+
+        return self._read(
+            lambda session, room: [id for id in ids if is_settled(session, room, get_event(session, room, id))]
+        )
+
     def resolve(self, id: str, *, mode: str = "acked") -> Entry:
         """Clear a request for everyone, with its reminders, as the coordinator. `mode` is acked or read."""
         from foxroom.features.messages.resolving import resolve

@@ -28,6 +28,13 @@ class EntryPage(NamedTuple):
     last_entry: str | None  # the room's latest arrival: what comes `after` it was not here yet
 
 
+class Stretch(NamedTuple):
+    entries: list[Entry]  # in timeline order
+    has_older: bool
+    has_newer: bool
+    last_entry: str | None  # as for a page
+
+
 class Unread(NamedTuple):
     room: str
     unread: int
@@ -72,6 +79,21 @@ class Browser(RoomClient):
                 events = _older_than(get_event(session, room, before), fetch, limit + 1)
             entries = [entry_of(session, event) for event in (events[:limit] if by_arrival else events[-limit:])]
             return EntryPage(entries, len(events) > limit, session.timeline.last_arrived_id(room.id))
+
+        return self._read(find)
+
+    def stretch(self, id: str | None, *, older: int, newer: int) -> Stretch:
+        """Return an entry with so many on either side of it. With no `id`, that is the newest entry."""
+
+        def find(session: Session, room: Room) -> Stretch:
+            timeline = session.timeline
+            middle = timeline.newest(room.id, 1) if id is None else [get_event(session, room, id)]
+            if not middle:
+                return Stretch([], False, False, None)
+            before = timeline.before(room.id, middle[0], older + 1)
+            after = timeline.following(room.id, middle[0], newer + 1)
+            entries = [entry_of(session, event) for event in (*reversed(before[:older]), *middle, *after[:newer])]
+            return Stretch(entries, len(before) > older, len(after) > newer, timeline.last_arrived_id(room.id))
 
         return self._read(find)
 

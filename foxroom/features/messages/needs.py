@@ -5,7 +5,7 @@ from collections.abc import Iterable
 
 from foxroom.core import clock
 from foxroom.core.event import Event
-from foxroom.features.messages.model import CLAIMED, OWED
+from foxroom.features.messages.model import ACK, CLAIMED, OWED, REPLY, asked_by
 from foxroom.features.messages.read_marks import addressed_in, is_addressed, unread_spans
 from foxroom.features.rooms.model import UNREAD, Room
 from foxroom.features.rooms.queries import get_room, membership
@@ -35,6 +35,17 @@ def owes_since(session: Session, room: Room, member: str) -> int:
     """Return the clock from which a member's debts count. Leaving a room cancels what was owed."""
     known = membership(session, room, member)
     return known.left_clock if known else -1
+
+
+def is_settled(session: Session, room: Room, request: Event) -> bool:
+    """Say whether a message was asked of members, and none of them owes a reply or an acknowledgement any more."""
+    asked = asked_by(request) if request.flag("reply_expected") or request.flag("ack_required") else []
+    return bool(asked) and not any(
+        session.states.has_notice(room.id, member, debt, request.seq)
+        and request.clock > owes_since(session, room, member)
+        for member in asked
+        for debt in (REPLY, ACK)
+    )
 
 
 def all_needs(session: Session, room: Room, member: str, most: int) -> Needs:

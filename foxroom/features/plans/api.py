@@ -56,6 +56,12 @@ class Epics(Planner):
         """Answer a question of an epic's intake."""
         return self._write(lambda session, room, by: epics.answer(session, room, by, question, text))
 
+    def answerable(self, epic: str) -> builtins.list[str]:
+        """Return the ids of the questions that you could answer now."""
+        return self._possible(
+            lambda session, room, by: epics.answerable(session, room, by, get_epic(session, room, epic))
+        )
+
     def finalize(self, epic: str, brief: str) -> Epic:
         """End the intake, once every question has an answer."""
         return self._change(EPIC, epic, partial(epics.finalize, brief=brief), epic_of)

@@ -67,7 +67,7 @@ def _who_knows(session: Session, room: Room, asker: Member, epic: Plan) -> str:
 def answer(session: Session, room: Room, by: Member, id: str, text: str) -> Question:
     (epic, question), body = _question(session, room, id), checked_texts(room, {"answer": text})["answer"]
     require_open_epic(session, epic.room, epic.epic)
-    if not same_name(question.to, by.id) and not leads(session, room, by, epic.epic):
+    if not _may_answer(session, room, by, question):
         hint = "Tell them what you know: " + suggest("send", room.id, "TEXT", to=as_member_name(question.to or ""))
         raise Refused("not_yours", f"Question {question.id} is for {question.to}.", hint)
     if question.answer is not None:
@@ -75,6 +75,16 @@ def answer(session: Session, room: Room, by: Member, id: str, text: str) -> Ques
         raise out_of_order(message, suggest("epic ask", room.id, epic.id, "TEXT"))
     record(session, epic, by, model.ANSWERED, {}, {"to": question.sender, "body": body, "question": question.id})
     return _question(session, room, question.id)[1]
+
+
+def answerable(session: Session, room: Room, by: Member, epic: Plan) -> list[str]:
+    """Return the ids of the epic's questions that the member could answer now."""
+    waiting = [] if epic.status == model.CLOSED else epic.open_questions
+    return [question.id for question in waiting if _may_answer(session, room, by, question)]
+
+
+def _may_answer(session: Session, room: Room, by: Member, question: Question) -> bool:
+    return same_name(question.to, by.id) or leads(session, room, by, question.epic)
 
 
 def finalize(session: Session, room: Room, by: Member, epic: Plan, brief: str) -> None:

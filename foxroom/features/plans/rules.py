@@ -65,8 +65,13 @@ def require_lead(session: Session, room: Room, member: Member, epic: str | None,
         )
 
 
+def is_closed(session: Session, room: str, epic: str | None) -> bool:
+    found = find_plan(session, room, epic) if epic else None
+    return found is not None and found.status == CLOSED
+
+
 def require_open_epic(session: Session, room: str, epic: str | None) -> None:
-    if epic and (found := find_plan(session, room, epic)) and found.status == CLOSED:
+    if epic and is_closed(session, room, epic):
         raise out_of_order(f"Epic {epic} is closed.", suggest("epic reopen", room, epic))
 
 

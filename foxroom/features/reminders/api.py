@@ -67,6 +67,10 @@ class Reminders(Sender):
         """List the reminders that still run, oldest first; with `everything`, also those that have stopped."""
         return self._read(lambda session, room: reminders.list_reminders(session, room, everything=everything))
 
+    def cancelable(self) -> builtins.list[str]:
+        """Return the ids of the reminders that you could cancel now."""
+        return self._possible(reminders.cancelable)
+
     def cancel(self, id: str) -> Reminder:
         """Stop a reminder. What its request asks for is still owed."""
         return self._write(lambda session, room, member: reminders.cancel(session, room, member, id))

@@ -46,8 +46,7 @@ def list_reminders(session: Session, room: Room, *, everything: bool) -> list[Re
 
 def cancel(session: Session, room: Room, by: Member, id: str) -> Reminder:
     reminder = get_reminder(session, room, id)
-    is_party = same_name(by.id, reminder.sender) or same_name(by.id, reminder.to)
-    if not (is_party or oversees(room, by)):
+    if not _may_cancel(room, by, reminder):
         raise Refused(
             "not_yours",
             f"Reminder {reminder.id} is from {reminder.sender} to {reminder.to}.",
@@ -56,6 +55,15 @@ def cancel(session: Session, room: Room, by: Member, id: str) -> Reminder:
     if reminder.status == ACTIVE:
         _record_end(session, reminder, by.id, None, None)
     return get_reminder(session, room, reminder.id)
+
+
+def cancelable(session: Session, room: Room, by: Member) -> list[str]:
+    """Return the ids of the running reminders that the member could cancel."""
+    return [one.id for one in list_reminders(session, room, everything=False) if _may_cancel(room, by, one)]
+
+
+def _may_cancel(room: Room, by: Member, reminder: Reminder) -> bool:
+    return same_name(by.id, reminder.sender) or same_name(by.id, reminder.to) or oversees(room, by)
 
 
 def fire_due(session: Session, room: Room, now: int) -> list[int]:

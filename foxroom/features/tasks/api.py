@@ -22,7 +22,7 @@ from foxroom.features.tasks.model import (
     VERDICTS,
     Task,
 )
-from foxroom.features.tasks.queries import current, get_current_task, get_task, list_tasks
+from foxroom.features.tasks.queries import current, dated, find_task, get_current_task, get_task, list_tasks
 from foxroom.git.checkout import MAIN
 
 if TYPE_CHECKING:
@@ -33,6 +33,7 @@ if TYPE_CHECKING:
     from foxroom.features.tasks.report import TaskHistory
     from foxroom.features.tasks.tree_report import TreeNode
     from foxroom.features.tasks.workflow import Fields
+    from foxroom.store.index import Facets
     from foxroom.store.session import Session
 
 
@@ -85,19 +86,20 @@ class Tasks(RoomClient):
         parent: str | None = None,
         milestone: str | None = None,
         epic: str | None = None,
+        text: str | None = None,
         at: str | None = None,
     ) -> builtins.list[Task]:
         """List tasks and stories, oldest first, or from `after` one.
 
         `ready` ones are pending, wait for no other and come by priority.
 
-        A `holder` owns them or is assigned them. `at` names a commit.
+        A `holder` owns them or is assigned them. Each word of `text` is in their title. `at` names a commit.
         """
         check_limit(limit)
-        wanted = (labels or (), priority, holder, parent, milestone, epic)
+        wanted = (labels or (), priority, holder, parent, milestone, epic, text)
 
         def find(session: Session, room: Room) -> builtins.list[Task]:
-            having: Sequence[Sequence[str]] = ()
+            having: Facets = ()
             if any(one not in (None, ()) for one in wanted):
                 from foxroom.features.tasks.selection import Selection, facets_of
 
@@ -154,6 +156,15 @@ class Tasks(RoomClient):
         commits = commits_naming(self._store.checkout, shown.task, old_ids)
         return shown._replace(commits=[CommitLine(commit.id, commit.subject) for commit in commits])
 
+    def lookup(self, ids: Words) -> builtins.list[Task]:
+        """Return the tasks and stories that have these whole ids. An unknown id is passed over."""
+
+        def find(session: Session, room: Room) -> builtins.list[Task]:
+            found = (find_task(session, room.id, id) for id in ids)
+            return [dated(room, task) for task in found if task]
+
+        return self._show(find)
+
     def tree(self, id: str | None = None, *, everything: bool = False) -> builtins.list[TreeNode]:
         """Return the tree of tasks: under each come its subtasks, and then what it depends on.
 
@@ -175,32 +186,30 @@ class Tasks(RoomClient):
         labels: Words = (),
         milestone: str | None = None,
         epic: str | None = None,
+        holder: str | None = None,
+        text: str | None = None,
+        ready: bool = False,
     ) -> builtins.list[Column]:
-        """Return tasks and stories by state, with at most `limit` in each column."""
+        """Return tasks and stories by state, with at most `limit` in each column. The filters are those of `list`."""
         from foxroom.features.tasks.board_report import board
         from foxroom.features.tasks.selection import Selection, facets_of
 
         def find(session: Session, room: Room) -> builtins.list[Column]:
-            having = facets_of(session, room, Selection(labels, milestone=milestone, epic=epic))
+            wanted = Selection(labels, holder=holder, milestone=milestone, epic=epic, text=text)
+            having = facets_of(session, room, wanted)
             current(session, room, builtins.list)
-            return board(session, room, having, limit)
+            return board(session, room, having, limit, only_ready=ready)
 
         check_limit(limit)
         return self._show(find)
 
     def actions(self, id: str) -> builtins.list[str]:
         """Name the actions that you could take on a task now."""
-        from foxroom.features.members.admission import member_for
-        from foxroom.features.rooms.model import AGENT, PERSON, Member
         from foxroom.features.tasks.operations import allowed_actions
 
-        def find(session: Session, room: Room) -> builtins.list[str]:
-            member = member_for(session, room, actor) or Member(actor.id, PERSON if actor.person else AGENT)
-            work = get_current_task(session, room, id)
-            return [] if room.closed or member.read_only else allowed_actions(session, room, member, work)
-
-        actor = self._actor()
-        return self._show(find)
+        return self._possible(
+            lambda session, room, member: allowed_actions(session, room, member, get_current_task(session, room, id))
+        )
 
     def assign(
         self, id: str, to: str, *, notes: str | None = None, provision_pane: bool = False, pane_agent: str | None = None
@@ -394,15 +403,19 @@ class Tasks(RoomClient):
         confirmed = self._store.run(lambda session: needs_remote(session, self._room)) if sync is None else sync
 
         def claim(session: Session, room: Room, member: Member) -> Task:
-            # A confirmed claim does not pass through `_write`.
-            session.recorder, session.allows_secrets = record_drafts, self._secrets_allowed
             task = get_current_task(session, room, choose(session, room, member))
             return act(session, room, member, "claim", task, given, confirmed=confirmed)
 
+        def prepare(session: Session) -> None:  # a confirmed claim does not pass through `_write`
+            session.recorder = record_drafts
+            self._prepare_to_write(session)
+
         if confirmed:
-            id, recorded = claim_with_remote(self._store, self._room, self._actor(), claim)
+            id, recorded = claim_with_remote(self._store, self._room, self._actor(), prepare, claim)
             after_recording(self._store, recorded)
-            task = self._write(lambda session, room, _: get_current_task(session, room, id), even_if_closed=True)
+            task = self._unconditionally()._write(
+                lambda session, room, _: get_current_task(session, room, id), even_if_closed=True
+            )
         else:
             task = self._write(claim)
         task = self._begin(task, is_resumed=False)
@@ -431,5 +444,5 @@ class Tasks(RoomClient):
         before = branch_of(self._store.checkout)
         briefing = begin(self._store, task, is_resumed=is_resumed)
         if (branch := branch_of(self._store.checkout)) not in (before, task.branch):
-            task = self._act("touch", task.id, branch=branch)
+            task = self._unconditionally()._act("touch", task.id, branch=branch)
         return task._replace(briefing=briefing or None)

@@ -21,7 +21,11 @@ def needs_remote(session: Session, room: str) -> bool:
 
 
 def claim_with_remote(
-    store: Store, name: str, actor: Actor, claim: Callable[[Session, Room, Member], Task]
+    store: Store,
+    name: str,
+    actor: Actor,
+    prepare: Callable[[Session], None],
+    claim: Callable[[Session, Room, Member], Task],
 ) -> tuple[str, list[Source]]:
     """Return the id of what was claimed, and the files whose drafts that has recorded.
 
@@ -32,6 +36,7 @@ def claim_with_remote(
     tries: list[tuple[Task, list[Source]]] = []
 
     def draft(session: Session) -> None:
+        prepare(session)
         room = get_room(session, name)
         tries.append((claim(session, room, admit(session, room, actor)), session.recorded))
 

@@ -111,7 +111,7 @@ def record_action(
 
 
 def require_allowed(session: Session, room: Room, member: Member, action: str, task: Task) -> None:
-    if task.epic and task.status not in UNDER_WAY and action not in _POSSIBLE_IN_A_CLOSED_EPIC:
+    if _needs_an_open_epic(action, task):
         from foxroom.features.plans.rules import require_open_epic
 
         require_open_epic(session, room.id, task.epic)
@@ -122,7 +122,16 @@ def require_allowed(session: Session, room: Room, member: Member, action: str, t
 
 def allowed_actions(session: Session, room: Room, member: Member, task: Task) -> list[str]:
     """Name the `task` commands that the member could run on this work now."""
-    return [action for action in ACTIONS if not obstacle_to(session, room, member, action, task)]
+    from foxroom.features.plans.rules import is_closed
+
+    fitting = [action for action in ACTIONS if not obstacle_to(session, room, member, action, task)]
+    if is_closed(session, room.id, task.epic):
+        return [action for action in fitting if not _needs_an_open_epic(action, task)]
+    return fitting
+
+
+def _needs_an_open_epic(action: str, task: Task) -> bool:
+    return bool(task.epic) and task.status not in UNDER_WAY and action not in _POSSIBLE_IN_A_CLOSED_EPIC
 
 
 def obstacle_to(session: Session, room: Room, member: Member, action: str, task: Task) -> Obstacle | None:

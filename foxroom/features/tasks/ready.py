@@ -44,6 +44,13 @@ def ready_tasks(
     return ready[start:][:limit]
 
 
+def count_ready(session: Session, room: Room, having: Facets) -> int:
+    """Count what `ready_tasks` lists. Only the work that waits for a landing has to be read for that."""
+    graph = Graph(session.ledger.index, room.id)
+    unlanded = _in_order(session, graph, [BY_A_MERGE, BY_A_MERGE + BY_ITS_PARTS], None, having, None)
+    return graph.count_on_offer([0, BY_ITS_PARTS], having) + sum(not task.waiting_for for task in unlanded)
+
+
 def tasks_leading_to(session: Session, task: Task, kind: str) -> list[str]:
     """Return the ids of the work that depends on this one, or is part of it."""
     return list(map(id_of, Graph(session.ledger.index, task.room).leading_to([task.entity], kind)))

@@ -261,7 +261,11 @@ def _node_of(task: Task, old_ids: Iterable[str]) -> Node:
     """Place the work in the graph of dependencies. Among work of equal priority, a chore comes last."""
     found_by = [("holder", task.holder), ("parent", task.parent), ("milestone", task.milestone)]
     found_by += [("priority", str(task.priority)), ("in the hands of", task.holder if task.is_open else None)]
-    found_by += [*(("label", label) for label in task.labels), *(("old id", id) for id in old_ids)]
+    found_by += [
+        ("title", task.title),
+        *(("label", label) for label in task.labels),
+        *(("old id", id) for id in old_ids),
+    ]
     edges = [(NEEDS, id) for id in task.depends_on]
     return Node(
         finished=task.status in WORKFLOWS[task.type].ended,

@@ -11,9 +11,11 @@ from foxroom.features.plans.queries import get_epic, get_plan, milestones_of, wi
 from foxroom.features.rooms.model import Room
 from foxroom.features.rooms.queries import find_member, get_member
 from foxroom.features.tasks.queries import get_task
-from foxroom.store.index import Facets
+from foxroom.store.index import Containing, Facets, Group
 from foxroom.store.session import Session
 from foxroom.store.states import facet
+
+_LONGEST_TEXT = 500
 
 
 class Selection(NamedTuple):
@@ -23,21 +25,31 @@ class Selection(NamedTuple):
     parent: str | None = None
     milestone: str | None = None
     epic: str | None = None
+    text: str | None = None  # its title has each of these words, also as part of a longer one
 
 
 def facets_of(session: Session, room: Room, wanted: Selection) -> Facets:
-    found = [[facet("label", checked_text(label.strip(), "label", 1000))] for label in as_items(wanted.labels)]
+    """Return the facets to look for, with the broadest last."""
+    found: list[Group] = [
+        [facet("label", checked_text(label.strip(), "label", 1000))] for label in as_items(wanted.labels)
+    ]
     if wanted.priority is not None:
         found.append([facet("priority", checked_priority(wanted.priority))])
     if wanted.holder is not None:
         found.append([facet("holder", _holder(session, room, checked_text(wanted.holder, "name", 1000)))])
     if wanted.parent is not None:
         found.append([facet("parent", get_task(session, room, wanted.parent).id)])
+    if wanted.text is not None:
+        found += [Containing("title", word) for word in _words_of(wanted.text)]
     if wanted.milestone is not None:
-        found += map(list, within([get_plan(session, room, MILESTONE, wanted.milestone)]))
+        found += within([get_plan(session, room, MILESTONE, wanted.milestone)])
     if wanted.epic is not None:
-        found += map(list, within(milestones_of(session, get_epic(session, room, wanted.epic))))
+        found += within(milestones_of(session, get_epic(session, room, wanted.epic)))
     return found
+
+
+def _words_of(text: str) -> list[str]:
+    return checked_text(text, "text", _LONGEST_TEXT, may_be_empty=True).split()
 
 
 def _holder(session: Session, room: Room, name: str) -> str:

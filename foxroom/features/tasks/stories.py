@@ -1,6 +1,7 @@
 """What only stories have: a place in an epic from the start, and moves by the name of a state."""
 
 from collections.abc import Iterable, Mapping
+from contextlib import suppress
 from typing import NamedTuple
 
 from foxroom.core.errors import BadInput, Refused, suggest, use_one_of
@@ -70,6 +71,11 @@ class Story(NamedTuple):
     outcome: str | None  # once it is finished: whether it has landed, and what has checked and reviewed it
 
 
+class Move(NamedTuple):
+    action: str  # such as accept, or send back
+    state: str  # to which it leads
+
+
 def story_of(task: Task) -> Story:
     return Story(**{name: getattr(task, name) for name in Story._fields})._replace(owner=task.holder)
 
@@ -101,6 +107,20 @@ def move_story(
     fields: Fields = {**checked_texts(room, given), **code}
     if status == VALIDATED:
         fields["approves"] = story.commit
+    action = _allowed_move(session, room, by, story, status)
+    return operations.record_action(session, room, by.id, action, story, fields)
+
+
+def possible_moves(session: Session, room: Room, by: Member, story: Task) -> list[Move]:
+    moves = []
+    for status in STORIES.statuses:
+        with suppress(Refused):
+            moves.append(Move(_allowed_move(session, room, by, story, status), status))
+    return moves
+
+
+def _allowed_move(session: Session, room: Room, by: Member, story: Task, status: str) -> str:
+    """Name the action that leads to a state, or raise `Refused`."""
     if story.status not in UNDER_WAY:  # that can still be finished, or given back
         require_open_epic(session, room.id, story.epic)
 
@@ -115,7 +135,7 @@ def move_story(
     if obstacle and not leads(session, room, by, story.epic):
         kind = "not_owner" if obstacle.code == "already_claimed" else obstacle.code
         raise refusal(kind, obstacle.why, ask_the_coordinator(room))
-    return operations.record_action(session, room, by.id, action, story, fields)
+    return action
 
 
 def defer_unstarted(session: Session, room: Room, by: Member, milestones: list[Plan], why: str) -> list[Task]:

@@ -21,7 +21,7 @@ from foxroom.features.tasks.details import Details
 from foxroom.features.tasks.model import ACCEPTED, DONE, IN_PROGRESS, IN_REVIEW, STORY_STAGES, UNFINISHED, Task
 from foxroom.features.tasks.queries import current, get_current_task, get_task, list_stories
 from foxroom.features.tasks.selection import Selection, facets_of
-from foxroom.features.tasks.stories import Story, story_of
+from foxroom.features.tasks.stories import Move, Story, story_of
 from foxroom.git.head import branch_of
 from foxroom.store.session import Session
 
@@ -73,6 +73,14 @@ class Stories(RoomClient):
             task = self._read(lambda session, room: get_task(session, room, story.id, only_stories=True))
             return story_of(self._as(Tasks)._begin(task, is_resumed=False))
         return story
+
+    def moves(self, id: str) -> builtins.list[Move]:
+        """List the states to which you could move a story now."""
+
+        def find(session: Session, room: Room, member: Member) -> builtins.list[Move]:
+            return stories.possible_moves(session, room, member, get_current_task(session, room, id, only_stories=True))
+
+        return self._possible(find)
 
     def edit(
         self,

@@ -4,7 +4,7 @@ from foxroom.api.exports import Entry, Epic, Question
 from foxroom.api.operations import Limit, calling
 from foxroom.features.plans.api import Epics
 from foxroom.web.paging import LIMIT, Page, page_among
-from foxroom.web.routes.common import of_type
+from foxroom.web.routes.common import of_type, offering
 from foxroom.web.table import ROOM, Call, expose, route
 
 _EPIC = f"{ROOM}/epics/{{id}}"
@@ -32,5 +32,6 @@ expose(
     "answer_question", "POST", f"{ROOM}/epics/answer", calling(Epics.answer), again=_question_now, command="epic answer"
 )
 expose("show_epic", "GET", _EPIC, calling(Epics.show, epic="id"), command="epic show")
+expose("list_answerable", "GET", f"{_EPIC}/answerable", offering(Epics.answerable, epic="id"))
 expose("list_next_steps", "GET", f"{_EPIC}/next", calling(Epics.next, epic="id"), command="epic next")
 expose("resume_epic", "GET", f"{_EPIC}/resume", calling(Epics.resume, epic="id"))

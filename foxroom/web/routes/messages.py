@@ -1,6 +1,8 @@
 """The timeline, the inbox and the stream."""
 
-from typing import Any
+from typing import Annotated, Any, NamedTuple
+
+from pydantic import Field
 
 from foxroom import Room
 from foxroom.api.exports import Entry, Filter
@@ -8,12 +10,22 @@ from foxroom.api.operations import LONGEST_PAGE, Limit, calling, extending
 from foxroom.core.arguments import Words
 from foxroom.core.errors import BadInput
 from foxroom.features.messages.browsing_api import Browser, Unread
+from foxroom.web.console.markdown import tree_of
 from foxroom.web.paging import LIMIT, Page
 from foxroom.web.routes.common import of_type
 from foxroom.web.streams import Stream
 from foxroom.web.table import ROOM, Call, expose, route
 
 _ENTRY = f"{ROOM}/messages/{{id}}"
+_Count = Annotated[int, Field(ge=0, le=LONGEST_PAGE)]
+
+
+class ShownStretch(NamedTuple):
+    entries: list[Entry]
+    has_older: bool
+    has_newer: bool
+    last_entry: str | None  # where to start the stream so that it misses nothing
+    trees: list[Any]  # of each entry's Markdown, or null
 
 
 @route("GET", f"{ROOM}/messages", command="read")
@@ -41,6 +53,14 @@ def list_messages(
     if more:
         following = {"after": entries[-1].id} if after is not None or only.unread else {"before": entries[0].id}
     return Page(entries, following, {"Last-Event-ID": last or ""})
+
+
+@route("GET", f"{ROOM}/timeline")
+def show_stretch(call: Call, around: str | None = None, older: _Count = LIMIT, newer: _Count = LIMIT) -> ShownStretch:
+    """Return the entries `around` one, or else the newest, with their Markdown parsed for the console."""
+    stretch = call.browser.stretch(around, older=older, newer=newer)
+    trees = [tree_of(entry.body) if entry.type == "message" else None for entry in stretch.entries]
+    return ShownStretch(*stretch, trees)
 
 
 expose(
@@ -77,6 +97,7 @@ def mark_read(call: Call, ids: list[str] | None = None, all: bool = False) -> Un
     return call.browser.mark_read(ids)
 
 
+expose("list_settled", "GET", f"{ROOM}/messages/settled", calling(Room.settled))
 expose("show_message", "GET", _ENTRY, calling(Browser.entry))
 expose("show_receipt", "GET", f"{_ENTRY}/receipt", calling(Room.receipt))
 expose("acknowledge", "POST", f"{_ENTRY}/ack", calling(Room.ack), again=lambda _, stored: of_type(stored, "ack"))

@@ -4,7 +4,7 @@ from foxroom.api.exports import Entry, Reminder
 from foxroom.api.operations import Limit, calling
 from foxroom.features.reminders.api import Reminders
 from foxroom.web.paging import LIMIT, Page, page_among
-from foxroom.web.routes.common import of_type
+from foxroom.web.routes.common import of_type, offering
 from foxroom.web.table import ROOM, Call, expose, route
 
 
@@ -20,6 +20,7 @@ def list_reminders(call: Call, all: bool = False, limit: Limit = LIMIT, after: s
     return page_among(lambda everything: call.room.reminders.list(everything=everything), all, limit, after)
 
 
+expose("list_cancelable", "GET", f"{ROOM}/reminders/cancelable", offering(Reminders.cancelable))
 expose("add_reminder", "POST", f"{ROOM}/reminders", calling(Reminders.add), status=201, again=_reminder_now)
 expose("cancel_reminder", "POST", f"{ROOM}/reminders/{{id}}/cancel", calling(Reminders.cancel), again=_reminder_now)
 expose("cancel_reminder", "DELETE", f"{ROOM}/reminders/{{id}}", calling(Reminders.cancel))

@@ -51,7 +51,7 @@ def create_room(call: Call, **given: Any) -> RoomInfo:
 expose("show_room", "GET", ROOM, calling(Room.info), command="info")
 
 
-@route("PATCH", ROOM)
+@route("PATCH", ROOM, takes_seen=True)
 @_with_settings(SETTINGS)
 def patch_room(
     call: Call, members: list[str] | None = None, roles: dict[str, str | None] | None = None, **settings: Any
@@ -86,4 +86,11 @@ def show_coordinator(call: Call) -> Coordinator:
     return Coordinator(room.id, room.coordinator)
 
 
-expose("set_coordinator", "PUT POST", f"{ROOM}/coordinator", calling(Room.set_coordinator), again=_room_now)
+expose(
+    "set_coordinator",
+    "PUT POST",
+    f"{ROOM}/coordinator",
+    calling(Room.set_coordinator),
+    again=_room_now,
+    takes_seen=True,
+)

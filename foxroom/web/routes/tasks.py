@@ -9,7 +9,7 @@ from foxroom.core.errors import NotFound, use_one_of
 from foxroom.features.tasks.actions_api import TASK_OPERATIONS
 from foxroom.features.tasks.api import Statuses
 from foxroom.web.paging import LIMIT, Page, first_of
-from foxroom.web.routes.common import of_type
+from foxroom.web.routes.common import of_type, offering
 from foxroom.web.table import ROOM, Call, expose, route
 
 _TASK = f"{ROOM}/tasks/{{id}}"
@@ -46,18 +46,13 @@ def claim_next_task(call: Call, claim: bool = True, **given: Any) -> Task:
 
 
 expose("show_next_task", "GET", f"{ROOM}/tasks/next", calling(Tasks.next, without="claim sync"))
+expose("look_up_tasks", "GET", f"{ROOM}/tasks/lookup", calling(Tasks.lookup))
 expose("add_task", "POST", f"{ROOM}/tasks", calling(Tasks.add), status=201, again=_task_now, command="task add")
 expose("show_task", "GET", _TASK, calling(Tasks.show), command="task show")
 expose("show_diff", "GET", f"{_TASK}/diff", calling(Tasks.diff), command="task diff")
 expose("land", "POST", f"{ROOM}/land", calling(Tasks.land, only="ids push"))
-expose("edit_task", "PATCH", _TASK, TASK_OPERATIONS["edit"])
-
-
-@route("GET", f"{_TASK}/actions")
-def list_actions(call: Call, id: str) -> list[str]:
-    """Return the actions that you could take on it now."""
-    possible = call.room.tasks.actions(id)
-    return [] if call.token.read_only else possible
+expose("edit_task", "PATCH", _TASK, TASK_OPERATIONS["edit"], takes_seen=True)
+expose("list_actions", "GET", f"{_TASK}/actions", offering(Tasks.actions))
 
 
 def _with_any_actions_arguments(handler: Function) -> Operation:
@@ -71,7 +66,7 @@ def _with_any_actions_arguments(handler: Function) -> Operation:
     return own._replace(parameters={**of_any, **own.parameters})
 
 
-@route("POST", f"{_TASK}/{{action}}", again=_task_now, command="task ACTION")
+@route("POST", f"{_TASK}/{{action}}", again=_task_now, takes_seen=True, command="task ACTION")
 @_with_any_actions_arguments
 def act_on_task(call: Call, action: str, **given: Any) -> Task:
     """Do what `foxroom task ACTION` does. The body has that command's options."""
