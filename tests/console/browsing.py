@@ -6,7 +6,7 @@ import shutil
 from contextlib import contextmanager
 
 from playwright.sync_api import expect, sync_playwright
-from sandboxes import PATIENCE
+from sandboxes import PATIENCE, message
 
 _NAMES = ("chromium", "chromium-browser", "google-chrome")
 _OFF_THE_NETWORK = ["--disable-gpu", "--disable-quic", "--disable-background-networking", "--disable-component-update"]
@@ -68,6 +68,47 @@ def entry(page, text):
 
 def box(page, room="dev"):
     return page.get_by_role("textbox", name=f"Message {room}")
+
+
+def row(page, text):
+    return page.locator("main .row", has_text=text)
+
+
+def column(page, name):
+    return page.get_by_role("region", name=name)
+
+
+def fill_in(page, verb, **values):
+    dialog = page.get_by_role("dialog")
+    for label, value in values.items():
+        field = dialog.get_by_label(label)
+        field.select_option(value) if field.evaluate("(it) => it.tagName") == "SELECT" else field.fill(value)
+    button(dialog, verb).click()
+
+
+def go_to(page, view):
+    page.evaluate("(address) => (location.hash = address)", f"#/{view}")
+
+
+def hold_requests(page, pattern):
+    """Returns a list that gets each such request, which then waits for the test."""
+    held = []
+    page.route(pattern, lambda route: held.append(route))
+    return held
+
+
+def lose_the_answers(page, pattern):
+    """The server gets each such request, and the page never hears of it."""
+
+    def lose(route):
+        route.fetch()
+        route.abort()
+
+    page.route(pattern, lose)
+
+
+def add_history(work, count):
+    work.add_segment("history", *(message(f"m{n}", f"line {n}.", clock=n + 1) for n in range(count)))
 
 
 def overflows(page):

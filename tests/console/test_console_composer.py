@@ -1,26 +1,13 @@
-"""Writing: mentions, replies, drafts, refusals and retries."""
+"""Writing: mentions, replies and drafts."""
 
 from browsing import box, button, entry
 from playwright.sync_api import expect
 from sandboxes import wait_for
-from serving import serve
-
-KEY = "ghp_" + "a1B2c3D4e5F6" * 3
 
 
 def last_message(work, text):
     wait_for(lambda: text in work.messages(), "the message")
     return next(entry for entry in work.room().read() if entry.body == text)
-
-
-def lose_the_answers(page):
-    """The server gets each message, and the page never hears of it."""
-
-    def lose(route):
-        route.fetch()
-        route.abort()
-
-    page.route("**/messages", lose)
 
 
 def test_a_mention_is_completed_and_a_request_has_its_recipient(work, console):
@@ -67,43 +54,6 @@ def test_a_draft_that_another_tab_sends_is_gone_from_this_one(work, console):
     expect(box(page)).to_have_value("")
 
 
-def test_a_refusal_shows_its_message_and_hint_and_keeps_the_text(work, console):
-    page = console()
-    box(page).fill(KEY)
-    page.keyboard.press("Enter")
-    expect(page.get_by_role("alert")).to_contain_text("Not sent. Line 1 of the text seems to hold")
-    expect(page.get_by_role("alert")).to_contain_text("Rooms are kept for good")
-    expect(box(page)).to_have_value(KEY)
-    button(page, "Send anyway").click()
-    last_message(work, KEY)
-    expect(page.get_by_role("alert")).to_have_count(0)
-
-
-def test_a_send_to_a_server_that_is_away_keeps_the_text(work, server, console):
-    page = console()
-    server.stop()
-    box(page).press_sequentially("first\nand then")
-    expect(page.get_by_role("alert")).to_contain_text("The server did not answer.")
-    expect(box(page)).to_have_value("first\nand then")
-    serve(work, "--as", "lead", port=server.port)
-    button(page, "Send").click()
-    last_message(work, "first\nand then")
-
-
-def test_a_message_whose_answer_is_lost_is_posted_once_even_over_a_reload(work, console):
-    page = console()
-    lose_the_answers(page)
-    box(page).press_sequentially("once\n")
-    expect(page.get_by_role("alert")).to_contain_text("The server did not answer.")
-    page.unroute("**/messages")
-    page.reload()
-    expect(box(page)).to_have_value("once")
-    with page.expect_response(lambda response: response.url.endswith("/messages")):
-        box(page).press("Enter")
-    box(page).press_sequentially("done\nonce\n")
-    expect(page.locator(".log .prose")).to_have_text(["once", "done", "once"])
-
-
 def test_the_keyboard_alone_replies_in_a_thread_and_comes_back(work, console):
     question = work.room("ann").send("Is it safe?", to="lead", reply_expected=True)
     work.room("bob").send("Something else")
@@ -123,23 +73,41 @@ def test_the_keyboard_alone_replies_in_a_thread_and_comes_back(work, console):
     expect(box(page)).to_have_value("")
 
 
-def test_editing_a_text_that_was_refused_as_a_secret_ends_the_override(work, console):
-    page = console()
-    box(page).fill(KEY)
-    page.keyboard.press("Enter")
-    expect(button(page, "Send anyway")).to_be_visible()
-    expect(page.get_by_role("alert")).not_to_contain_text("--allow-secret")
-    box(page).fill(other := KEY.replace("a1", "z9"))
-    expect(page.get_by_role("alert")).to_have_count(0)
-    page.keyboard.press("Enter")
-    expect(button(page, "Send anyway")).to_be_visible()
-    expect(box(page)).to_have_value(other)
-    assert not work.messages()
-
-
 def test_enter_sends_after_a_name_that_is_complete(work, console):
     work.room("bo").join()  # after bob, who is offered too
     page = console()
     box(page).press_sequentially("thanks @bob\nand @bo\n")
     expect(page.locator(".log .prose")).to_have_text(["thanks @bob", "and @bo"])
     assert last_message(work, "and @bo").mentions == ("bo",)
+
+
+def test_a_reply_is_asked_of_whoever_wrote_the_message_that_it_answers(work, console):
+    root = work.room("ann").send("Is it safe?")
+    objection = work.room("bob").send("Not yet", reply_to=root.id)
+    page = console()
+    for place, text, answered in ((".log", "Why not?", objection), (".panel", "And you?", root)):
+        shown = page.locator(f"{place} [data-id='{answered.id}']")
+        shown.hover()
+        button(shown, "Reply").click()
+        expect(page.locator(".panel .composer")).to_contain_text(f"Replying to {answered.sender}")
+        page.locator(".panel").get_by_label("Reply expected").check()
+        page.get_by_role("textbox", name="Reply").press_sequentially(f"{text}\n")
+        sent = last_message(work, text)
+        assert (sent.thread, sent.fields["asked"]) == (root.id, [answered.sender])
+
+
+def test_a_request_that_has_its_answer_no_longer_looks_open(work, console):
+    question = work.room("ann").send("Is it safe?", to="bob", reply_expected=True)
+    work.room("ann").send("Are you there?", to="bob", reply_expected=True)
+    page = console()
+    expect(page.locator(".log .tag")).to_have_text(["Reply expected", "Reply expected"])
+    work.room("bob").send("Yes", reply_to=question.id)
+    expect(page.locator(".log .tag")).to_have_text(["Settled", "Reply expected"])
+
+
+def test_a_misspelled_mention_is_warned_of_each_time(console):
+    page = console()
+    for _ in range(2):
+        box(page).press_sequentially("@bobb please look\n")
+        expect(page.get_by_role("alert")).to_contain_text("@bobb is plain text, and reaches nobody. Did you mean bob?")
+        button(page, "Dismiss").click()

@@ -1,7 +1,7 @@
 """An exported file, opened from the disk with no server."""
 
 import pytest
-from browsing import entry, open_view
+from browsing import entry, go_to, open_view
 from hostile import check_page, hostile_room
 from playwright.sync_api import expect
 from sandboxes import message
@@ -73,3 +73,28 @@ def test_a_large_room_is_all_there_and_little_of_it_is_on_the_page(work, exporte
 def test_a_folder_that_is_missing_is_named_with_the_next_step(work):
     refused = work.fox("export", "--html", "--output", "no/x.html", expect=1)
     assert "there is no folder no." in refused.stderr and "mkdir -p no" in refused.stderr
+
+
+def test_it_quotes_what_was_acknowledged_with_and_without_scripts(work, exported):
+    work.room("bob").ack(work.room("ann").send("Please confirm", to="bob", ack_required=True).id)
+    page = exported(work, "dev")
+    expect(entry(page, "bob acknowledged")).to_contain_text('"Please confirm"')
+    expect(page.locator(".log .tag")).to_have_text("Settled")
+    plain = exported(work, "dev", java_script_enabled=False)
+    expect(plain.locator("pre")).to_contain_text('bob: acknowledged "Please confirm"')
+
+
+def test_it_has_the_filters_an_epics_details_and_a_tasks_relatives(work, exported):
+    lead = work.room("lead")
+    epic = lead.epics.start("Retries")
+    lead.epics.finalize(epic.id, "Charges first")
+    first = lead.tasks.add("Store keys", labels=["api"])
+    lead.tasks.add("Expire keys", labels=["api"], depends_on=[first.id])
+    lead.tasks.add("Write it up")
+    page = exported(work, "dev")
+    go_to(page, f"dev/board?label=API&ready=yes&text=key&task={first.id}")
+    expect(page.locator(".card-title")).to_have_text(["Store keys"])
+    expect(page.locator(".panel .task-link")).to_contain_text("Expire keys")
+    go_to(page, f"dev/epics?epic={epic.id}")
+    expect(page.locator(".epic")).to_contain_text("Charges first")
+    expect(page.locator(".node")).to_contain_text(["Store keys", "Expire keys"])

@@ -81,3 +81,25 @@ def test_a_revoked_token_locks_the_page_and_the_draft_waits_for_the_next(work, s
     page.get_by_label("Token or address").fill(server.token)
     button(page, "Sign in").click()
     expect(box(page)).to_have_value("unfinished")
+
+
+def test_signing_out_ends_every_tab_also_one_that_is_elsewhere_meanwhile(server, console):
+    page = console()
+    beside, away = page.context.new_page(), page.context.new_page()
+    for tab in (beside, away):
+        tab.goto(server.url)
+        expect(box(tab)).to_be_visible()
+    away.goto(f"http://127.0.0.1:{server.port}/static/icon.svg")
+    button(page, "Sign out").click()
+    expect(beside.get_by_label("Token or address")).to_be_visible()
+    away.goto(f"http://127.0.0.1:{server.port}/")
+    expect(away.get_by_label("Token or address")).to_be_visible()
+    assert server.token not in away.evaluate("JSON.stringify([localStorage, sessionStorage])")
+
+
+def test_a_text_that_cannot_be_a_token_is_refused_too(server, visit):
+    page = visit(f"http://127.0.0.1:{server.port}/")
+    page.get_by_label("Token or address").fill("my pass phrase")
+    expect(page.get_by_role("alert")).to_have_count(0)
+    page.keyboard.press("Enter")
+    expect(page.get_by_role("alert")).to_contain_text("does not take this token")

@@ -1,6 +1,6 @@
 """Reading a room: live entries, threads, Markdown, paging, and what is unread."""
 
-from browsing import box, button, entry, open_view
+from browsing import add_history, box, button, entry, open_view
 from playwright.sync_api import expect
 from sandboxes import message, wait_for
 from scenes import exchange
@@ -21,10 +21,6 @@ A **bold** `word`, a [link](https://example.com/a) and https://example.com/b.
 ```python
 print("@lead <b>")
 ```"""
-
-
-def add_history(work, count):
-    work.add_segment("history", *(message(f"m{n}", f"line {n}.", clock=n + 1) for n in range(count)))
 
 
 def top_of(node):

@@ -1,28 +1,12 @@
 """Supervising: what needs you, members, panes, tasks, epics and reminders."""
 
 import pytest
-from browsing import button, open_view
+from browsing import button, column, fill_in, open_view, row
 from playwright.sync_api import expect
 from sandboxes import wait_for
 from scenes import HOUR, exchange, shift_time
 from serving import serve
 from workday import workday
-
-
-def row(page, text):
-    return page.locator("main .row", has_text=text)
-
-
-def column(page, name):
-    return page.get_by_role("region", name=name)
-
-
-def fill_in(page, verb, **values):
-    dialog = page.get_by_role("dialog")
-    for label, value in values.items():
-        field = dialog.get_by_label(label)
-        field.select_option(value) if field.evaluate("(it) => it.tagName") == "SELECT" else field.fill(value)
-    button(dialog, verb).click()
 
 
 @pytest.fixture
@@ -110,10 +94,10 @@ def test_epics_show_their_progress_and_lead_to_their_stories(morning):
     _, page = morning
     open_view(page, "Epics")
     expect(page.locator(".epic > .progress")).to_have_text("1 of 2")
-    page.get_by_role("link", name="Milestones").click()
+    page.get_by_role("link", name="Details").click()
     page.get_by_role("link", name="Expire keys after a day").click()
     button(page.locator(".panel"), "Claim").click()
-    expect(page.locator(".story", has_text="Expire keys")).to_contain_text("In progress")
+    expect(page.locator(".epic .task-link", has_text="Expire keys")).to_contain_text("In progress")
     page.get_by_role("link", name="Its board").click()
     expect(column(page, "In progress").locator(".card-title")).to_have_text(["Expire keys after a day"])
 
@@ -164,7 +148,7 @@ def test_a_refused_form_keeps_what_was_typed(work, task, console):
     work.room("ann").tasks.claim(task)
     expect(column(page, "In progress")).to_contain_text("ann")
     fill_in(page, "Assign", To="bob")
-    expect(page.get_by_role("dialog").get_by_role("alert")).to_contain_text("ann owns it")
+    expect(page.get_by_role("dialog").get_by_role("alert")).to_contain_text("its owner is ann")
     expect(page.get_by_label("Notes")).to_have_value("long thoughts")
     page.keyboard.press("Escape")
     button(page.locator(".panel"), "Reassign").click()
@@ -221,7 +205,8 @@ def test_a_question_opens_at_its_epic_and_is_answered_there(work, console):
     button(row(page, "How many?"), "Open").click()
     button(page.locator(".epic .row", has_text="How many?"), "Answer").click()
     fill_in(page, "Answer", **{"Your answer": "Five"})
-    expect(page.locator(".epic .row")).to_have_count(0)
+    expect(page.locator(".epic .row")).to_contain_text("lead: Five")
+    expect(button(page, "Answer")).to_have_count(0)
     assert work.room().epics.show(epic.id).questions[0].answer == "Five"
 
 

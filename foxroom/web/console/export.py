@@ -8,12 +8,13 @@ from html import escape
 
 from foxroom.api.exports import Room
 from foxroom.core import clock
-from foxroom.core.text import to_json, visible
+from foxroom.core.text import first_line, to_json, visible
 from foxroom.web.console import bundle
 from foxroom.web.console.files import STATIC, policy
 from foxroom.web.console.snapshot import Data, entries_data, room_data
 
 _MOST_PLAIN = 1000  # entries of each room that a viewer without scripts shows
+_LONGEST_QUOTE = 80
 
 _HEAD = """\
 <!doctype html>
@@ -55,9 +56,18 @@ def _lines(rooms: list[tuple[Room, Data]]) -> Iterator[str]:
     # Some CI servers show an artifact with its scripts blocked. Anywhere else, the script replaces this.
     for name, entries in latest.items():
         yield f'<pre class="plain">Room {_text(name)}: its latest entries. The whole view needs JavaScript.\n'
-        yield from (_text(f"{entry.get('at')} {entry.get('sender')}: {entry['body']}") for entry in entries)
+        yield from map(_text, _plain_lines(entries))
         yield "</pre>"
     yield "</body>\n</html>"
+
+
+def _plain_lines(entries: Sequence[Data]) -> Iterator[str]:
+    quotes = {entry["id"]: f'"{first_line(entry["body"], _LONGEST_QUOTE)}"' for entry in entries}
+    for entry in entries:
+        said = entry["body"]
+        if "target" in entry:
+            said = f"acknowledged {quotes.get(str(entry['target']), 'an earlier entry')}"
+        yield f"{entry.get('at')} {entry.get('sender')}: {said}"
 
 
 def _record(data: Data) -> str:

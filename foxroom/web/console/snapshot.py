@@ -4,9 +4,10 @@ Fields are taken by name, so that nothing of this machine (a path, a pane) gets 
 """
 
 from collections.abc import Iterator, Mapping
+from itertools import islice
 from typing import Any
 
-from foxroom.api.exports import Room, to_data
+from foxroom.api.exports import Entry, Room, to_data
 from foxroom.web.console.markdown import tree_of
 
 Data = dict[str, Any]
@@ -18,10 +19,12 @@ _ENTRY = (
     " ack_required superseded"
 )
 _TASK = (
-    "id type title description status priority labels criteria parent depends_on waiting_for owner assignee author"
-    " blocked_reason branch stale unmerged draft notes created_at heartbeat_at old_id"
+    "id type title description status priority labels criteria milestone parent depends_on waiting_for owner"
+    " assignee author blocked_reason branch stale unmerged draft notes created_at heartbeat_at old_id"
 )
-_PLAN = "id title goal status owner progress tasks chores"  # an epic or a milestone
+_EPIC = "id title goal brief scopes status owner progress questions"
+_MILESTONE = "id title goal criteria review status progress tasks chores"
+_BATCH = 1000  # entries whose requests are looked up at once
 
 
 def room_data(room: Room) -> Data:
@@ -31,28 +34,37 @@ def room_data(room: Room) -> Data:
         {"id": column.id, "tasks": [_task(to_data(task)) for task in column.tasks]}
         for column in room.tasks.board(limit=None)
     ]
-    epics = [_epic(room, to_data(epic)) for epic in room.epics.list(everything=True)]
+    epics = [_epic(to_data(epic)) for epic in room.epics.list(everything=True)]
     members = [_only(_MEMBER, member) for member in info["members"]]
     return _only(_ROOM, info) | {"members": members, "board": board, "epics": epics}
 
 
 def entries_data(room: Room) -> Iterator[Data]:
-    for entry in room.entries():
-        tree = tree_of(entry.body) if entry.type == "message" else None
-        yield {"body": entry.body} | _only(_ENTRY, entry._asdict()) | ({"tree": tree} if tree else {})
+    entries = room.entries()
+    while batch := list(islice(entries, _BATCH)):
+        settled = set(room.settled([entry.id for entry in batch if entry.reply_expected or entry.ack_required]))
+        yield from (_entry(entry, entry.id in settled) for entry in batch)
+
+
+def _entry(entry: Entry, is_settled: bool) -> Data:
+    more = {
+        "tree": tree_of(entry.body) if entry.type == "message" else None,
+        "target": entry.fields.get("target") if entry.type == "ack" else None,
+        "settled": is_settled,
+    }
+    return {"body": entry.body} | _only(f"{_ENTRY} tree target settled", entry._asdict() | more)
 
 
 def _task(task: Data) -> Data:
     return _only(_TASK, task) | {"tree": tree_of(task["description"])}
 
 
-def _epic(room: Room, epic: Data) -> Data:
+def _epic(epic: Data) -> Data:
     milestones = [
-        _only(_PLAN, milestone) | {"stories": [_task(story | {"type": "story"}) for story in milestone["stories"]]}
+        _only(_MILESTONE, milestone) | {"stories": [_task(story | {"type": "story"}) for story in milestone["stories"]]}
         for milestone in epic["milestones"]
     ]
-    task_ids = [task.id for column in room.tasks.board(limit=None, epic=epic["id"]) for task in column.tasks]
-    return _only(_PLAN, epic) | {"milestones": milestones, "task_ids": task_ids}
+    return _only(_EPIC, epic) | {"milestones": milestones}
 
 
 def _only(names: str, data: Mapping[str, Any]) -> Data:

@@ -1,4 +1,5 @@
 // What the console and an exported file share: following the address, and drawing the page.
+import { ignoreSecondClicks } from "./lib/clicks.js";
 import { render } from "./lib/dom.js";
 import { recall, remember } from "./lib/storage.js";
 import { Feed } from "./model/feed.js";
@@ -11,7 +12,7 @@ import { onKey } from "./views/keys.js";
 import { noteOpener } from "./views/panel.js";
 import { shell, title } from "./views/shell.js";
 
-let revealedFor = null;
+let soughtFor = null;
 
 /** `instead` may give something to show in place of the page. */
 export function start(source, instead = () => null) {
@@ -20,6 +21,7 @@ export function start(source, instead = () => null) {
     changed({ route: currentRoute() });
   });
   addEventListener("keydown", onKey);
+  ignoreSecondClicks();
   onChange(() => draw(instead()));
   changed({ source, route: currentRoute() });
 }
@@ -54,11 +56,8 @@ function openRoom() {
     if (!state.source.live) state.feed?.open();
   }
   const { feed, route } = state;
-  if (feed?.entries && route.entry && route !== revealedFor) reveal(feed, route);
-}
-
-async function reveal(feed, route) {
-  revealedFor = route;
-  if (await feed.reveal(route.entry).catch(() => true)) return; // the feed shows its own errors
-  changed({ notice: new Error("That entry is not among the latest 5,000 of this room.") });
+  if (feed && route.entry && route !== soughtFor) {
+    soughtFor = route;
+    feed.seek(route.entry);
+  }
 }

@@ -4,11 +4,12 @@ import { h } from "./lib/dom.js";
 import { pause } from "./lib/time.js";
 import { shareDrafts } from "./model/drafts.js";
 import { keepLive } from "./model/live.js";
+import { openOutbox } from "./model/outbox.js";
 import { markWhatIsSeen } from "./model/reading.js";
 import { changed, state } from "./model/state.js";
 import { restoreTheme } from "./model/theme.js";
-import { hasToken, keepToken, takeToken } from "./sources/http.js";
 import { server } from "./sources/server.js";
+import { forgetTokens, givenToken, hasToken, keepToken, takeToken } from "./sources/token.js";
 import { loaded } from "./views/parts.js";
 import { signIn } from "./views/sign_in.js";
 
@@ -19,15 +20,20 @@ function changeToken(token) {
   location.reload();
 }
 
+function signOut() {
+  forgetTokens();
+  location.reload();
+}
+
 function beforeTheRooms() {
-  if (state.locked) return signIn(hasToken(), changeToken);
+  if (state.locked) return signIn(givenToken() !== null, changeToken);
   return state.me ? null : h("main.centered", null, loaded({ error: whyNotIn }));
 }
 
 restoreTheme();
 takeToken();
 state.locked = !hasToken();
-start({ ...server, signOut: () => changeToken(null) }, beforeTheRooms);
+start({ ...server, signOut }, beforeTheRooms);
 while (!state.me && !state.locked) {
   try {
     changed({ me: await server.me() });
@@ -37,7 +43,10 @@ while (!state.me && !state.locked) {
     await pause(1000);
   }
 }
-keepLive();
-shareDrafts();
-markWhatIsSeen();
-changed();
+if (state.me) {
+  keepLive();
+  shareDrafts();
+  openOutbox();
+  markWhatIsSeen();
+  changed();
+}

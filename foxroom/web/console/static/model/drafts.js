@@ -1,76 +1,44 @@
-// A message that is being written. Its text leaves the browser's storage only once the server has stored it.
-import { recall, remember } from "../lib/storage.js";
-import { reload } from "./loading.js";
-import { changed, state } from "./state.js";
+// A message that is being written, in a room or in a thread. Sending it moves it to the outbox.
+import { onStored, recall, remember } from "../lib/storage.js";
+import { enqueue } from "./outbox.js";
+import { changed, ownSlot } from "./state.js";
 
-const EMPTY = { text: "", to: "", reply_expected: false };
+const EMPTY = { text: "", to: "", reply_expected: false, reply_to: null };
 const drafts = new Map();
 
 /** Follows what another tab does with a draft, so that a text which was sent there is not offered here again. */
 export function shareDrafts() {
-  addEventListener("storage", () => {
-    for (const draft of drafts.values()) if (!draft.sending.length) draft.take({ ...EMPTY, ...recall(draft.key) });
+  onStored((slot, fields) => {
+    if (!drafts.has(slot)) return;
+    drafts.get(slot).fields = { ...EMPTY, ...fields };
     changed();
   });
 }
 
 export function draftFor(room, thread = null) {
-  const key = `draft ${JSON.stringify([state.me.project, state.me.id, room, thread])}`;
-  if (!drafts.has(key)) drafts.set(key, new Draft(key, room, thread));
-  return drafts.get(key);
+  const slot = ownSlot("draft", room, thread);
+  if (!drafts.has(slot)) drafts.set(slot, new Draft(slot, room, thread));
+  return drafts.get(slot);
 }
 
 class Draft {
-  error = null;
-  refusedText = null; // what the error is about, to which the box may add what was typed meanwhile
-  sending = []; // in order; the box is free for the next message meanwhile
-
-  constructor(key, room, thread) {
-    Object.assign(this, { key, room, thread, fields: { ...EMPTY, ...recall(key) } });
+  constructor(slot, room, thread) {
+    Object.assign(this, { slot, room, thread, fields: { ...EMPTY, ...recall(slot) } });
   }
 
-  take(fields) {
-    if (fields.text !== this.fields.text && this.error?.code === "secret") this.error = null;
-    this.fields = fields;
+  get isBlank() {
+    return !this.fields.text.trim();
   }
 
   edit(changes) {
-    this.take({ ...this.fields, ...changes });
-    const unsent = this.#unsent();
-    remember(this.key, unsent.text || unsent.to ? unsent : null);
+    this.fields = { ...this.fields, ...changes };
+    if (this.isBlank) this.fields.reply_to = null;
+    remember(this.slot, this.fields.text || this.fields.to ? this.fields : null);
     changed();
   }
 
-  async send(options = {}) {
-    if (!this.fields.text.trim()) return;
-    this.error = null;
-    this.sending.push({ ...this.fields, ...options });
+  send(reply_to) {
+    enqueue(this.room, this.thread, { ...this.fields, to: this.fields.to || null, reply_to });
     this.edit(EMPTY);
-    if (this.sending.length > 1) return;
-    try {
-      while (this.sending.length) {
-        const { to, ...message } = this.sending[0];
-        await state.source.send(this.room, { ...message, to: to || null, reply_to: this.thread });
-        this.sending.shift();
-        this.edit({});
-      }
-    } catch (error) {
-      const unsent = this.#unsent();
-      const refusedText = this.sending[0].text;
-      this.sending = [];
-      this.edit(unsent);
-      Object.assign(this, { error, refusedText });
-    }
-    reload();
-  }
-
-  /** What the box would hold if all that is on its way came back. */
-  #unsent() {
-    const all = [...this.sending, this.fields];
-    const text = all
-      .map((fields) => fields.text)
-      .filter(Boolean)
-      .join("\n");
-    return { text, to: all[0].to, reply_expected: all[0].reply_expected };
   }
 }

@@ -1,24 +1,24 @@
-// A room's timeline: the entries that are loaded, and the window of them that is on the page.
+// A room's timeline: the stretch of entries that is loaded, and the window of them that is on the page.
 import { recall, remember } from "../lib/storage.js";
-import { changed, state } from "./state.js";
+import { report } from "./notices.js";
+import { listInSight } from "./sight.js";
+import { changed } from "./state.js";
+import { Stretch } from "./stretch.js";
 
 const MOST_SHOWN = 200;
 const STEP = 50;
 const MOST_KEPT = 2000;
-const MOST_PAGES_SOUGHT = 50;
 
 export class Feed {
-  entries = null;
   error = null;
   first = 0; // where the window starts
   following = true; // the reader is at the end, and stays there
   missed = 0; // entries that came while they were not
   sought = null; // the id of an entry to scroll to
   cursor = null; // where the stream resumes
-  replies = new Map(); // how many of a thread's are loaded, by its root
-  #byId = new Map();
-  #before = null; // fetches the page before the loaded ones
+  #stretch = null;
   #hasUnseen = false;
+  #leaps = 0;
   #paging = null;
   #steps = Promise.resolve();
 
@@ -27,20 +27,29 @@ export class Feed {
     this.lastSeen = recall(`seen ${room}`);
   }
 
+  get entries() {
+    return this.#stretch?.entries ?? null;
+  }
+
+  /** Another stretch is on its way. Meanwhile none is shown, so that none counts as read. */
+  get isLeaping() {
+    return this.#leaps > 0;
+  }
+
   get shown() {
     return this.entries.slice(this.first, this.first + MOST_SHOWN);
   }
 
   get hasOlder() {
-    return this.first > 0 || this.#before !== null;
+    return this.first > 0 || this.#stretch.hasOlder;
   }
 
   get hasNewer() {
-    return this.first < this.#lastWindow;
+    return this.first < this.#lastWindow || this.#stretch.hasNewer;
   }
 
   get isWatched() {
-    return this.following && state.route.view === "timeline" && document.hasFocus();
+    return this.following && listInSight(".log") !== null;
   }
 
   /** It should be opened afresh, which the reader will not notice. */
@@ -53,52 +62,54 @@ export class Feed {
   }
 
   find(id) {
-    return this.#byId.get(id);
+    return this.#stretch?.find(id);
   }
 
-  /** Gives the place from which a stream misses nothing. */
+  repliesTo(id) {
+    return this.#stretch.replies.get(id) ?? null;
+  }
+
+  /** Afterwards `cursor` is a place from which a stream misses nothing. */
   open() {
     return this.#inTurn(async () => {
-      const page = await state.source.entries(this.room);
-      this.#keep(page.entries);
-      [this.#before, this.first] = [page.before, this.#lastWindow];
-      if (this.lastSeen === page.entries.at(-1)?.id) this.lastSeen = null;
-      return page.cursor;
+      if (this.cursor) return;
+      await this.#load(null);
+      if (this.lastSeen === this.entries.at(-1)?.id) this.lastSeen = null;
     });
   }
 
   add(arrived) {
     return this.#inTurn(async () => {
-      const news = arrived.filter((entry) => !this.find(entry.id));
-      const newest = this.entries.at(-1);
-      if (!this.isWatched && !this.#hasUnseen) [this.lastSeen, this.#hasUnseen] = [newest?.id, true];
-      const mayUpset = news.some((entry) => entry.clock <= newest?.clock && this.#hasRivalOf(entry));
-      this.#keep([...this.entries, ...news]);
+      if (!this.isWatched && !this.#hasUnseen && !this.#stretch.hasNewer) {
+        [this.lastSeen, this.#hasUnseen] = [this.entries.at(-1)?.id, true];
+      }
+      const count = await this.#stretch.add(arrived);
       if (this.following) this.first = this.#lastWindow;
-      else this.missed += news.length;
-      if (arrived.some(({ type }) => type === "redaction")) await this.#loadAgain({ thoroughly: true });
-      else if (mayUpset) await this.#loadAgain();
+      else this.missed += count;
     });
   }
 
   older() {
-    this.#paging ??= this.#inTurn(async () => {
-      if (this.first === 0 && this.#before) await this.#loadOlder();
+    this.#turnPage(async () => {
+      if (this.first === 0) this.first = await this.#stretch.loadOlder();
       this.first = Math.max(0, this.first - STEP);
       this.following &&= !this.hasNewer;
-    })
-      .catch(() => null) // `error` has it
-      .then(() => (this.#paging = null));
+    });
   }
 
   newer() {
-    changed();
-    this.first = Math.min(this.first + STEP, this.#lastWindow);
+    this.#turnPage(async () => {
+      if (this.first >= this.#lastWindow) await this.#stretch.loadNewer();
+      this.first = Math.min(this.first + STEP, this.#lastWindow);
+    });
   }
 
   follow() {
     changed();
-    Object.assign(this, { first: this.#lastWindow, following: true, missed: 0 });
+    this.sought = null;
+    const goToTheEnd = () => Object.assign(this, { first: this.#lastWindow, following: true, missed: 0 });
+    if (this.isLeaping || this.#stretch?.hasNewer) this.#leap(null, goToTheEnd);
+    else goToTheEnd();
   }
 
   leaveTheEnd() {
@@ -106,15 +117,17 @@ export class Feed {
     this.following = false;
   }
 
-  /** Moves the window to an entry, and says whether that was within reach. */
-  reveal(id) {
-    return this.#inTurn(async () => {
-      for (let pages = 0; !this.find(id) && this.#before && pages < MOST_PAGES_SOUGHT; pages++) await this.#loadOlder();
-      if (!this.find(id)) return false;
-      const start = this.entries.indexOf(this.find(id)) - MOST_SHOWN / 2;
-      Object.assign(this, { first: Math.max(0, Math.min(start, this.#lastWindow)), following: false, sought: id });
-      return true;
-    });
+  /** Moves the window to an entry. However old that is, it takes at most one request. */
+  seek(id) {
+    changed();
+    const goThere = () => {
+      const entry = this.entries.find((one) => one.id === id) ?? this.entries.find((one) => one.id.startsWith(id));
+      const first = Math.max(0, Math.min(this.entries.indexOf(entry) - MOST_SHOWN / 2, this.#lastWindow));
+      Object.assign(this, { first, following: false, sought: entry?.id });
+    };
+    this.sought = id;
+    if (this.isLeaping || !this.find(id)) this.#leap(id, goThere);
+    else goThere();
   }
 
   /** For the line above what is new, when the reader next comes back. */
@@ -123,54 +136,40 @@ export class Feed {
     remember(`seen ${this.room}`, this.entries.at(-1)?.id ?? null);
   }
 
-  async #loadOlder() {
-    const page = await state.source.entries(this.room, this.#before);
-    const older = page.entries.filter((entry) => !this.find(entry.id));
-    this.#keep([...older, ...this.entries]);
-    [this.#before, this.first] = [page.before, this.first + older.length];
+  async #load(around) {
+    this.#stretch = await Stretch.around(this.room, around);
+    this.first = this.#lastWindow;
+    this.cursor ||= this.#stretch.cursor;
   }
 
-  /** An event that comes late can supersede one that is shown. */
-  #hasRivalOf({ type, task }) {
-    return type !== "message" && (!task || this.entries.some((entry) => entry.task === task));
+  #leap(around, arrive) {
+    this.#leaps++;
+    this.#inTurn(async () => {
+      try {
+        if (!this.find(around)) await this.#load(around);
+        arrive();
+      } catch (error) {
+        this.sought = null;
+        report(error);
+      }
+      this.#leaps--;
+    });
   }
 
-  /** `thoroughly` also fetches those that came late and belong further back. */
-  async #loadAgain({ thoroughly = false } = {}) {
-    const fresh = new Map();
-    let before = null;
-    do {
-      const page = await state.source.entries(this.room, before);
-      for (const entry of page.entries) fresh.set(entry.id, entry);
-      before = page.before;
-    } while (before && !fresh.has(this.entries[0].id));
-    for (const { id } of thoroughly ? this.entries : []) {
-      if (!fresh.has(id)) fresh.set(id, await state.source.entry(this.room, id));
-    }
-    this.#keep(this.entries.map((entry) => fresh.get(entry.id) ?? entry));
-  }
-
-  #keep(entries) {
-    this.entries = entries;
-    this.#byId = new Map(entries.map((entry) => [entry.id, entry]));
-    this.replies = new Map();
-    for (const { type, thread } of entries) {
-      if (type === "message" && thread) this.replies.set(thread, (this.replies.get(thread) ?? 0) + 1);
-    }
+  #turnPage(step) {
+    this.#paging ??= this.#inTurn(step)
+      .catch(() => null) // `error` has it
+      .then(() => (this.#paging = null));
   }
 
   /** A page that is on its way must not overwrite what the stream has brought since. */
   #inTurn(step) {
     const done = this.#steps.then(step);
-    this.#steps = done
-      .then(
-        () => null,
-        (error) => error,
-      )
-      .then((error) => {
-        this.error = error;
-        changed();
-      });
+    const end = (error) => {
+      this.error = error;
+      changed();
+    };
+    this.#steps = done.then(() => end(null), end);
     return done;
   }
 }

@@ -1,11 +1,13 @@
 // Keeps the page up to date: a stream for the open room, and polling for what no event tells of.
 import { pause } from "../lib/time.js";
 import { reload } from "./loading.js";
+import { sendWhatWaits } from "./outbox.js";
 import { changed, onChange, state } from "./state.js";
 
 const RECONNECT_AFTER = [250, 500, 1000, 2000];
 const POLL_EVERY = 3000;
 const STATUS_EVERY = 10; // polls; only time makes work stale, and the report is costly
+const WORK_EVERY = 15_000; // for the tags that time puts on tasks
 const BETWEEN_RELOADS = 700; // each read takes the clone's lock, which the agents need too
 
 let followed = null;
@@ -19,6 +21,7 @@ export function keepLive() {
     if (!document.hidden) reloadSoon();
   });
   poll();
+  setInterval(() => document.hidden || state.locked || reload("board", "task"), WORK_EVERY);
 }
 
 /** A browser gives a server six connections, so a hidden tab gives its stream up, and later resumes it. */
@@ -33,7 +36,7 @@ function followOpenRoom() {
 async function follow(feed, stopped) {
   for (let failures = 0; !stopped.aborted; failures++) {
     try {
-      feed.cursor ||= await feed.open();
+      await feed.open();
       for await (const entries of state.source.arrivals(feed.room, feed.cursor, stopped)) {
         if (entries.length || state.connection !== "live") reloadSoon();
         if (state.connection !== "live") changed({ connection: "live" });
@@ -69,6 +72,7 @@ async function poll() {
   for (let count = 1; ; count++) {
     await pause(POLL_EVERY);
     if (state.locked) continue;
+    sendWhatWaits();
     if (document.hidden) await reload("unread");
     else await reload("unread", "rooms", "members", "screen", ...(count % STATUS_EVERY ? [] : ["status", "inbox"]));
   }

@@ -1,46 +1,62 @@
-// Marks as read what the reader has had before their eyes.
+// Marks as read what has been on the screen, and nothing else.
 import { pause } from "../lib/time.js";
-import { load, reload } from "./loading.js";
-import { changed, onChange, state } from "./state.js";
+import { reload } from "./loading.js";
+import { idsInSight } from "./sight.js";
+import { onChange, state } from "./state.js";
 
-const MOST_AT_ONCE = 500;
 const AT_MOST_EVERY = 500;
-const passed = new WeakSet(); // entries of the timeline
-let marking = false;
+const noted = new WeakMap(); // by feed, the sightings that need no noting again
+let due = []; // `{room, id, isOpened}`
+let isLookDue = false;
+let isMarking = false;
 
 export function markWhatIsSeen() {
-  onChange(mark);
-  addEventListener("focus", () => changed());
+  onChange(lookSoon);
+  for (const type of ["focus", "resize", "scroll"]) addEventListener(type, lookSoon, { capture: true });
 }
 
-async function mark() {
-  const { feed, route, connection } = state;
-  if (marking || connection !== "live" || !feed?.entries || !document.hasFocus()) return;
-  const seen = feed.isWatched ? feed.entries.filter((entry) => !passed.has(entry)).slice(-MOST_AT_ONCE) : [];
-  const opened = route.thread ? unreadInThread(feed.room, route.thread) : [];
-  if (!seen.length && !opened.length) return;
-  marking = true;
-  if (seen.length) feed.noteSeen();
-  try {
-    if (!state.me.read_only) await markRead(feed.room, seen, opened);
-    for (const entry of seen) passed.add(entry);
-  } catch {
-    // they stay unread, and are tried again
+function lookSoon() {
+  if (!isLookDue) requestAnimationFrame(look);
+  isLookDue = true;
+}
+
+function look() {
+  isLookDue = false;
+  const { feed, route, me } = state;
+  if (!feed?.entries) return;
+  const passed = firstSightings(feed, ".log");
+  const opened = route.thread ? firstSightings(feed, ".panel .entries") : [];
+  if (feed.isWatched) feed.noteSeen();
+  if (me.read_only) return;
+  due.push(...[...passed, ...opened].map((id) => ({ room: feed.room, id, isOpened: opened.includes(id) })));
+  markWhatIsDue();
+}
+
+function firstSightings(feed, list) {
+  const known = noted.get(feed) ?? noted.set(feed, new Set()).get(feed);
+  const ids = idsInSight(list).filter((id) => !known.has(`${list} ${id}`));
+  for (const id of ids) known.add(`${list} ${id}`);
+  return ids;
+}
+
+async function markWhatIsDue() {
+  if (isMarking) return;
+  isMarking = true;
+  while (due.length && state.connection === "live") {
+    const byRoom = Map.groupBy(due, ({ room }) => room);
+    due = [];
+    for (const [room, sightings] of byRoom) {
+      await markRead(room, sightings).catch((error) => error.isRefusal || due.push(...sightings));
+    }
+    await pause(AT_MOST_EVERY);
   }
-  await pause(AT_MOST_EVERY);
-  marking = false;
-  mark();
+  isMarking = false;
 }
 
-function unreadInThread(room, thread) {
-  const inbox = (!state.me.read_only && load("inbox", room).data) || [];
-  return inbox.filter((entry) => entry.needs.includes("unread") && (entry.thread ?? entry.id) === thread);
-}
-
-/** What is in the inbox stays unread as it scrolls by, until its thread is opened. */
-async function markRead(room, seen, opened) {
+/** What is in the inbox stays unread as it scrolls by, until it is seen in its thread. */
+async function markRead(room, sightings) {
   const waiting = await state.source.inboxIds(room); // asked afresh, since it must know of all that was seen
-  const ids = [...seen.filter(({ id }) => !waiting.includes(id)), ...opened].map(({ id }) => id);
+  const ids = sightings.filter(({ id, isOpened }) => isOpened || !waiting.includes(id)).map(({ id }) => id);
   if (ids.length) await state.source.markRead(room, { ids });
   await reload("unread", "inbox");
 }

@@ -17,13 +17,14 @@ export function addressOf({ room, view = "timeline", ...rest }) {
 
 /** The present view, with a thread or a task beside it, or with neither. */
 export function beside(panel = {}) {
-  return addressOf({ ...currentRoute(), entry: null, thread: null, task: null, ...panel });
+  return addressOf({ ...currentRoute(), entry: null, thread: null, task: null, at: null, ...panel });
 }
 
-/** Where an entry is seen with all that belongs to it. */
-export function panelFor(entry) {
-  if (entry.type === "message" || entry.thread) return { thread: entry.thread ?? entry.id };
-  return entry.task ? { task: entry.task } : null;
+/** Where an entry is seen with all that belongs to it. `at` marks a reply among the others. */
+export function panelFor({ id, type, thread, task }) {
+  if (thread) return { thread, at: type === "message" ? id : null };
+  if (type === "message") return { thread: id };
+  return task ? { task } : null;
 }
 
 export function go(address, { replace = false } = {}) {

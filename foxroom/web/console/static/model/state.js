@@ -9,8 +9,7 @@ export const state = {
   connection: "connecting", // or live, or lost
   locked: false, // the server wants another token
   menuOpen: false,
-  acting: false, // a button's request is on its way
-  notice: null,
+  notices: [],
   dialog: null,
 };
 
@@ -34,4 +33,9 @@ export function changed(changes = {}) {
 
 export function isMe(name) {
   return sameName(name, state.me?.id);
+}
+
+/** Names a place in the browser's storage that is this member's own, in this project. */
+export function ownSlot(kind, ...parts) {
+  return `${kind} ${JSON.stringify([state.me.project, state.me.id, ...parts])}`;
 }

@@ -1,84 +1,64 @@
 // Requests to the API, with the token.
-import { recall, remember } from "../lib/storage.js";
 import { pause } from "../lib/time.js";
+import { warn } from "../model/notices.js";
 import { changed } from "../model/state.js";
+import { givenToken } from "./token.js";
 
 const PATIENCE = 60_000; // a confirmed claim waits for the remote
 const RETRY_AFTER = [300, 1200];
-const KEY_LASTS = 3_600_000;
-let token = null;
+const warned = new Set();
 
-/** The API's own failures, and `unreachable` for no answer. */
-export class Failure extends Error {
-  constructor({ error, message, hint }) {
+/** The API's own failures, and `unreachable` for no answer. Only after a refusal is it certain that nothing was stored. */
+class Failure extends Error {
+  constructor({ error, message, hint, now }, status = 0) {
     super(message);
-    Object.assign(this, { code: error, hint });
+    Object.assign(this, { code: error, hint, now, isRefusal: status >= 400 && status < 500 && status !== 401 });
   }
-}
-
-/** Moves the token from the address to the browser's storage. Each tab keeps its own, and a new one gets the latest. */
-export function takeToken() {
-  const given = new URLSearchParams(location.search).get("token");
-  if (location.search) history.replaceState(null, "", `/${location.hash}`);
-  if (given) keepToken(given);
-  else token = recall("token", "sessionStorage") ?? recall("token");
-}
-
-export function keepToken(given) {
-  token = given;
-  remember("token", token, "sessionStorage");
-  remember("token", token);
-}
-
-export function hasToken() {
-  return /^[\w-]+$/.test(token ?? "");
 }
 
 export async function request(path, { headers, ...options } = {}) {
   const response = await answered(
     fetch(`/api/${path}`, {
       signal: AbortSignal.timeout(PATIENCE),
-      headers: { Authorization: `Bearer ${token}`, ...headers },
+      headers: { Authorization: `Bearer ${givenToken()}`, ...headers },
       ...options,
     }),
   );
   if (response.status === 401) changed({ locked: true });
-  if (!response.ok) throw new Failure(await answered(response.json()));
+  if (!response.ok) throw new Failure(await answered(response.json()), response.status);
+  showWarnings(response, Boolean(headers?.["Idempotency-Key"]));
   return response;
 }
 
 export async function get(path, query = {}) {
-  return (await getPage(path, query)).items;
+  const given = Object.entries(query).filter(([, value]) => value || value === 0);
+  return answered((await request(given.length ? `${path}?${new URLSearchParams(given)}` : path)).json());
 }
 
-export async function getPage(path, query) {
-  const given = Object.entries(query).filter(([, value]) => value);
-  const response = await request(given.length ? `${path}?${new URLSearchParams(given)}` : path);
-  return { items: await answered(response.json()), more: response.headers.has("Link"), headers: response.headers };
+/** Tries once. With a `key`, the server does it once, however often it is called. */
+export async function call(method, path, fields = {}, key = null) {
+  const headers = { "Content-Type": "application/json", ...(key && { "Idempotency-Key": key }) };
+  return answered((await request(path, { method, body: JSON.stringify(fields), headers })).json());
 }
 
-/** For a request that may be repeated with no harm. */
-export async function call(method, path, fields = {}, headers = {}) {
-  const options = { method, body: JSON.stringify(fields), headers: { "Content-Type": "application/json", ...headers } };
-  return answered((await request(path, options)).json());
-}
-
-/** A request with no answer may have been stored. So it keeps its key, also over a reload, until it gets one. */
-export async function postOnce(path, fields = {}) {
-  const [slot, body] = [`unanswered ${path} ${fields.reply_to}`, JSON.stringify(fields)];
-  const earlier = recall(slot);
-  const key = earlier?.body === body && Date.now() - earlier.at < KEY_LASTS ? earlier.key : crypto.randomUUID();
-  remember(slot, { body, key, at: Date.now() });
-  for (let attempt = 0; ; attempt++) {
+/** Tries again if no answer comes. Give a `key` where the reader may try again too, as with a form. */
+export async function postOnce(path, fields = {}, key = crypto.randomUUID()) {
+  for (const wait of RETRY_AFTER) {
     try {
-      const result = await call("POST", path, fields, { "Idempotency-Key": key });
-      remember(slot, null);
-      return result;
+      return await call("POST", path, fields, key);
     } catch (error) {
-      if (error.code !== "unreachable") remember(slot, null);
-      if (error.code !== "unreachable" || attempt === RETRY_AFTER.length) throw error;
-      await pause(RETRY_AFTER[attempt]);
+      if (error.code !== "unreachable") throw error;
+      await pause(wait);
     }
+  }
+  return call("POST", path, fields, key);
+}
+
+/** A write's warnings are always news. Those of a read come with every poll, and are shown once. */
+function showWarnings(response, isWrite) {
+  for (const warning of JSON.parse(response.headers.get("Foxroom-Warnings") ?? "[]")) {
+    if (isWrite || !warned.has(warning)) warn(warning);
+    warned.add(warning);
   }
 }
 

@@ -1,9 +1,10 @@
 // Every route that the console uses. snapshot.js answers the same reads from an exported file.
-import { call, get, getPage, postOnce } from "./http.js";
+import { call, get, postOnce } from "./http.js";
 import { entriesFrom } from "./stream.js";
 
 const PAGE = 100;
 const MOST_LISTED = 1000;
+const MOST_OFFERED = 8;
 const MOST_PARSED = 100_000; // characters in a request, which may have a megabyte
 
 function within(room, ...parts) {
@@ -45,16 +46,34 @@ export const server = {
   inboxIds: async (room) => (await get(within(room, "inbox"), { limit: MOST_LISTED })).map(({ id }) => id),
   search: async (room, q, limit) => withTrees(await get("search", { room, q, limit })),
   thread: async (room, thread) => withTrees(await get(within(room, "messages"), { thread, limit: MOST_LISTED })),
-  entry: async (room, id) => (await withTrees([await get(within(room, "messages", id))]))[0],
-  board: (room, epic, limit) => get(within(room, "board"), { epic, limit }),
-  actions: (room, id) => get(within(room, "tasks", id, "actions")),
+  settled: (room, ids) => get(within(room, "messages", "settled"), { ids }),
+  board: (room, filters, limit) => get(within(room, "board"), { ...filters, limit }),
+  tasksWithIds: (room, ids) => get(within(room, "tasks", "lookup"), { ids }),
   epics: (room) => get(within(room, "epics"), { all: true, limit: MOST_LISTED }),
+  epic: (room, id) => get(within(room, "epics", id)),
+  workOfEpic: (room, epic) => get(within(room, "tasks"), { epic, all: true, limit: MOST_LISTED }),
+  answerable: (room, epic) => get(within(room, "epics", epic, "answerable")),
   reminders: (room, all) => get(within(room, "reminders"), { all, limit: MOST_LISTED }),
+  cancelable: (room) => get(within(room, "reminders", "cancelable")),
   screen: (room, member) => get(within(room, "members", member, "screen"), { lines: 60 }),
 
-  async entries(room, before = null) {
-    const { items, more, headers } = await getPage(within(room, "messages"), { before, limit: PAGE });
-    return { entries: await withTrees(items), before: more ? items[0].id : null, cursor: headers.get("Last-Event-ID") };
+  /** `where` is `{around, older, newer}`. */
+  async entries(room, where) {
+    const { trees, ...stretch } = await get(within(room, "timeline"), where);
+    stretch.entries.forEach((entry, place) => (entry.tree = trees[place]));
+    return stretch;
+  },
+
+  async matchingTasks(room, text) {
+    const byId = /^[\w-]+$/.test(text) ? server.tasksWithIds(room, [text]) : [];
+    return (await Promise.all([byId, get(within(room, "tasks"), { text, limit: MOST_OFFERED })])).flat();
+  },
+
+  /** The actions that the reader could take on a task, and the further moves of a story. */
+  async possible(room, id, type) {
+    const ofAStory = type === "story" ? get(within(room, "stories", id, "moves")) : [];
+    const [actions, moves] = await Promise.all([get(within(room, "tasks", id, "actions")), ofAStory]);
+    return { actions, moves };
   },
 
   async *arrivals(room, cursor, stopped) {
@@ -67,15 +86,17 @@ export const server = {
     return { ...task, tree };
   },
 
-  createRoom: (fields) => postOnce("rooms", fields),
-  send: (room, fields) => postOnce(within(room, "messages"), fields),
+  createRoom: (fields, key) => postOnce("rooms", fields, key),
+  send: (room, fields, key) => call("POST", within(room, "messages"), fields, key), // the outbox tries again
   ack: (room, id) => postOnce(within(room, "messages", id, "ack")),
   resolve: (room, id) => postOnce(within(room, "messages", "resolve"), { id }),
   markRead: (room, which) => call("POST", within(room, "messages", "read"), which),
-  takeOver: (room, name) => call("PUT", within(room, "coordinator"), { name, force: true }),
-  addTask: (room, fields) => postOnce(within(room, "tasks"), fields),
-  act: (room, id, action, fields) => postOnce(within(room, "tasks", id, action), fields),
-  answer: (room, question, fields) => postOnce(within(room, "epics", "answer"), { question, ...fields }),
-  addReminder: (room, fields) => postOnce(within(room, "reminders"), fields),
+  setCoordinator: (room, fields, key) => postOnce(within(room, "coordinator"), fields, key),
+  addTask: (room, fields, key) => postOnce(within(room, "tasks"), fields, key),
+  act: (room, id, action, fields, key) => postOnce(within(room, "tasks", id, action), fields, key),
+  addStory: (room, fields, key) => postOnce(within(room, "stories"), fields, key),
+  moveStory: (room, id, fields, key) => postOnce(within(room, "stories", id, "state"), fields, key),
+  answer: (room, question, fields, key) => postOnce(within(room, "epics", "answer"), { question, ...fields }, key),
+  addReminder: (room, fields, key) => postOnce(within(room, "reminders"), fields, key),
   cancelReminder: (room, id) => postOnce(within(room, "reminders", id, "cancel")),
 };

@@ -1,5 +1,5 @@
 // The reads of server.js, answered from the data that export.py wrote into the page.
-import { phrasesOf } from "../lib/text.js";
+import { phrasesOf, sameName } from "../lib/text.js";
 
 function folded(text) {
   return text
@@ -22,6 +22,17 @@ function parsed(text) {
   return { exported_at, rooms };
 }
 
+function fits(task, { text = "", labels = "", holder, ready }) {
+  const has = (name) => task.labels?.some((label) => sameName(label, name.trim()));
+  const isInTitle = (word) => folded(task.title ?? "").includes(word);
+  return (
+    folded(text).split(/\s+/).every(isInTitle) &&
+    labels.split(",").filter(Boolean).every(has) &&
+    (!holder || sameName(task.owner ?? task.assignee, holder)) &&
+    (!ready || (["pending", "accepted"].includes(task.status) && !task.waiting_for))
+  );
+}
+
 export function snapshot(text) {
   const { exported_at, rooms } = parsed(text);
 
@@ -40,15 +51,33 @@ export function snapshot(text) {
   function tasksOf(room) {
     const { board, epics } = named(room);
     const stories = epics.flatMap(({ milestones }) => milestones).flatMap(({ stories }) => stories);
-    return [...board.flatMap(({ tasks }) => tasks), ...stories]; // one that is only proposed is on no board
+    const all = [...stories, ...board.flatMap(({ tasks }) => tasks)]; // a story that is only proposed is on no board
+    return [...new Map(all.map((task) => [task.id, task])).values()];
+  }
+
+  function isIn(room, epic) {
+    const milestones = found(named(room).epics, epic).milestones.map(({ id }) => id);
+    return ({ milestone }) => milestones.includes(milestone);
   }
 
   return {
     live: false,
     exportedAt: exported_at,
     rooms: () => rooms,
-    entries: (room) => ({ entries: named(room).entries, before: null }),
+    tasksWithIds: (room, ids) => tasksOf(room).filter(({ id }) => ids.includes(id)),
+    workOfEpic: (room, epic) => tasksOf(room).filter(isIn(room, epic)),
     epics: (room) => named(room).epics,
+
+    entries(room, { around }) {
+      const { entries } = named(room);
+      if (around) found(entries, around);
+      return { entries, has_older: false, has_newer: false };
+    },
+
+    settled(room, ids) {
+      const asked = new Set(ids);
+      return named(room).entries.flatMap(({ id, settled }) => (settled && asked.has(id) ? [id] : []));
+    },
 
     thread(room, id) {
       const { entries } = named(room);
@@ -56,16 +85,23 @@ export function snapshot(text) {
       return entries.filter((entry) => entry.id === root || (entry.thread === root && entry.type === "message"));
     },
 
-    board(room, epic, limit) {
-      const wanted = epic && new Set(found(named(room).epics, epic).task_ids);
+    board(room, filters, limit) {
+      const isInTheEpic = filters.epic ? isIn(room, filters.epic) : () => true;
       return named(room).board.map((column) => {
-        const tasks = column.tasks.filter(({ id }) => !wanted || wanted.has(id));
+        const tasks = column.tasks.filter((task) => isInTheEpic(task) && fits(task, filters));
         return { id: column.id, count: tasks.length, tasks: tasks.slice(0, limit) };
       });
     },
 
     task(room, id) {
-      return { ...found(tasksOf(room), id), history: named(room).entries.filter((entry) => entry.task === id) };
+      const tasks = tasksOf(room);
+      const idsOf = (isRelated) => tasks.filter(isRelated).map((task) => task.id);
+      return {
+        ...found(tasks, id),
+        history: named(room).entries.filter((entry) => entry.task === id),
+        subtasks: idsOf(({ parent }) => parent === id),
+        needed_by: idsOf(({ depends_on }) => depends_on?.includes(id)),
+      };
     },
 
     search(room, query, limit) {

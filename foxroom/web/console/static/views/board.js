@@ -2,50 +2,38 @@
 import { h } from "../lib/dom.js";
 import { label, shortened } from "../lib/text.js";
 import { load } from "../model/loading.js";
+import { report } from "../model/notices.js";
 import { canWrite } from "../model/room.js";
-import { addressOf, beside, go } from "../model/route.js";
-import { changed, state } from "../model/state.js";
+import { addressOf, beside } from "../model/route.js";
+import { state } from "../model/state.js";
+import { chosenFilters, filterBar } from "./board_filters.js";
 import { avatar, button, loaded, page } from "./parts.js";
-import { actOn, addTask, nameOf } from "./task_actions.js";
-import { stateTag, taskTags } from "./task.js";
+import { offersFor } from "./task_actions.js";
+import { addTask } from "./task_forms.js";
+import { stateTag, taskTags } from "./task_tags.js";
 
 const AT_FIRST = 50;
 const MOST_LISTED = 1000;
 const LEADING_TO = {
   pending: ["reopen", "abandon", "reclaim"],
-  in_progress: ["claim", "unblock"],
-  blocked: ["block"],
-  completed: ["complete"],
+  in_progress: ["claim", "unblock", "resume"],
+  blocked: ["block", "hold", "reject"],
+  completed: ["validate", "complete"],
   canceled: ["cancel"],
 };
 let dragged = null;
 
 export function board() {
-  const { room, epic = null, all = null } = state.route;
-  const columns = load(
-    "board",
-    room,
-    epic,
-    all ? (state.source.live ? MOST_LISTED : Number.MAX_SAFE_INTEGER) : AT_FIRST,
-  );
-  const controls = [
-    epicChoice(room, epic),
-    canWrite() && button("Add a task", addTask, { symbol: "add", class: "primary" }),
-  ];
+  const { room, epic, all } = state.route;
+  const most = state.source.live ? MOST_LISTED : Number.MAX_SAFE_INTEGER;
+  const columns = load("board", room, chosenFilters(), all ? most : AT_FIRST);
+  const isClosed = load("epics", room).data?.some(({ id, status }) => id === epic && status === "closed");
   return page(
     "Board",
-    controls,
+    canWrite() && !isClosed && button("Add a task", addTask, { symbol: "add", class: "primary" }),
+    filterBar(columns.data?.flatMap(({ tasks }) => tasks) ?? []),
     loaded(columns, (data) => h("div.board", null, data.map(column))),
   );
-}
-
-function epicChoice(room, chosen) {
-  const epics = load("epics", room).data ?? [];
-  const onchange = (event) => go(addressOf({ room, view: "board", epic: event.target.value }));
-  const options = [{ id: "", title: "All work" }, ...epics].map(({ id, title }) =>
-    h("option", { key: id, value: id }, shortened(title, 40)),
-  );
-  return epics.length > 0 && h("select", { "aria-label": "Epic", value: chosen ?? "", onchange }, options);
 }
 
 function column({ id, count, tasks }) {
@@ -98,17 +86,18 @@ function card(task, from) {
 
 async function move(task, status) {
   try {
-    const fitting = await state.source.actions(state.route.room, task.id);
-    const action = LEADING_TO[status].find((one) => fitting.includes(one));
-    if (action) actOn(task, action);
-    else changed({ notice: refusal(task, status, fitting) });
+    const offers = offersFor(task, await state.source.possible(state.route.room, task.id, task.type));
+    const [fitting] = LEADING_TO[status].flatMap((wanted) => offers.filter(({ action }) => action === wanted));
+    if (fitting) fitting.run();
+    else report(refusal(task, status, offers));
   } catch (error) {
-    changed({ notice: error });
+    report(error);
   }
 }
 
-function refusal({ title, status }, target, fitting) {
-  const error = new Error(`You cannot move "${shortened(title, 60)}" from ${label(status)} to ${label(target)}.`);
-  const hint = fitting.length > 0 && `Open it for what fits: ${fitting.map(nameOf).join(", ")}.`;
-  return Object.assign(error, { hint });
+function refusal({ title, status }, target, offers) {
+  return {
+    message: `You cannot move "${shortened(title, 60)}" from ${label(status)} to ${label(target)}.`,
+    hint: offers.length > 0 && `Open it for what fits: ${offers.map(({ name }) => name).join(", ")}.`,
+  };
 }

@@ -5,22 +5,25 @@ import { draftFor } from "../model/drafts.js";
 import { roomInfo, whyReadOnly } from "../model/room.js";
 import { isMe, state } from "../model/state.js";
 import { completion } from "./mentions.js";
-import { button, failure } from "./parts.js";
+import { outgoingIn, stuckIn } from "./outgoing.js";
 
-// The server's hint names an option of the command line.
-const SECRET_HINT = "Rooms are kept for good: say where the secret is instead.";
-
-export function composer(thread = null) {
+/** In a thread, `entries` are its messages, once they are loaded. */
+export function composer(thread = null, entries = []) {
   if (!state.source.live) return null;
-  if (whyReadOnly()) return h("p.read-only", null, whyReadOnly());
-  const draft = draftFor(state.route.room, thread);
+  const { room, at } = state.route;
+  if (whyReadOnly()) return h("div.composer", null, stuckIn(room, thread), h("p.read-only", null, whyReadOnly()));
+  const draft = draftFor(room, thread);
   const { text, to, reply_expected } = draft.fields;
+  const reply_to = thread && (at ?? draft.fields.reply_to ?? thread);
+  const answered = entries.find(({ id }) => id === reply_to);
   const mentions = completion(draft, thread ? "reply" : "message");
-  const name = thread ? "Reply" : `Message ${draft.room}`;
+  const name = thread ? "Reply" : `Message ${room}`;
 
-  function send(options) {
-    if (!thread && draft.fields.text.trim()) state.feed.follow();
-    draft.send(options);
+  function send() {
+    if (draft.isBlank) return;
+    if (thread) document.querySelector(".panel .entries").lastElementChild?.scrollIntoView({ block: "end" });
+    else state.feed.follow();
+    draft.send(reply_to);
   }
 
   function onkeydown(event) {
@@ -31,16 +34,11 @@ export function composer(thread = null) {
     send();
   }
 
-  function refusal({ code, message, hint }) {
-    const secret = code === "secret";
-    const anyway = secret && text === draft.refusedText && button("Send anyway", () => send({ allow_secret: true }));
-    return failure({ message: `Not sent. ${message}`, hint: secret ? SECRET_HINT : hint }, anyway);
-  }
-
   return h(
     "form.composer",
-    { key: draft.key, onsubmit: (event) => (event.preventDefault(), send()) },
-    draft.error && refusal(draft.error),
+    { key: draft.slot, onsubmit: (event) => (event.preventDefault(), send()) },
+    stuckIn(room, thread),
+    answered && h("p.in-thread", null, icon("reply"), h("span", null, "Replying to ", h("bdi", null, answered.sender))),
     mentions.list,
     h(
       "div.composer-box",
@@ -54,7 +52,7 @@ export function composer(thread = null) {
         ...mentions.props,
         onkeydown,
         oninput(event) {
-          draft.edit({ text: event.target.value });
+          draft.edit({ text: event.target.value, reply_to });
           mentions.look(event.target);
         },
       }),
@@ -77,7 +75,7 @@ export function composer(thread = null) {
           }),
           "Reply expected",
         ),
-        h("span.sending", { role: "status" }, draft.sending.length > 0 && "Sending…"),
+        h("span.sending", { role: "status" }, outgoingIn(room, thread).some(({ failure }) => !failure) && "Sending…"),
         h("button.button.primary.send", { "aria-label": "Send", title: "Send (Enter)" }, icon("send")),
       ),
     ),

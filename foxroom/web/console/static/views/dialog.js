@@ -1,46 +1,76 @@
-// One modal form at a time. It stays open, with what was typed, until the server has taken it.
+// One modal form at a time.
 import { h } from "../lib/dom.js";
+import { inOurWords } from "../lib/wording.js";
+import { formFor } from "../model/form.js";
 import { reload } from "../model/loading.js";
+import { report } from "../model/notices.js";
 import { changed, state } from "../model/state.js";
+import { fieldView, presentValues } from "./fields.js";
 import { button, failure, iconButton } from "./parts.js";
 
 /**
- * A field is `{name, label, type, value, required, options, hint}`, and `submit` gets the values by name.
- * With `content` in place of those, it only shows something.
+ * Opens a form. `spec` has:
+ * - `title`, and perhaps `about` and a `verb` for its button;
+ * - `id`, under which its text is kept, if the title does not say what it acts on;
+ * - `fields`, each `{name, label, type, value, required, options, hint}`;
+ * - `seen`, the state that it acts on; or `edits: true`, to submit the changed fields with what they were;
+ * - `submit(fields, key)`, which passes both on to the source.
  */
-export function openDialog(dialog) {
-  const values = Object.fromEntries(
-    (dialog.fields ?? []).map(({ name, value, type }) => [name, value ?? (type === "checkbox" ? false : "")]),
-  );
-  changed({ dialog: { ...dialog, values, error: null, busy: false } });
+export function openDialog(spec) {
+  changed({ dialog: { title: spec.title, form: formFor(spec) } });
+}
+
+/** Opens a dialog that only shows something. */
+export function showDialog(title, content) {
+  changed({ dialog: { title, content } });
 }
 
 export function dialogView() {
   const { dialog } = state;
   if (!dialog) return null;
-  const close = (event) => event.target.closest("dialog").close();
-  const onsubmit = (event) => (event.preventDefault(), submit(dialog, event.target));
-  const anyway =
-    dialog.error?.code === "secret" &&
-    button("Store it anyway", (event) => submit(dialog, event.target, { allow_secret: true }));
+  const { title, form, content } = dialog;
   return h(
     "dialog",
     {
-      key: dialog.title,
-      "aria-label": dialog.title,
+      key: form?.slot ?? title,
+      "aria-label": title,
       mounted: show,
       onclose: () => state.dialog === dialog && changed({ dialog: null }),
     },
-    h("div.panel-head", null, h("h2", null, dialog.title), iconButton("close", "Close", close)),
-    dialog.content ??
-      h(
-        "form",
-        { onsubmit, onkeydown: submitOnControlEnter },
-        dialog.about && h("p.muted", { dir: "auto" }, dialog.about),
-        dialog.fields.map((field) => fieldView(field, dialog.values)),
-        dialog.error && failure(dialog.error, anyway),
-        h("div.controls", null, button("Back", close), h("button.button.primary", null, dialog.verb ?? dialog.title)),
-      ),
+    h("div.panel-head", null, h("h2", null, title), iconButton("close", "Close", close)),
+    content ?? formView(form),
+  );
+}
+
+function formView(form) {
+  const { about, fields, verb, title } = form.spec;
+  return h(
+    "form",
+    { onsubmit: (event) => (event.preventDefault(), submit(form)), onkeydown: submitOnControlEnter },
+    about && h("p.muted", { dir: "auto" }, about),
+    fields.map((field) => fieldView(field, form)),
+    form.error && refusal(form),
+    h(
+      "div.controls",
+      null,
+      form.hasChanges && !form.isBusy && button("Discard", () => (form.discard(), close()), { class: "quiet" }),
+      button("Back", close),
+      h("button.button.primary", { "aria-disabled": form.isBusy }, verb ?? title),
+    ),
+  );
+}
+
+function refusal(form) {
+  const { error, spec } = form;
+  const overrides = {
+    secret: button("Store it anyway", () => submit(form, { allow_secret: true })),
+    changed: button(`${spec.verb ?? spec.title} anyway`, () => (form.acceptChange(), submit(form))),
+  };
+  return h(
+    "div.refusal",
+    { key: error.message, mounted: (node) => node.scrollIntoView({ block: "nearest" }) },
+    failure(inOurWords(error, spec.fields), overrides[error.code]),
+    error.now && presentValues(spec.fields, error.now),
   );
 }
 
@@ -49,42 +79,28 @@ function show(node) {
   node.querySelector("input, textarea, select")?.focus();
 }
 
+function close() {
+  document.querySelector("dialog").close();
+  changed({ dialog: null });
+}
+
 function submitOnControlEnter(event) {
   if (event.key === "Enter" && (event.ctrlKey || event.metaKey)) event.currentTarget.requestSubmit();
 }
 
-async function submit(dialog, inside, more = {}) {
-  if (dialog.busy) return;
-  dialog.busy = true;
-  try {
-    await dialog.submit({ ...dialog.values, ...more });
-    inside.closest("dialog")?.close();
-  } catch (error) {
-    dialog.error = error;
-  }
-  dialog.busy = false;
-  changed();
+async function submit(form, more = {}) {
+  if (form.isBusy) return;
+  if (form.spec.edits && !form.hasChanges) return close();
+  const isTaken = await form.submit(more);
+  const isOpen = state.dialog?.form === form;
+  if (isTaken && isOpen) close();
+  if (!isTaken && !isOpen) reportLateFailure(form);
   reload();
 }
 
-function fieldView({ name, label, type = "text", required = false, options = null, hint = null }, values) {
-  const oninput = ({ target }) => (values[name] = type === "checkbox" ? target.checked : target.value);
-  if (type === "checkbox")
-    return h("label.check", { key: name }, h("input", { type, checked: values[name], oninput }), label);
-  const props = { value: values[name], required, oninput, placeholder: hint, autocomplete: "off" };
-  const control = options
-    ? h(
-        "select",
-        props,
-        options.map(([value, text]) => h("option", { value }, text)),
-      )
-    : type === "long"
-      ? h("textarea", { ...props, rows: 4, dir: "auto" })
-      : h("input", { ...props, type, dir: "auto" });
-  return h("label.field", { key: name }, h("span", null, label), control);
-}
-
-/** Without those that were left empty, so that the server's defaults apply. */
-export function filledIn(values) {
-  return Object.fromEntries(Object.entries(values).filter(([, value]) => value !== ""));
+function reportLateFailure(form) {
+  const { title, fields } = form.spec;
+  const message = `${title}: ${inOurWords(form.error, fields).message}`;
+  const reopen = { text: "Open the form", run: () => changed({ dialog: { title, form } }) };
+  report({ message, hint: "What you typed is kept." }, reopen);
 }

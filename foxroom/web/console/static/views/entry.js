@@ -4,6 +4,7 @@ import { icon } from "../lib/icons.js";
 import { prose, wordsOf } from "../lib/markdown.js";
 import { counted, label, shortened } from "../lib/text.js";
 import { clockTime, dateAndTime } from "../lib/time.js";
+import { isSettled } from "../model/requests.js";
 import { canWrite, memberNamed, roomInfo } from "../model/room.js";
 import { addressOf, beside, go, panelFor } from "../model/route.js";
 import { isMe, state } from "../model/state.js";
@@ -26,13 +27,14 @@ const drawn = new WeakMap();
 
 /**
  * In a timeline, `root` is the start of its thread and `target` is what it acknowledges, if they are loaded.
- * `replies` counts those to it.
+ * `replies` counts those to it. In its thread, a message can be chosen as the one to answer.
  */
 export function entryView(entry, options = {}) {
-  const { inTimeline = false, root = null, target = null, replies = null, sought = false } = options;
+  const { inTimeline = false, inThread = false, root = null, target = null, replies = null, sought = false } = options;
   const member = memberNamed(entry.sender);
   const context = {
     inTimeline,
+    inThread,
     root,
     target,
     replies,
@@ -40,6 +42,7 @@ export function entryView(entry, options = {}) {
     person: member?.kind === "person",
     place: roomInfo().members.indexOf(member),
     writable: canWrite(),
+    settled: isSettled(entry),
   };
   const before = drawn.get(entry);
   if (before && Object.keys(context).every((name) => context[name] === before.context[name])) return before.view;
@@ -52,7 +55,7 @@ export function entryView(entry, options = {}) {
       class: [entry.type === "message" ? "message" : "event", isForMe(entry) && "for-me", sought && "sought"]
         .filter(Boolean)
         .join(" "),
-      onkeydown: (event) => event.key === "Enter" && event.target === event.currentTarget && open(entry, event),
+      onkeydown: (event) => event.key === "Enter" && event.target === event.currentTarget && enter(entry, event),
     },
     entry.type === "message" ? message(entry, context) : line(entry, context),
   );
@@ -81,12 +84,23 @@ function isForMe(entry) {
   return entry.type === "message" && [entry.to, ...(entry.mentions ?? [])].some(isMe);
 }
 
+function enter(entry, event) {
+  if (entry.type !== "message") return open(entry, event);
+  event.preventDefault();
+  reply(entry);
+}
+
 function open(entry, event) {
   event.preventDefault();
   if (panelFor(entry)) go(beside(panelFor(entry)));
 }
 
-function message(entry, { inTimeline, root, replies, person, writable }) {
+function reply({ id, thread }) {
+  go(beside({ thread: thread ?? id, at: id }));
+  queueMicrotask(() => document.querySelector(".panel textarea")?.focus());
+}
+
+function message(entry, { inTimeline, inThread, root, replies, person, writable, settled }) {
   return [
     avatar(entry.sender),
     h(
@@ -99,7 +113,7 @@ function message(entry, { inTimeline, root, replies, person, writable }) {
         person && h("span.kind", null, "person"),
         entry.to && h("span.recipient", null, "to ", h("bdi", null, entry.to)),
         (inTimeline ? clockTime : dateAndTime)(entry.at),
-        tags(entry),
+        tags(entry, settled),
       ),
       inTimeline &&
         entry.thread &&
@@ -117,7 +131,8 @@ function message(entry, { inTimeline, root, replies, person, writable }) {
     h(
       "div.entry-actions",
       null,
-      inTimeline && iconButton("reply", writable ? "Reply" : "Open the thread", (event) => open(entry, event)),
+      (inTimeline || (inThread && writable)) &&
+        iconButton("reply", writable ? "Reply" : "Open the thread", () => reply(entry)),
       iconButton("copy", "Copy the text", () => copy(entry.body)),
     ),
   ];
@@ -151,14 +166,15 @@ function panelLink(selector, entry, ...children) {
   return h(selector, { href: beside(panelFor(entry)), tabindex: -1, onclick: (event) => open(entry, event) }, children);
 }
 
-function tags(entry) {
+function tags(entry, settled) {
   return [
     priorityTag(entry.priority),
     entry.markers?.map((marker) => tag(label(marker.toLowerCase()), MARKER_TONES[marker])),
     entry.kind && tag(label(entry.kind)),
     entry.stream && tag(`#${entry.stream}`),
-    entry.reply_expected && tag("Reply expected", "blue"),
-    entry.ack_required && tag("Ack required", "blue"),
+    settled
+      ? tag("Settled", "green", "It has been answered, acknowledged or resolved")
+      : [entry.reply_expected && tag("Reply expected", "blue"), entry.ack_required && tag("Ack required", "blue")],
     entry.paused && tag("Woke no agent", "amber", "The loop guard holds agents' messages until a person posts"),
     entry.task && panelLink("a.tag", { task: entry.task }, "Task"),
   ];

@@ -1,18 +1,20 @@
-// Each epic with its progress. One that is opened shows its open questions, milestones and stories.
+// Each epic with its progress. One that is opened shows its brief, questions, milestones and dependencies.
 import { h } from "../lib/dom.js";
-import { counted, label } from "../lib/text.js";
+import { counted } from "../lib/text.js";
 import { load } from "../model/loading.js";
 import { canWrite } from "../model/room.js";
-import { addressOf, beside } from "../model/route.js";
+import { addressOf } from "../model/route.js";
 import { state } from "../model/state.js";
+import { dependencyPicture } from "./dependencies.js";
 import { openDialog } from "./dialog.js";
-import { button, empty, loaded, page, progress, tag } from "./parts.js";
-import { stateTag } from "./task.js";
+import { milestoneView } from "./milestone.js";
+import { button, empty, factList, loaded, page, progress, tag } from "./parts.js";
+import { stateTag } from "./task_tags.js";
 
 export function epicsPage() {
   const show = (epics) =>
     epics.length
-      ? h("ul.epics", null, epics.map(epic))
+      ? h("ul.epics", null, epics.map(epicView))
       : empty(
           "epics",
           "No epics",
@@ -21,10 +23,21 @@ export function epicsPage() {
   return page("Epics", null, loaded(load("epics", state.route.room), show));
 }
 
-function epic({ id, title, goal, status, owner, progress: counts, milestones, questions = [] }) {
-  const unanswered = questions.filter(({ answer }) => answer === null);
+export function answerButton(questionId, about) {
+  const { room } = state.route;
+  const fields = [{ name: "text", label: "Your answer", type: "long", required: true }];
+  const submit = (values, key) => state.source.answer(room, questionId, values, key);
+  return button("Answer", () => openDialog({ id: `answer ${questionId}`, title: "Answer", about, fields, submit }));
+}
+
+function epicView(epic) {
+  const { id, title, goal, status, owner, milestones, questions = [] } = epic;
   const { room } = state.route;
   const isOpen = state.route.epic === id;
+  const unanswered = questions.filter(({ answer }) => answer === null);
+  const blocked = status === "closed" ? [] : milestones.filter((milestone) => milestone.status === "blocked");
+  const whyBlocked = ({ id, title, review }) =>
+    h("p.clamped.held-up", { key: id, dir: "auto" }, `${title} is blocked`, review ? `: ${review}` : ".");
   return h(
     "li.epic",
     { key: id },
@@ -33,64 +46,60 @@ function epic({ id, title, goal, status, owner, progress: counts, milestones, qu
       null,
       h("h3", { dir: "auto" }, title),
       stateTag(status),
+      blocked.length > 0 && tag(counted(blocked.length, "blocked milestone"), "red"),
       unanswered.length > 0 && tag(counted(unanswered.length, "open question"), "amber"),
       owner && h("bdi.muted", null, owner),
     ),
-    goal && h("p.clamped", { dir: "auto" }, goal),
-    progress(counts, title),
+    goal && h("p.as-typed", { class: !isOpen && "clamped", dir: "auto" }, goal),
+    blocked.map(whyBlocked),
+    progress(epic.progress, title),
     h(
       "div.controls",
       null,
       h(
         "a.button",
         { href: addressOf({ room, view: "epics", epic: !isOpen && id }), "aria-expanded": isOpen },
-        "Milestones",
+        "Details",
       ),
       h("a.button", { href: addressOf({ room, view: "board", epic: id }) }, "Its board"),
     ),
-    isOpen && unanswered.length > 0 && h("ul.rows", { "aria-label": "Open questions" }, unanswered.map(question)),
-    isOpen && milestones.map(milestone),
+    isOpen && details(epic),
   );
 }
 
-export function answerButton(questionId, about) {
-  const { room } = state.route;
-  const fields = [{ name: "text", label: "Your answer", type: "long", required: true }];
-  const submit = (values) => state.source.answer(room, questionId, values);
-  return button("Answer", () => openDialog({ title: "Answer", about, fields, submit }));
+function details(epic) {
+  const { id, brief, scopes, milestones, questions = [] } = epic;
+  const answerable = (canWrite() && questions.length > 0 && load("answerable", state.route.room, id).data) || [];
+  const question = (one) => questionView(one, answerable.includes(one.id));
+  return [
+    factList([
+      ["Brief", brief],
+      ["Scopes", scopes?.join(", ")],
+    ]),
+    questions.length > 0 && h("ul.rows", { "aria-label": "Questions" }, questions.map(question)),
+    milestones.map((milestone) => milestoneView(epic, milestone)),
+    loaded(load("workOfEpic", state.route.room, id), dependencyPicture),
+  ];
 }
 
-function question({ id, sender, text }) {
+function questionView({ id, sender, to, kind, text, answer, answered_by }, mayAnswer) {
   return h(
     "li.row",
     { key: id },
-    h("div.row-main", null, h("header", null, h("bdi.sender", null, sender)), h("p", { dir: "auto" }, text)),
-    canWrite() && h("div.controls", null, answerButton(id, text)),
-  );
-}
-
-function milestone({ id, title, status, chores, stories, tasks, progress: counts }) {
-  const ofTasks = Object.entries(tasks ?? {})
-    .filter(([, count]) => count)
-    .map(([state, count]) => `${count} ${label(state).toLowerCase()}`);
-  if (chores && !stories.length && !ofTasks.length) return null;
-  const story = (one) =>
     h(
-      "li",
-      { key: one.id },
+      "div.row-main",
+      null,
       h(
-        "a.story",
-        { href: beside({ task: one.id }) },
-        h("span", { dir: "auto" }, one.title),
-        one.owner && h("bdi.muted", null, one.owner),
-        stateTag(one.status),
+        "header",
+        null,
+        answer === null ? tag("Open", "amber") : tag("Answered", "green"),
+        h("bdi.sender", null, sender),
+        to && h("span.recipient", null, "to ", h("bdi", null, to)),
+        tag(kind),
       ),
-    );
-  return h(
-    "section.milestone",
-    { key: id },
-    h("header", null, h("h4", { dir: "auto" }, title), stateTag(status), counts.total > 0 && progress(counts, title)),
-    h("ul", null, stories.map(story)),
-    ofTasks.length > 0 && h("p.muted", null, `Tasks: ${ofTasks.join(", ")}`),
+      h("p.as-typed", { dir: "auto" }, text),
+      answer !== null && h("p.as-typed.answer", { dir: "auto" }, h("bdi.sender", null, answered_by), ": ", answer),
+    ),
+    answer === null && mayAnswer && h("div.controls", null, answerButton(id, text)),
   );
 }

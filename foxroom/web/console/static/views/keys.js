@@ -1,17 +1,18 @@
 // The keyboard's short cuts. None applies while something is being typed, but for Escape.
 import { h } from "../lib/dom.js";
+import { dismiss } from "../model/notices.js";
 import { canWrite } from "../model/room.js";
 import { addressOf, go } from "../model/route.js";
 import { changed, state } from "../model/state.js";
-import { openDialog } from "./dialog.js";
+import { showDialog } from "./dialog.js";
 import { closePanel } from "./panel.js";
 import { views } from "./tabs.js";
-import { addTask } from "./task_actions.js";
+import { addTask } from "./task_forms.js";
 
 const STEPS = { ArrowDown: 1, j: 1, ArrowUp: -1, k: -1 };
 const PAGE = 0.875; // of the timeline's height, so that a line or two stay in sight
 const JUMPS = {
-  Home: () => state.feed.reveal(state.feed.entries[0]?.id),
+  Home: () => state.feed.entries.length && state.feed.seek(state.feed.entries[0].id),
   End: () => state.feed.follow(),
   PageUp: (log) => log.scrollBy(0, -PAGE * log.clientHeight),
   PageDown: (log) => log.scrollBy(0, PAGE * log.clientHeight),
@@ -34,14 +35,8 @@ export function showKeys() {
       : []),
     ["Escape", "Close, or leave the box"],
   ];
-  openDialog({
-    title: "Keys",
-    content: h(
-      "dl.keys",
-      null,
-      keys.map(([key, what]) => [h("dt", null, h("kbd", null, key)), h("dd", null, what)]),
-    ),
-  });
+  const row = ([key, what]) => [h("dt", null, h("kbd", null, key)), h("dd", null, what)];
+  showDialog("Keys", h("dl.keys", null, keys.map(row)));
 }
 
 export function onKey(event) {
@@ -74,8 +69,9 @@ function actionFor({ key, target }) {
 }
 
 function escape(target) {
+  const lasting = state.notices.findLast(({ kind }) => kind !== "done");
   if (state.menuOpen) changed({ menuOpen: false });
-  else if (state.notice instanceof Error) changed({ notice: null });
+  else if (lasting) dismiss(lasting);
   else if (state.route.thread || state.route.task) closePanel();
   else if (target.matches("input, textarea, select")) document.querySelector(".log, main").focus();
 }

@@ -106,5 +106,6 @@ function row(member) {
 function takeOver() {
   const { id, coordinator } = roomInfo();
   const about = `You take over from ${coordinator ?? "nobody"}, and the room is told. The coordinator assigns and reclaims tasks, and resolves requests.`;
-  openDialog({ title: "Become coordinator", about, fields: [], submit: () => state.source.takeOver(id, state.me.id) });
+  const submit = (fields, key) => state.source.setCoordinator(id, { ...fields, name: state.me.id }, key);
+  openDialog({ title: "Become coordinator", about, fields: [], seen: { coordinator }, submit });
 }

@@ -30,3 +30,10 @@ function enter(node) {
   const box = matchMedia("(pointer: fine)").matches && node.querySelector("textarea");
   (box || node).focus();
 }
+
+/** Scrolls a panel's list to the entry that is marked, once. */
+export function showTheSought(list) {
+  const sought = list.querySelector(".sought");
+  if (sought !== list.lastSought) sought?.scrollIntoView({ block: "nearest" });
+  list.lastSought = sought;
+}

@@ -1,13 +1,14 @@
 // The small pieces that views share.
 import { h } from "../lib/dom.js";
 import { icon } from "../lib/icons.js";
+import { inOurWords } from "../lib/wording.js";
 import { reload } from "../model/loading.js";
+import { announce, report } from "../model/notices.js";
 import { memberNamed, roomInfo } from "../model/room.js";
-import { changed, state } from "../model/state.js";
 
 const HUES = 8;
-const NOTICE_LASTS = 4000;
 const PRIORITIES = { 1: ["Urgent", "red"], 2: ["High", "amber"], 4: ["Low", null], 5: ["Lowest", null] };
+const busyButtons = new WeakSet();
 
 /** By the order of joining, so that a room's first eight members all differ. Anyone else is grey. */
 export function avatar(name) {
@@ -40,7 +41,18 @@ export function badge(count, { capped = false, what, tone = null }) {
   );
 }
 
-export function button(text, onclick, { symbol = null, ...props } = {}) {
+/** If `run` returns a promise, the button does nothing more until that is settled. */
+export function button(text, run, { symbol = null, ...props } = {}) {
+  async function onclick(event) {
+    const node = event.currentTarget;
+    if (busyButtons.has(node)) return;
+    busyButtons.add(node);
+    try {
+      await run(event);
+    } finally {
+      busyButtons.delete(node);
+    }
+  }
   return h("button.button", { type: "button", key: text, onclick, ...props }, symbol && icon(symbol), text);
 }
 
@@ -52,14 +64,29 @@ export function empty(symbol, title, text = null) {
   return h("div.empty", null, icon(symbol), h("p.empty-title", null, title), text && h("p", null, text));
 }
 
-export function failure(error, ...more) {
-  return h(
-    "div.failure",
-    { role: "alert" },
-    icon("warning"),
-    h("div", null, h("p", null, error.message), error.hint && h("p.hint", null, error.hint)),
-    more,
-  );
+export function failure(error, ...controls) {
+  return alertBox("div.failure", error, controls);
+}
+
+export function warning(text, ...controls) {
+  return alertBox("div.failure.warning", text, controls);
+}
+
+function alertBox(selector, { message, hint }, controls) {
+  const words = h("div", null, h("p", null, message), hint && h("p.hint", null, hint));
+  return h(selector, { role: "alert" }, icon("warning"), words, controls);
+}
+
+/** Takes pairs of a name and a value, and leaves the empty ones out. */
+export function factList(facts) {
+  const known = facts.filter(([, value]) => value && value.length !== 0);
+  const row = ([name, value]) => [h("dt", { key: name }, name), h("dd", { key: name, dir: "auto" }, value)];
+  return known.length > 0 && h("dl.facts", null, known.map(row));
+}
+
+export function bullets(texts = []) {
+  const item = (text) => h("li", null, text);
+  return texts.length > 0 && h("ul.bullets", null, texts.map(item));
 }
 
 /** Data that has come once stays on the page while the server is away. */
@@ -78,34 +105,17 @@ export function progress({ done, total }, name) {
   return h("div.progress", null, bar, h("span", null, `${done} of ${total}`));
 }
 
-export function announce(message) {
-  const notice = { message };
-  changed({ notice });
-  setTimeout(() => state.notice === notice && changed({ notice: null }), NOTICE_LASTS);
-}
-
 /** Runs what a button does. A refusal stays on the page until it is dismissed. */
 export async function attempt(action, success = null) {
-  if (state.acting) return; // a double click
-  changed({ acting: true, notice: null });
   try {
     await action();
     if (success) announce(success);
   } catch (error) {
-    changed({ notice: error });
+    report(inOurWords(error));
   }
-  changed({ acting: false });
   await reload();
 }
 
 export function copy(text) {
   return attempt(() => navigator.clipboard.writeText(text), "Copied.");
-}
-
-export function notices() {
-  const dismiss = iconButton("close", "Dismiss", () => changed({ notice: null }));
-  const { notice } = state;
-  const shown =
-    notice instanceof Error ? failure(notice, dismiss) : notice && h("p.done", null, icon("check"), notice.message);
-  return h("div.notices", { role: "status" }, shown);
 }

@@ -5,9 +5,9 @@ import { load } from "../model/loading.js";
 import { canWrite, roomStatus } from "../model/room.js";
 import { addressOf, beside } from "../model/route.js";
 import { state } from "../model/state.js";
-import { filledIn, openDialog } from "./dialog.js";
+import { openDialog } from "./dialog.js";
+import { memberField } from "./fields.js";
 import { attempt, button, empty, failure, loaded, page, tag } from "./parts.js";
-import { memberField } from "./task_actions.js";
 
 const NO_LOOP = { message: "No loop is running, so reminders do not repeat.", hint: "Start one: foxroom loop start" };
 
@@ -32,6 +32,7 @@ export function remindersPage() {
 
 function row({ id, room, sender, to, body, every, fired, max_iterations, status, next_at }) {
   const cancel = () => attempt(() => state.source.cancelReminder(room, id), "The reminder is canceled.");
+  const mayCancel = canWrite() && status === "active" && load("cancelable", room).data?.includes(id);
   return h(
     "li.row",
     { key: id },
@@ -56,7 +57,7 @@ function row({ id, room, sender, to, body, every, fired, max_iterations, status,
     h(
       "div.controls",
       null,
-      canWrite() && status === "active" && button("Cancel", cancel),
+      mayCancel && button("Cancel", cancel),
       h("a.button", { href: beside({ thread: id }) }, "Thread"),
     ),
   );
@@ -71,7 +72,6 @@ function add() {
     { name: "max_iterations", label: "At most this many times", type: "number" },
     { name: "reply_expected", label: "Reply expected", type: "checkbox", value: true },
   ];
-  const submit = ({ max_iterations: most, ...rest }) =>
-    state.source.addReminder(room, filledIn({ ...rest, max_iterations: most && Number(most) }));
+  const submit = (values, key) => state.source.addReminder(room, values, key);
   openDialog({ title: "Add a reminder", verb: "Add", fields, submit });
 }

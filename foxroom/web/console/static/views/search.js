@@ -3,60 +3,28 @@ import { icon } from "../lib/icons.js";
 import { counted, phrasesOf } from "../lib/text.js";
 import { dateAndTime } from "../lib/time.js";
 import { load } from "../model/loading.js";
-import { addressOf, go, panelFor } from "../model/route.js";
+import { addressOf, panelFor } from "../model/route.js";
 import { state } from "../model/state.js";
+import { addressCheckbox, addressInput } from "./address_input.js";
 import { lineOf } from "./entry.js";
 import { empty, loaded, page, tag } from "./parts.js";
 
 const [AT_FIRST, MOST_LISTED] = [50, 1000];
 const [EXCERPT, BEFORE_THE_MATCH] = [300, 80];
-const TYPING_ENDS_AFTER = 200;
-let typed = null; // what the box has, until the address has it too
-let timer = null;
 
 export function searchPage() {
   const { room, q = "", here = null, all = null } = state.route;
-  const search = (changes) => go(addressOf({ ...state.route, all: null, ...changes }), { replace: true });
-
-  function settle() {
-    clearTimeout(timer);
-    if (typed !== null && state.route.view === "search") search({ q: typed });
-    typed = null;
-  }
-
-  function oninput(event) {
-    typed = event.target.value;
-    clearTimeout(timer);
-    timer = setTimeout(settle, TYPING_ENDS_AFTER);
-  }
-
   const limit = all ? MOST_LISTED : AT_FIRST;
+  const box = addressInput("q", {
+    "aria-label": "Search",
+    placeholder: 'Words, or "a phrase"',
+    mounted: (node) => q || node.focus(),
+  });
   const form = h(
-    "form.search",
-    { role: "search", onsubmit: (event) => (event.preventDefault(), settle()) },
-    h(
-      "label.search-box",
-      null,
-      icon("search"),
-      h("input", {
-        type: "search",
-        "aria-label": "Search",
-        placeholder: 'Words, or "a phrase"',
-        value: typed ?? q,
-        oninput,
-        mounted: (box) => q || box.focus(),
-      }),
-    ),
-    h(
-      "label.check",
-      null,
-      h("input", {
-        type: "checkbox",
-        checked: Boolean(here),
-        onchange: (event) => search({ here: event.target.checked && "yes" }),
-      }),
-      `Only in ${room}`,
-    ),
+    "div.search",
+    { role: "search" },
+    h("label.search-box", null, icon("search"), box),
+    addressCheckbox("here", `Only in ${room}`),
   );
   function show(entries) {
     if (!entries.length) return empty("search", "No matches", "Every word must be in the same entry.");
@@ -82,9 +50,8 @@ export function searchPage() {
 }
 
 function result(entry, phrases) {
-  const place = panelFor(entry)
-    ? { ...state.route, thread: null, task: null, ...panelFor(entry) }
-    : { entry: entry.id };
+  const panel = panelFor(entry);
+  const place = panel ? { ...state.route, thread: null, task: null, at: entry.id, ...panel } : { entry: entry.id };
   const text = [entry.subject, lineOf(entry)].filter(Boolean).join(": ");
   return h(
     "li",

@@ -6,7 +6,7 @@ import { load } from "../model/loading.js";
 import { addressOf, go } from "../model/route.js";
 import { changed, state } from "../model/state.js";
 import { nextTheme, theme } from "../model/theme.js";
-import { filledIn, openDialog } from "./dialog.js";
+import { openDialog } from "./dialog.js";
 import { showKeys } from "./keys.js";
 import { avatar, badge, iconButton } from "./parts.js";
 
@@ -23,8 +23,8 @@ export function createRoom() {
     { name: "name", label: "Name", required: true, hint: "dev" },
     { name: "topic", label: "Topic" },
   ];
-  async function submit(values) {
-    go(addressOf({ room: (await state.source.createRoom(filledIn(values))).id }));
+  async function submit(values, key) {
+    go(addressOf({ room: (await state.source.createRoom(values, key)).id }));
   }
   openDialog({ title: "Create a room", verb: "Create", fields, submit });
 }

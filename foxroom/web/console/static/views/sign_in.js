@@ -1,5 +1,8 @@
 import { h } from "../lib/dom.js";
 import { logo } from "../lib/icons.js";
+import { failure } from "./parts.js";
+
+const REFUSED = { message: "The server does not take this token: it may have been revoked." };
 
 /** `onToken` gets what was pasted: a token, or the whole address that has one. */
 export function signIn(wasRefused, onToken) {
@@ -20,14 +23,8 @@ export function signIn(wasRefused, onToken) {
       { onsubmit },
       logo(),
       h("h1", null, "Foxroom"),
-      h(
-        "p.muted",
-        null,
-        wasRefused && "The server does not take this token: it may have been revoked. ",
-        "Open the address that ",
-        h("code", null, "foxroom serve"),
-        " printed, or paste it here.",
-      ),
+      wasRefused && failure(REFUSED),
+      h("p.muted", null, "Open the address that ", h("code", null, "foxroom serve"), " printed, or paste it here."),
       h(
         "label.field",
         null,

@@ -1,93 +1,82 @@
-// What each action on a task asks for. Which of them fit is for the server to say.
+// What each action on a task or a story asks for. Which of them fit is for the server to say.
 import { label } from "../lib/text.js";
-import { roomInfo } from "../model/room.js";
 import { state } from "../model/state.js";
-import { filledIn, openDialog } from "./dialog.js";
-import { announce, attempt } from "./parts.js";
+import { openDialog } from "./dialog.js";
+import { memberField } from "./fields.js";
+import { attempt } from "./parts.js";
+import { editTask } from "./task_forms.js";
 
-const PRIORITIES = [
-  ["1", "1 Urgent"],
-  ["2", "2 High"],
-  ["3", "3 Normal"],
-  ["4", "4 Low"],
-  ["5", "5 Lowest"],
-];
-const NAMES = { touch: "Heartbeat", cancel: "Cancel task" };
+const SEEN = ["status", "owner", "assignee", "commit"];
+const NAMES = { touch: "Heartbeat", submit: "Submit for review", hold: "Put on hold", propose: "Back to proposed" };
 const reason = (required) => ({ name: "reason", label: "Reason", required });
 const notes = { name: "notes", label: "Notes", type: "long" };
+const why = { ...notes, label: "Reason", required: true };
+const noCode = { name: "no_code", label: "No code to land", type: "checkbox" };
 
 const FIELDS = {
   assign: () => [memberField(), notes],
   reassign: () => [memberField(), reason(false)],
   block: () => [reason(true)],
   reclaim: () => [reason(true)],
-  complete: () => [notes],
+  complete: () => [notes, noCode],
   abandon: () => [reason(false)],
   cancel: () => [reason(false)],
   reopen: () => [reason(false)],
   comment: () => [{ name: "text", label: "Comment", type: "long", required: true }],
-  edit: describing,
+};
+const FIELDS_OF_MOVES = {
+  submit: [notes, noCode],
+  complete: [notes, noCode],
+  validate: [notes],
+  defer: [notes],
+  "send back": [why],
+  reject: [why],
+  hold: [why],
+  block: [why],
 };
 
-export function memberField() {
-  const options = roomInfo().members.map(({ id }) => [id, id]);
-  return { name: "to", label: "To", required: true, options: [["", "Choose a member"], ...options] };
-}
-
-export function nameOf(action) {
-  return NAMES[action] ?? label(action);
-}
-
-export function actOn(task, action) {
-  const { room } = state.route;
-  const act = (fields) => state.source.act(room, task.id, action, fields);
-  if (!FIELDS[action]) return attempt(() => act({}), "Done.");
-  const submit = (values) => act(action === "edit" ? edited(task, values) : filledIn(values));
-  return openDialog({
-    title: nameOf(action),
-    about: action !== "edit" && task.title,
-    verb: action === "edit" ? "Save" : null,
-    fields: FIELDS[action](task),
-    submit,
-  });
-}
-
-export function addTask() {
-  const { room } = state.route;
-  async function submit(values) {
-    await state.source.addTask(room, filledIn(typed(values)));
-    announce("The task is added.");
-  }
-  openDialog({ title: "Add a task", verb: "Add", fields: describing({}), submit });
-}
-
-function describing({ title, description, priority = 3, labels = [] }) {
+/** What the reader could do to it now, each as `{action, name, run}`. */
+export function offersFor(task, { actions, moves }) {
+  // A lead's way to take a story from its owner is to reclaim it.
+  const further = moves.filter(({ action }) => !actions.includes(action) && action !== "abandon");
   return [
-    { name: "title", label: "Title", required: true, value: title },
-    { name: "description", label: "Description", type: "long", value: description },
-    { name: "priority", label: "Priority", options: PRIORITIES, value: String(priority) },
-    { name: "labels", label: "Labels", hint: "api, flaky", value: labels.join(", ") },
+    ...actions.map((action) => ({ action, name: nameOf(action, task), run: () => actOn(task, action) })),
+    ...further.map((move) => ({ action: move.action, name: nameOfMove(move, task), run: () => moveStory(task, move) })),
   ];
 }
 
-function typed({ priority, labels, ...rest }) {
-  return {
-    ...rest,
-    priority: Number(priority),
-    labels: labels
-      .split(",")
-      .map((text) => text.trim())
-      .filter(Boolean),
-  };
+/** Give it the task as it is on the screen. The server refuses the action if that is out of date. */
+export function actOn(task, action) {
+  const { room } = state.route;
+  if (action === "edit") return editTask(task);
+  const send = (fields, key) => state.source.act(room, task.id, action, fields, key);
+  const seen = action === "comment" ? undefined : seenOf(task);
+  return ask(task, nameOf(action, task), FIELDS[action]?.(), seen, send);
 }
 
-/** Only what was changed, so that it does not undo what someone else did while the form was open. */
-function edited(task, values) {
-  const { labels: given, ...rest } = typed(values);
-  const labels = values.labels === task.labels.join(", ") ? task.labels : given; // an imported one may have a comma
-  return {
-    ...Object.fromEntries(Object.entries(rest).filter(([name, value]) => value !== task[name])),
-    labels: labels.filter((one) => !task.labels.includes(one)),
-    remove_labels: task.labels.filter((one) => !labels.includes(one)),
-  };
+function moveStory(story, move) {
+  const { room } = state.route;
+  const send = (fields, key) => state.source.moveStory(room, story.id, { ...fields, state: move.state }, key);
+  return ask(story, nameOfMove(move, story), FIELDS_OF_MOVES[move.action], seenOf(story), send);
+}
+
+/** An action with no fields needs no form. */
+function ask(task, title, fields, seen, submit) {
+  if (!fields) return attempt(() => submit({ seen }), "Done.");
+  const holder = task.owner ?? task.assignee;
+  const about = holder ? `${task.title} (${holder})` : task.title;
+  return openDialog({ id: `${title} ${task.id}`, title, about, fields, seen, submit });
+}
+
+function seenOf(task) {
+  return Object.fromEntries(SEEN.filter((name) => name in task).map((name) => [name, task[name]]));
+}
+
+function nameOf(action, { type = "task" }) {
+  return action === "cancel" ? `Cancel ${type}` : (NAMES[action] ?? label(action));
+}
+
+/** A lead who starts someone else's story does not take it. */
+function nameOfMove({ action }, story) {
+  return action === "claim" ? `Start for ${story.assignee}` : nameOf(action, story);
 }

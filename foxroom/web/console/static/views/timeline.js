@@ -3,6 +3,7 @@ import { h } from "../lib/dom.js";
 import { isAtTheEnd } from "../lib/scrolling.js";
 import { counted } from "../lib/text.js";
 import { dayOf } from "../lib/time.js";
+import { watchRequests } from "../model/requests.js";
 import { state } from "../model/state.js";
 import { entryView } from "./entry.js";
 import { button, failure, loaded } from "./parts.js";
@@ -21,15 +22,11 @@ export function timeline(...below) {
         "aria-label": "Timeline",
         "aria-live": feed.following ? "polite" : "off",
         tabindex: 0,
-        mounted: (node) => startAtTheEnd(node, feed),
+        mounted: (node) => start(node, feed),
         updating: (node) => keepPlace(node, feed),
         onscroll: (event) => scrolled(event.currentTarget, feed),
       },
-      feed.hasOlder
-        ? button("Show older", () => feed.older(), { class: "older" })
-        : h("p.start", null, `This is the start of ${feed.room}.`),
-      feed.error && failure(feed.error),
-      rows(feed),
+      feed.isLeaping ? h("p.loading", null, "Loading…") : contents(feed),
     );
   const toEnd = button(feed.missed ? counted(feed.missed, "new entry", "new entries") : "Latest", () => feed.follow(), {
     symbol: "down",
@@ -44,6 +41,18 @@ export function timeline(...below) {
   );
 }
 
+function contents(feed) {
+  watchRequests(feed.shown);
+  return [
+    feed.hasOlder
+      ? button("Show older", () => feed.older(), { class: "older" })
+      : h("p.start", null, `This is the start of ${feed.room}.`),
+    feed.error && failure(feed.error),
+    rows(feed),
+    feed.hasNewer && button("Show newer", () => feed.newer(), { class: "older" }),
+  ];
+}
+
 function rows(feed) {
   const dated = (entry) => days.get(entry) ?? days.set(entry, dayOf(entry.at)).get(entry);
   return feed.shown.map((entry, place, shown) => [
@@ -54,7 +63,7 @@ function rows(feed) {
       inTimeline: true,
       root: feed.find(entry.thread) ?? null,
       target: (entry.type === "ack" && feed.find(entry.target)) || null,
-      replies: feed.replies.get(entry.id) ?? null,
+      replies: feed.repliesTo(entry.id),
       sought: entry.id === state.route.entry,
     }),
   ]);
@@ -84,16 +93,19 @@ function stayAtTheEnd(log) {
   log.followedTo = log.scrollTop;
 }
 
-function startAtTheEnd(log, feed) {
-  feed.follow();
+/** A timeline opens at its end, unless an entry is sought. */
+function start(log, feed) {
+  if (!feed.sought) feed.follow();
   new ResizeObserver(() => feed.following && stayAtTheEnd(log)).observe(log);
 }
 
 function scrolled(log, feed) {
+  if (feed.isLeaping) return;
   if (feed.following && log.scrollTop >= log.followedTo) return; // our own scrolling
   const following = isAtTheEnd(log) && !feed.hasNewer;
   if (following && !feed.following) feed.follow();
   else if (!following && feed.following) feed.leaveTheEnd();
-  if (log.scrollTop < NEAR && feed.hasOlder && !feed.error) feed.older();
+  if (feed.error) return;
+  if (log.scrollTop < NEAR && feed.hasOlder) feed.older();
   else if (isAtTheEnd(log, NEAR) && feed.hasNewer) feed.newer();
 }
