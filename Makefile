@@ -43,7 +43,7 @@ lint: install
 	$(BIN)/lint-imports
 
 # The group `peers` installs hcom and Backlog.md into .venv/peers, and needs npm for that.
-bench: install tmux
+bench: install tmux chromium
 	$(BIN)/python benchmarks/run.py $(ARGS)
 
 docs: install

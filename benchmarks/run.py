@@ -9,7 +9,8 @@ import sys
 from importlib import import_module
 from pathlib import Path
 
-sys.path.append(str(Path(__file__).resolve().parent.parent / "tests/helpers"))  # for its sandbox
+_TESTS = Path(__file__).resolve().parent.parent / "tests"
+sys.path += [str(_TESTS / "helpers"), str(_TESTS / "console")]  # for their sandbox and their browser
 
 GROUPS = (
     "peers",
@@ -33,6 +34,7 @@ GROUPS = (
     "mcp_server",
     "web_server",
     "top_screen",
+    "web_console",
     "million",
     "kills",
     "long_simulation",

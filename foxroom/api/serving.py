@@ -6,6 +6,7 @@ from typing import Any
 
 from foxroom.api.idempotency import run_once
 from foxroom.api.project import Project
+from foxroom.core.ids import derived_id
 from foxroom.features.members.identity import Actor, identify
 from foxroom.features.messages.browsing_api import Browser, Unread, unread_in
 from foxroom.features.mux.remote_api import RemotePanes
@@ -20,6 +21,10 @@ class Serving:
 
     def __init__(self, project: Project) -> None:
         self._project, self._store = project, project._store
+
+    def clone_id(self) -> str:
+        """Return an id for this clone, within which an idempotency key holds. It does not give its path away."""
+        return derived_id("clone", self._store.folder)
 
     def require_room(self, name: str) -> None:
         self._store.run(lambda session: get_room(session, name))

@@ -3,7 +3,7 @@
 from collections.abc import Iterable
 from typing import Any
 
-from foxroom.store.index import Facets, Index, group_condition, having_clause, load
+from foxroom.store.index import Among, Facets, Index, group_condition, having_clause, load
 from foxroom.store.timeline import END, PAST_EVERY_PREFIX
 
 PRIORITIES = (1, 2, 3, 4, 5)
@@ -39,9 +39,10 @@ class States:
         if after:
             clause += " AND (rank, entity) > (SELECT rank, entity FROM states WHERE room = ? AND entity = ?)"
             values += [room, after]
-        sql = (
-            f"SELECT rank, entity, state FROM states WHERE room = ? AND shelf = ?{clause} ORDER BY rank, entity LIMIT ?"
-        )
+        # The + keeps SQLite from going through a whole shelf for a few entities.
+        its_shelf = "+shelf" if any(isinstance(group, Among) for group in having) else "shelf"
+        where = f"room = ? AND {its_shelf} = ?{clause}"
+        sql = f"SELECT rank, entity, state FROM states WHERE {where} ORDER BY rank, entity LIMIT ?"
         most = -1 if limit is None else limit
         rows = sorted(row for shelf in shelves for row in self._index.rows(sql, room, shelf, *values, most))
         return [load(stored) for _, _, stored in rows[:limit]]

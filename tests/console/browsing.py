@@ -6,7 +6,7 @@ import shutil
 from contextlib import contextmanager
 
 from playwright.sync_api import expect, sync_playwright
-from sandboxes import PATIENCE, message
+from sandboxes import PATIENCE, message, wait_for
 
 _NAMES = ("chromium", "chromium-browser", "google-chrome")
 _OFF_THE_NETWORK = ["--disable-gpu", "--disable-quic", "--disable-background-networking", "--disable-component-update"]
@@ -91,10 +91,21 @@ def go_to(page, view):
 
 
 def hold_requests(page, pattern):
-    """Returns a list that gets each such request, which then waits for the test."""
+    """Keeps such requests from the server. Returns a function that waits for so many, and lets them go."""
     held = []
-    page.route(pattern, lambda route: held.append(route))
-    return held
+
+    def hold(route):
+        held.append(route)
+
+    def release(count=1):
+        wait_for(lambda: page.title() and len(held) >= count, "the requests")  # Playwright listens only within a call
+        assert len(held) == count
+        for route in held:
+            route.continue_()
+        page.unroute(pattern)
+
+    page.route(pattern, hold)
+    return release
 
 
 def lose_the_answers(page, pattern):

@@ -2,7 +2,6 @@
 
 from browsing import button, column, fill_in, hold_requests, lose_the_answers, row
 from playwright.sync_api import expect
-from sandboxes import wait_for
 
 ADDS = "**/tasks"
 
@@ -32,12 +31,10 @@ def test_a_slow_action_swallows_no_other(work, console):
     for text in ("One", "Two"):
         work.room("ann").send(text, to="lead", ack_required=True)
     page = console("dev/needs")
-    held = hold_requests(page, "**/ack")
+    release = hold_requests(page, "**/ack")
     for text in ("One", "One", "Two"):
         button(row(page, text), "Acknowledge").press("Enter")
-    wait_for(lambda: page.title() and len(held) == 2, "a request for each row")  # a call lets Playwright see them
-    for route in held:
-        route.continue_()
+    release(2)
     expect(page.get_by_text("Nothing needs you")).to_be_visible()
 
 
@@ -56,10 +53,10 @@ def test_a_reclaim_asks_again_if_the_task_has_changed_hands(work, task, console)
 
 def test_a_button_with_no_form_names_what_it_saw_too(work, task, console):
     page = console(f"dev/board?task={task}")
-    held = hold_requests(page, "**/claim")
+    release = hold_requests(page, "**/claim")
     act(page, "Claim")
     work.room("lead").tasks.assign(task, "lead")
-    wait_for(lambda: page.title() and held, "the claim")[0].continue_()
+    release()
     expect(page.get_by_role("alert")).to_contain_text("its assignee is lead")
     assert work.task(task).status == "pending"
 
@@ -119,12 +116,12 @@ def test_the_text_of_one_tasks_form_is_not_offered_for_another(work, task, conso
 
 def test_a_form_that_fails_after_it_was_closed_says_so_and_has_its_text(work, console):
     page = console("dev/board")
-    held = hold_requests(page, ADDS)
+    release = hold_requests(page, ADDS)
     button(page, "Add a task").click()
     fill_in(page, "Add", Title="x" * 2000)
     page.keyboard.press("Escape")
     expect(page.get_by_role("dialog")).to_have_count(0)
-    held[0].continue_()
+    release()
     expect(page.get_by_role("alert")).to_contain_text("What you typed is kept.")
     button(page, "Open the form").click()
     expect(page.get_by_role("dialog").get_by_label("Title")).to_have_value("x" * 2000)

@@ -103,15 +103,25 @@ def test_a_refused_message_that_is_edited_is_screened_again(work, console):
 def test_a_reply_that_fails_after_its_thread_was_closed_leads_back_to_it(work, console):
     question = work.room("ann").send("Is it safe?")
     page = console(f"dev/timeline?thread={question.id}")
-    held = hold_requests(page, SENDS)
+    release = hold_requests(page, SENDS)
     page.get_by_role("textbox", name="Reply").press_sequentially("Quite\n")
     open_view(page, "Board")
     work.room("lead").close()
-    held[0].continue_()
+    release()
     expect(page.get_by_role("alert")).to_contain_text('"Quite" in dev was not sent.')
-    page.unroute(SENDS)
     page.get_by_role("link", name="Show it").click()
     work.room("lead").reopen()
     button(unsent(page), "Send again").click()
     wait_for(lambda: "Quite" in work.messages(), "the reply")
     assert work.room().read()[-1].thread == question.id
+
+
+def test_a_message_waits_for_its_own_clone_while_another_is_served_at_the_address(sandbox, work, server, console):
+    page = console()
+    server.stop()
+    send(page, "for the first")
+    (sandbox.root / "elsewhere").mkdir()
+    namesake = sandbox.team(f"elsewhere/{work.path.name}")
+    page.goto(serve(namesake, "--as", "lead", port=server.port).url)
+    send(page, "for the second")
+    expect(page.locator(".log .prose")).to_have_text(["for the second"])

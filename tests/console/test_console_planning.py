@@ -186,7 +186,10 @@ def test_the_picture_puts_each_piece_of_work_after_what_it_needs(work, plan, con
 def test_an_open_board_shows_a_claim_going_stale(work, task, console):
     work.room("lead").patch(task_stale_after="3s")
     page = console("dev/board")
+    page.clock.install()
+    page.reload()
     work.room("ann").tasks.claim(task)
     expect(column(page, "In progress")).to_contain_text("ann")
     wait_for(lambda: work.task(task).stale, "the claim to go stale")
+    page.clock.fast_forward("15")
     expect(page.locator(".card")).to_contain_text("Stale")

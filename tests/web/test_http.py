@@ -40,6 +40,7 @@ def test_a_conversation_has_the_shapes_of_the_command_line(work, server):
         "read_only": False,
         "project": "work",
         "rooms": ["dev"],
+        "clone": bob.get("/api/me")["clone"],
     }
 
 

@@ -49,7 +49,7 @@ def test_a_confirmed_claim_is_judged_by_what_the_remote_has(work, task, other):
 
 
 def test_a_hand_edit_that_a_reader_is_shown_counts_as_seen(work, task, server):
-    file = work.root / work.task(task).file
+    file = work.path / work.task(task).file
     file.write_text(file.read_text().replace(work.task(task).title, "By hand"))
     shown = server.get(f"{DEV}/tasks/{task}")
     assert (shown["title"], shown["draft"]) == ("By hand", True)

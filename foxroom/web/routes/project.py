@@ -20,13 +20,15 @@ class Me(NamedTuple):
     read_only: bool
     project: str
     rooms: list[str]
+    clone: str  # tells this clone from another that is served at the same address
 
 
 @route("GET", "/api/me")
 def me(call: Call) -> Me:
     """Say whom the token acts as."""
     who = call.project.whoami()
-    return Me(who.id, who.kind, call.token.read_only, os.path.basename(call.project.root), who.rooms)
+    project = os.path.basename(call.project.root)
+    return Me(who.id, who.kind, call.token.read_only, project, who.rooms, call.serving.clone_id())
 
 
 @route("GET", "/api/peers")

@@ -41,7 +41,7 @@ class Form {
 
   constructor(slot, spec) {
     const { key = crypto.randomUUID(), typed = {} } = recall(slot) ?? {};
-    Object.assign(this, { slot, spec });
+    Object.assign(this, { slot, spec, room: state.route.room });
     [this.#key, this.#seen, this.#typed] = [key, spec.seen, typed];
   }
 

@@ -8,11 +8,10 @@ let isSending = false;
 
 /** Takes up what an earlier page has left, and follows what other tabs do. */
 export function openOutbox() {
-  const prefix = ownSlot("outgoing");
   const take = (stored) => (messages = stored.toSorted((one, other) => one.at - other.at));
-  take(recallAll(prefix));
+  take(recallAll(prefix()));
   onStored((slot, message) => {
-    if (!slot.startsWith(prefix)) return;
+    if (!slot.startsWith(prefix())) return;
     take([...messages.filter((one) => slotOf(one) !== slot), ...(message ? [message] : [])]);
     changed();
   });
@@ -71,5 +70,10 @@ function update({ key }, changes) {
 }
 
 function slotOf({ key }) {
-  return `${ownSlot("outgoing")} ${key}`;
+  return `${prefix()} ${key}`;
+}
+
+/** Another clone may be served at this address later. It would not know the keys, and would post a message again. */
+function prefix() {
+  return ownSlot("outgoing", state.me.clone);
 }

@@ -24,7 +24,7 @@ export function filterBar(tasks) {
   return h(
     "div.filters",
     { role: "search", "aria-label": "Filters" },
-    addressInput("text", { "aria-label": "Words in the title", placeholder: "Words in the title" }),
+    addressInput("text", { "aria-label": "Words in the title", placeholder: "Title" }),
     addressInput("label", { "aria-label": "Label", placeholder: "Label", list: "labels" }),
     h(
       "datalist",

@@ -6,7 +6,7 @@ import { beside } from "../model/route.js";
 import { tasksNamed } from "./task_links.js";
 import { toneOf } from "./task_tags.js";
 
-const BOX = { width: 184, height: 46, letters: 24 };
+const BOX = { width: 184, height: 46, letters: 22 };
 const GAP = { x: 44, y: 12 };
 const MARGIN = 3; // for the outline of the focus
 const MOST_DRAWN = 150;

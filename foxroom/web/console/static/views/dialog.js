@@ -4,6 +4,7 @@ import { inOurWords } from "../lib/wording.js";
 import { formFor } from "../model/form.js";
 import { reload } from "../model/loading.js";
 import { report } from "../model/notices.js";
+import { addressOf, go } from "../model/route.js";
 import { changed, state } from "../model/state.js";
 import { fieldView, presentValues } from "./fields.js";
 import { button, failure, iconButton } from "./parts.js";
@@ -101,6 +102,9 @@ async function submit(form, more = {}) {
 function reportLateFailure(form) {
   const { title, fields } = form.spec;
   const message = `${title}: ${inOurWords(form.error, fields).message}`;
-  const reopen = { text: "Open the form", run: () => changed({ dialog: { title, form } }) };
-  report({ message, hint: "What you typed is kept." }, reopen);
+  function reopen() {
+    if (form.room !== state.route.room) go(addressOf({ room: form.room }));
+    changed({ dialog: { title, form } });
+  }
+  report({ message, hint: "What you typed is kept." }, { text: "Open the form", run: reopen });
 }

@@ -13,7 +13,7 @@ export function milestoneView(epic, milestone) {
     .filter(([, count]) => count)
     .map(([status, count]) => `${count} ${label(status).toLowerCase()}`);
   if (chores && !stories.length && !tasks.length) return null;
-  const takesStories = canWrite() && epic.status === "finalized" && takesWork(epic, milestone);
+  const takesStories = canWrite() && !chores && epic.status === "finalized" && takesWork(epic, milestone);
   return h(
     "section.milestone",
     { key: id, "aria-label": title },

@@ -60,7 +60,7 @@ export function taskPicker(field, chosen, enter) {
     h("input", {
       type: "text",
       "aria-label": label,
-      placeholder: "Find an open task by its title, or paste an id",
+      placeholder: "Words of a title, or an id",
       autocomplete: "off",
       value: query,
       oninput: ({ target }) => search(target.value, target),
