@@ -1,6 +1,6 @@
 """What the API's classes share: a store, and who is acting on it."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable
 from typing import TYPE_CHECKING, Self, TypeVar
 
 from foxroom.features.members.admission import admit, member_for, reader
@@ -55,17 +55,6 @@ class RoomClient:
     def allowing_secrets(self) -> Self:
         """Return a client whose writes skip the secret screen, for a text that only looks like a key or token."""
         return self._allowing(True)
-
-    def if_unchanged(self, task: str | None, seen: Mapping[str, object]) -> Self:
-        """Return a client whose writes raise `Changed` unless these fields of a task still have these values.
-
-        With no task, they are the fields of the room's `info`. They are compared under the lock of the write.
-        """
-        from foxroom.api.seen import Seen
-
-        client = self._as(type(self))
-        client._seen = Seen(task, seen)
-        return client
 
     def _unconditionally(self) -> Self:
         """Return a client for the later steps of an operation, whose first write has changed what was seen."""

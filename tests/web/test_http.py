@@ -233,6 +233,8 @@ def test_no_field_of_any_route_can_be_given_a_value_that_fails_the_server(work, 
         "q": "x",
         "texts": [],
         "question": "x",
+        "milestone": "x",
+        "state": "done",
         "delivery_binding": None,
     }
     work.allow_floods()

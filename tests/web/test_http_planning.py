@@ -118,3 +118,9 @@ def test_every_move_that_is_offered_for_a_story_can_be_made(work, server):
         for move in moves:
             assert member.post(f"{in_review()}/state", {"state": move["state"]})["status"] == move["state"]
     assert server.as_member("lead", read_only=True).get(f"{in_review()}/moves") == []
+
+
+def test_a_change_of_settings_is_refused_if_the_room_is_not_as_it_was_seen(work, server):
+    work.room("lead").patch(topic="Theirs")
+    assert server.call("PATCH", DEV, {"topic": "Mine", "seen": {"topic": ""}}, expect=409)["now"] == {"topic": "Theirs"}
+    assert server.call("PATCH", DEV, {"topic": "Mine", "seen": {"topic": "Theirs"}})["topic"] == "Mine"

@@ -12,7 +12,7 @@ from foxroom.features.members.identity import Actor
 from foxroom.features.messages import read_marks
 from foxroom.features.messages.api import DEFAULT_LIMIT, read_filtered
 from foxroom.features.messages.filters import Filter
-from foxroom.features.messages.needs import all_needs
+from foxroom.features.messages.needs import all_needs, needs_of
 from foxroom.features.messages.operations import read
 from foxroom.features.messages.report import inbox
 from foxroom.features.rooms.model import Member, Room
@@ -133,8 +133,11 @@ class Browser(RoomClient):
     def member(self, name: str) -> MemberStatus:
         return self._members(name)[0]
 
-    def mark_read(self, ids: Sequence[str] | None = None) -> Unread:
-        """Mark entries read or, with no `ids`, the whole room. What you owe is still owed."""
+    def mark_read(self, ids: Sequence[str] | None = None, *, keep_inbox: bool = False) -> Unread:
+        """Mark entries read or, with no `ids`, the whole room. What you owe is still owed.
+
+        With `keep_inbox`, those of the `ids` that are in your inbox stay unread.
+        """
         actor = self._actor()
 
         def mark(session: Session, room: Room) -> Unread:
@@ -142,7 +145,9 @@ class Browser(RoomClient):
             if ids is None:
                 read_marks.mark_all_read(session, room.id, name)
             else:
-                read_marks.mark_read(session, room.id, name, [get_event(session, room, id).seq for id in ids])
+                events = [get_event(session, room, id) for id in ids]
+                seqs = [event.seq for event in events if not (keep_inbox and needs_of(session, event, name))]
+                read_marks.mark_read(session, room.id, name, seqs)
             return unread_in(session, room, actor)
 
         return self._read(mark)

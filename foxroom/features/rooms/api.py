@@ -113,6 +113,17 @@ class Room(Talk):
         """Return the same room, with another member acting."""
         return self._as(Room, actor)
 
+    def if_unchanged(self, task: str | None, seen: Mapping[str, object]) -> Room:
+        """Return a room whose writes raise `Changed` unless these fields of a task still have these values.
+
+        With no task, they are the fields of the room's `info`. They are compared under the lock of the write.
+        """
+        from foxroom.api.seen import Seen
+
+        client = self._as(Room)
+        client._seen = Seen(task, seen)
+        return client
+
     def info(self) -> RoomInfo:
         """Return the room's members and settings."""
         from foxroom.features.rooms.report import room_info

@@ -90,11 +90,11 @@ def resolve(
 
 
 @route("POST", f"{ROOM}/messages/read")
-def mark_read(call: Call, ids: list[str] | None = None, all: bool = False) -> Unread:
-    """Mark some entries read, or `all`."""
-    if all == (ids is not None):
-        raise BadInput("usage", "Give either `ids` or `all`.", 'For example: {"all": true}')
-    return call.browser.mark_read(ids)
+def mark_read(call: Call, ids: list[str] | None = None, all: bool = False, keep_inbox: bool = False) -> Unread:
+    """Mark some entries read, or `all`. With `keep_inbox`, those of the `ids` that are in your inbox stay unread."""
+    if all == (ids is not None) or (all and keep_inbox):
+        raise BadInput("usage", "Give either `all`, or `ids` with any `keep_inbox`.", 'For example: {"all": true}')
+    return call.browser.mark_read(ids, keep_inbox=keep_inbox)
 
 
 expose("list_settled", "GET", f"{ROOM}/messages/settled", calling(Room.settled))

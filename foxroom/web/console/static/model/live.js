@@ -1,6 +1,6 @@
 // Keeps the page up to date: a stream for the open room, and polling for what no event tells of.
 import { pause } from "../lib/time.js";
-import { reload } from "./loading.js";
+import { reload, reloadInTurn } from "./loading.js";
 import { sendWhatWaits } from "./outbox.js";
 import { changed, onChange, state } from "./state.js";
 
@@ -63,7 +63,7 @@ function reloadSoon() {
   reloadIsDue = true;
   reloads = reloads.then(async () => {
     reloadIsDue = false;
-    await reload();
+    await reloadInTurn();
     await pause(BETWEEN_RELOADS);
   });
 }

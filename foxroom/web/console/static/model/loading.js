@@ -23,6 +23,11 @@ export function reload(...methods) {
   return Promise.all(wanted.map(fetchInto));
 }
 
+/** All, one after another. At once they would take the browser's few connections, which a new entry needs too. */
+export async function reloadInTurn() {
+  for (const found of [...loads.values()]) await fetchInto(found);
+}
+
 /** One call at a time, so that answers keep their order and a busy room cannot pile requests up. */
 function fetchInto(found) {
   found.waiting ??= (found.running ?? Promise.resolve()).then(async () => {

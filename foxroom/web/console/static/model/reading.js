@@ -55,8 +55,8 @@ async function markWhatIsDue() {
 
 /** What is in the inbox stays unread as it scrolls by, until it is seen in its thread. */
 async function markRead(room, sightings) {
-  const waiting = await state.source.inboxIds(room); // asked afresh, since it must know of all that was seen
-  const ids = sightings.filter(({ id, isOpened }) => isOpened || !waiting.includes(id)).map(({ id }) => id);
-  if (ids.length) await state.source.markRead(room, { ids });
-  await reload("unread", "inbox");
+  for (const [isOpened, some] of Map.groupBy(sightings, (one) => one.isOpened)) {
+    await state.source.markRead(room, { ids: some.map(({ id }) => id), keep_inbox: !isOpened });
+    await (isOpened ? reload("unread", "inbox") : reload("unread"));
+  }
 }

@@ -43,7 +43,6 @@ export const server = {
   status: (room) => get(within(room, "status")),
   members: (room) => get(within(room, "members"), { limit: MOST_LISTED }),
   inbox: async (room) => withTrees(await get(within(room, "inbox"), { limit: PAGE })),
-  inboxIds: async (room) => (await get(within(room, "inbox"), { limit: MOST_LISTED })).map(({ id }) => id),
   search: async (room, q, limit) => withTrees(await get("search", { room, q, limit })),
   thread: async (room, thread) => withTrees(await get(within(room, "messages"), { thread, limit: MOST_LISTED })),
   settled: (room, ids) => get(within(room, "messages", "settled"), { ids }),
