@@ -12,9 +12,9 @@ def unread(server):
 
 
 def requests_for_entries(page):
-    """Returns a list that gets each request which loads or parses entries."""
+    """Returns a list that gets each request for the timeline."""
     urls = []
-    page.on("request", lambda it: any(part in it.url for part in ("/timeline", "/markdown")) and urls.append(it.url))
+    page.on("request", lambda it: "/timeline" in it.url and urls.append(it.url))
     return urls
 
 

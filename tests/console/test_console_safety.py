@@ -89,7 +89,7 @@ def test_signing_out_ends_every_tab_also_one_that_is_elsewhere_meanwhile(server,
     for tab in (beside, away):
         tab.goto(server.url)
         expect(box(tab)).to_be_visible()
-    away.goto(f"http://127.0.0.1:{server.port}/static/icon.svg")
+    away.goto("about:blank")
     button(page, "Sign out").click()
     expect(beside.get_by_label("Token or address")).to_be_visible()
     away.goto(f"http://127.0.0.1:{server.port}/")

@@ -138,7 +138,8 @@ function message(entry, { inTimeline, inThread, root, replies, person, writable,
   ];
 }
 
-function acknowledgement({ room, target: id }, target) {
+function acknowledgement({ target: id }, target) {
+  const { room } = state.route;
   const what = target ? `"${shortened(lineOf(target), 80)}"` : "an earlier entry";
   return ["acknowledged ", h("a", { href: addressOf({ room, entry: id }), dir: "auto" }, what)];
 }
