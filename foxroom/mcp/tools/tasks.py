@@ -12,7 +12,7 @@ from foxroom.mcp.results import Data, page, paged
 from foxroom.mcp.tool import Tool
 
 
-@extending(Tasks.list, without="at", holder="assignee")
+@extending(Tasks.list, without="at text", holder="assignee")
 def list_tasks(
     call: Call, statuses: Statuses = (), all: bool = False, limit: Limit = DEFAULT_LIMIT, **given: Any
 ) -> Data:
