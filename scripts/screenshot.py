@@ -16,7 +16,7 @@ with tempfile.TemporaryDirectory() as folder, closing(Sandbox(Path(folder))) as 
     os.environ.update(sandbox.environment)
     address = f"{serve(workday(sandbox), '--as', 'maya').url}#/payments"
     page = Visitor(browser, address, device_scale_factor=1.25).page
-    page.get_by_text("Waiting for approval").wait_for()
+    page.get_by_text("Waiting for approval", exact=True).wait_for()
     page.get_by_text("Ship today").nth(1).wait_for()
     box(page, "payments").fill("Today. @claude open the pull request")
     page.wait_for_function("() => document.title.startsWith('(11)')")  # what is in sight has been marked read

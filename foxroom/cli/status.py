@@ -165,4 +165,4 @@ def _member_text(member: MemberStatus, coordinator: str | None) -> str:
             f": {member.undelivered_why}" if member.undelivered_why else ""
         )
     cost = f"; {cost_text(member.wakes, member.tokens)} in a day" if member.wakes or member.tokens else ""
-    return f"{text}; {presence_text(member)}{cost}"
+    return f"{text}; {'exited' if member.exited else presence_text(member)}{cost}"

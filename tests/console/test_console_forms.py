@@ -31,7 +31,7 @@ def test_a_slow_action_swallows_no_other(work, console):
     for text in ("One", "Two"):
         work.room("ann").send(text, to="lead", ack_required=True)
     page = console("dev/needs")
-    release = hold_requests(page, "**/ack")
+    release = hold_requests(page, "**/settle")
     for text in ("One", "One", "Two"):
         button(row(page, text), "Acknowledge").press("Enter")
     release(2)

@@ -7,7 +7,7 @@ from playwright.sync_api import expect
 from serving import serve
 from workday import workday
 
-VIEWS = ("Timeline", "Needs you", "Board", "Epics", "Reminders", "Members", "Panes", "Search")
+VIEWS = ("Timeline", "Needs you", "Board", "Epics", "Reminders", "Members", "Panes", "Search", "Code")
 
 # WCAG's ratio for each text against the nearest ground behind it. A canvas turns any colour into sRGB.
 FAINT_TEXTS = """() => {

@@ -54,7 +54,8 @@ def test_what_cannot_be_done_is_not_offered(work, task, server, visit, why):
         work.room("lead").close()
     page = visit(server.as_member("lead", read_only="token" in why).url)
     expect(page.get_by_text(why)).to_be_visible()
-    for view, text in (("needs", "Please confirm"), ("reminders", "Is it green?"), (f"board?task={task}", "History")):
+    needed = "Nothing needs you" if "closed" in why else "Please confirm"
+    for view, text in (("needs", needed), ("reminders", "Is it green?"), (f"board?task={task}", "History")):
         page.evaluate("(address) => (location.hash = address)", f"#/dev/{view}")
         expect(page.locator(".split")).to_contain_text(text)
         assert set(page.locator(".split button:visible").all_inner_texts()) <= {"Open", ""}

@@ -27,7 +27,7 @@ def test_each_thing_in_the_inbox_is_settled_where_it_is_shown(work, task, consol
         button(row(page, text), action).click()
         expect(row(page, text)).to_have_count(0)
     button(row(page, "Is it safe?"), "Reply").click()
-    page.get_by_role("textbox", name="Reply").press_sequentially("Yes\n")
+    fill_in(page, "Reply", **{"Your reply": "Yes"})
     expect(page.get_by_text("Nothing needs you")).to_be_visible()
     assert (work.room("lead").inbox().entries, work.task(task).owner) == ([], "lead")
 
@@ -66,11 +66,11 @@ def test_stale_work_and_a_lost_race_are_settled_by_the_coordinator(work, task, o
     work.room("ann").tasks.claim(task)
     exchange(other, work)
     page = console("dev/needs")
-    for text in ("Lost race", 'ann has owed a reply to "Well?"'):
+    for text in ("Conflict", 'ann has owed a reply to "Well?"'):
         button(row(page, text), "Resolve").click()
         expect(row(page, text)).to_have_count(0)
     button(row(page, "no heartbeat"), "Reclaim").click()
-    fill_in(page, "Reclaim", Reason="gone quiet")
+    fill_in(page, "Reclaim", Why="gone quiet")
     expect(page.get_by_text("Nothing needs you")).to_be_visible()
     assert work.task(task).status == "pending"
 
@@ -79,7 +79,7 @@ def test_it_shows_who_is_busy_idle_waiting_or_gone_and_what_their_panes_show(san
     checkout, page = morning
     states = page.locator(".glance .member:not(:has-text('maya')) .presence")
     expect(states).to_have_text(["Busy", "Waiting for approval", "Idle", "Gone"])
-    page.locator(".glance .brief", has_text="Waits for approval").click()
+    page.locator(".glance .brief", has_text="waiting for your approval").click()
     expect(page.locator(".screen")).to_contain_text("$ alembic upgrade head")
     page.locator(".screen").press("y")
     sandbox.tmux("send-keys", "-t", "%1", "Migrated", "Enter")
@@ -212,12 +212,12 @@ def test_a_question_opens_at_its_epic_and_is_answered_there(work, console):
 
 def test_the_focus_goes_to_the_next_thing_that_needs_you(work, console):
     for text in ("One", "Two", "Three", "Four"):
-        work.room("ann").send(text, to="lead", reply_expected=text == "Three", ack_required=text != "Three")
+        work.room("ann").send(text, to="lead", reply_expected=True)
     page = console("dev/needs")
     expect(page.locator("main .row .prose")).to_have_text(["One", "Two", "Three", "Four"])
     button(row(page, "Two"), "Acknowledge").press("Enter")
     expect(row(page, "Three")).to_be_focused()
-    button(row(page, "Three"), "Reply").press("Enter")
+    button(row(page, "Three"), "Open").press("Enter")
     page.get_by_role("textbox", name="Reply").press_sequentially("Yes\n")
     expect(row(page, "Three")).to_have_count(0)
     page.keyboard.press("Escape")
@@ -227,7 +227,7 @@ def test_the_focus_goes_to_the_next_thing_that_needs_you(work, console):
 def test_an_agent_with_no_pane_that_waits_for_approval_leads_to_the_members(work, console):
     work.project("ann").set_activity("waiting")
     page = console("dev/needs")
-    button(row(page, "the terminal where it was started"), "Open").click()
+    button(row(page, "waiting for your approval"), "Open").click()
     expect(row(page, "ann").locator(".presence")).to_have_text("Waiting for approval")
 
 

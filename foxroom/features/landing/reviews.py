@@ -66,6 +66,10 @@ def review(session: Session, room: Room, by: Member, task: Task, verdict: str, n
     return reloaded(session, task)
 
 
+def may_review(member: Member, task: Task) -> bool:
+    return (task.unmerged or task.status == IN_REVIEW) and not same_name(member.id, _author_of(task))
+
+
 def mark_landed(session: Session, room: Room, by: Member, task: Task) -> Task:
     """Take a person's word that work has landed, where git cannot show it."""
     if by.kind != PERSON:

@@ -5,7 +5,7 @@ from __future__ import annotations
 import builtins
 from typing import TYPE_CHECKING
 
-from foxroom.core.errors import BadInput, Refused
+from foxroom.core.errors import BadInput, Changed, Refused
 from foxroom.features.members.identity import Actor, identify
 from foxroom.features.messages.addresses import HUMAN
 from foxroom.features.needs import rows
@@ -33,7 +33,7 @@ class Needs:
         """Return a room's agents with their tasks and code, its landing queue, and its conflicts."""
         return work(self._store, self._store.run(lambda session: get_room(session, room).id), self._actor(room))
 
-    def settle(self, id: str, remedy: str, text: str | None = None) -> str:
+    def settle(self, id: str, remedy: str, text: str | None = None, *, allow_secret: bool = False) -> str:
         """Use one of the remedies of a row of `list`, or of a queue, and say what came of it.
 
         It is refused if the row has changed since you saw it.
@@ -44,7 +44,7 @@ class Needs:
             raise Refused("no_remedy", f"You cannot {remedy!r} this.", f"At a shell: {need.command}")
         if (asks := offered[remedy].asks) and not (text or "").strip():
             raise BadInput("empty_text", f"It needs a text: {asks.lower()}.", "Write one.")
-        room = self._project.room(need.room)
+        room = self._project.room(need.room)._allowing(allow_secret)
         room = room.acting_as(need.reader) if need.reader == HUMAN else room
         said = REMEDIES[remedy].run(Case(self._project, room, need, text or ""))
         return said if isinstance(said, str) else "Done."
@@ -57,7 +57,7 @@ class Needs:
         actor = self._actor(None)
         found = [one for one in self.list() if one.id == id] or [one for one in self._store.run(queued) if one.id == id]
         if not found:
-            raise Refused("changed", "This has changed or been settled meanwhile, so nothing was done.", "Look again.")
+            raise Changed("This has changed, or has been settled, since you saw it.", {})
         return found[0]
 
     def _actor(self, room: str | None) -> Actor:

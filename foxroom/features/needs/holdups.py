@@ -19,6 +19,7 @@ from foxroom.features.messages.flood_guards import is_paused
 from foxroom.features.panes.bindings import command_to_show
 from foxroom.features.reminders.operations import due_at, list_reminders
 from foxroom.features.rooms.model import MAIL, Member, Room
+from foxroom.features.rooms.queries import find_member, get_room
 from foxroom.features.shifts.budget import HELD
 from foxroom.features.shifts.queries import running_shift
 from foxroom.features.status import stalls
@@ -34,9 +35,13 @@ from foxroom.store.session import Session
 _MOST, _QUOTED = 50, 60
 
 
-def of_approvals(local: LocalState, rooms: list[str]) -> Iterator[Stall]:
-    for one in approvals(local):
-        if room := next((room for room in (*one.rooms, MAIL) if room in rooms), None if one.rooms else MAIL):
+def of_approvals(session: Session, rooms: list[str]) -> Iterator[Stall]:
+    for one in approvals(session.local):
+        joined = (
+            room for room in session.timeline.rooms() if find_member(session, get_room(session, room), one.member)
+        )
+        theirs = one.rooms or list(joined)
+        if room := next((room for room in (*theirs, MAIL) if room in rooms), None if theirs else MAIL):
             cause = f"{one.member} is waiting for your approval" + (f": {one.summary}" if one.answerable else "")
             remedies = ("approve", "deny") if one.answerable else ()
             yield Stall(one.id, room, "approval", one.member, one.at, cause, one.fix, remedies)
@@ -61,8 +66,8 @@ def of_the_room(
 
 def of_owners_that_have_gone(session: Session, room: Room, states: list[MemberStatus]) -> Iterator[Stall]:
     ended = {one.id.casefold(): one for one in agents(session.local) if one.state not in MAY_BE_RUNNING}
-    bound = ((one.id, one.delivery_binding) for one in states)
-    gone = {*ended, *(name.casefold() for name, binding in bound if binding and binding.health == "dead")}
+    has_no_pane = {one.id for one in states if one.delivery_binding and one.delivery_binding.health == "dead"}
+    gone = {*ended, *(one.id.casefold() for one in states if one.exited or one.id in has_no_pane)}
     for task in list_tasks(session, room, [IN_PROGRESS], None) if gone else ():
         if task.owner and (owner := task.owner.casefold()) in gone and task.status != IN_REVIEW:
             cause = f'{task.owner} has gone, and still owns "{first_line(task.title, _QUOTED)}"'

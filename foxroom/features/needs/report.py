@@ -36,7 +36,7 @@ def what_waits(store: Store, actor: Actor | None, only_room: str | None) -> Wait
         rooms, now = [room for name in names if not (room := get_room(session, name)).closed], clock.now_ms()
         for_you = [one for room in rooms if actor for one in requests_of(session, room, actor)]
         for_you.sort(key=lambda one: (one.entry.priority, not one.entry.reply_expected, one.entry.at))
-        found = list(holdups.of_approvals(session.local, names))
+        found = list(holdups.of_approvals(session, names))
         found += [stall for room in rooms for stall in _stalls(session, room, probes[room.id], loop, now)]
         yours, shown = {one.entry.id for one in for_you}, dict[object, Stall]()
         ended = {stall.member for stall in found if stall.kind in ("lost", "gone")}

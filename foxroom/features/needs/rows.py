@@ -4,10 +4,10 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from foxroom.core.ids import derived_id
-from foxroom.core.names import same_name
 from foxroom.core.text import in_brief
 from foxroom.features.landing.base import bases_of
 from foxroom.features.landing.queue import pieces_of
+from foxroom.features.landing.reviews import may_review
 from foxroom.features.members.admission import member_for
 from foxroom.features.members.identity import Actor
 from foxroom.features.needs.remedies import REMEDIES, Remedy
@@ -106,7 +106,7 @@ def _for(session: Session, actor: Actor, need: Need) -> Need:
         if rule.action and task:
             return obstacle_to(session, room, member, rule.action, task) is None
         if rule.is_a_verdict and task:
-            return not same_name(member.id, task.owner or task.completed_by)
+            return may_review(member, task)
         return member.kind == PERSON if rule.for_people else not rule.directs or oversees(room, member)
 
     state = (task.status, task.owner, task.commit) if task else ()

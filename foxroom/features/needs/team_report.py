@@ -90,7 +90,7 @@ def _row(session: Session, room: Room, member: MemberStatus, agent: Agent | None
     is_dead = pane is not None and pane.health == "dead"
     if agent and agent.state not in MAY_BE_RUNNING:
         state = agent.state
-    elif is_dead:
+    elif is_dead or member.exited:
         state = "exited"
     else:
         state = member.activity or ("running" if agent else "away" if member.engagement == presence.IDLE else "active")

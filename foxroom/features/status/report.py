@@ -11,12 +11,14 @@ from foxroom.features.conflicts.report import Conflict, open_conflicts
 from foxroom.features.delivery import outbox, wake_policy
 from foxroom.features.interviews.queries import Obligation, obligations
 from foxroom.features.loop.report import LoopStatus, loop_status
+from foxroom.features.members.agent_conditions import has_ended
 from foxroom.features.members.costs import cost_of
+from foxroom.features.members.liveness import is_hidden
 from foxroom.features.members.presence import presence_of
 from foxroom.features.messages.flood_guards import is_paused
 from foxroom.features.messages.model import INTERVIEW, LOST_RACE
 from foxroom.features.messages.needs import most_pressing, owed, owes_since
-from foxroom.features.panes.bindings import Binding, DeliveryBinding, all_bindings
+from foxroom.features.panes.bindings import Binding, DeliveryBinding, all_bindings, binding_of
 from foxroom.features.reminders.model import Reminder
 from foxroom.features.reminders.operations import list_reminders
 from foxroom.features.reservations.model import Reservation
@@ -61,6 +63,7 @@ class MemberStatus(NamedTuple):
     undelivered_why: str | None
     wakes: int  # in this clone, in the last day
     tokens: int | None  # likewise, if it reports them
+    exited: bool  # its agent has ended, though its pane may still be there
 
 
 class Debt(NamedTuple):
@@ -200,6 +203,7 @@ def probe_bindings(store: Store, room: str) -> dict[str, Probe]:
 
 def member_status(session: Session, room: Room, member: Member, probed: Probe | None, now: int) -> MemberStatus:
     undelivered, why, cost = 0, None, cost_of(session.local, member.id, now - _DAY)
+    binding = binding_of(session.local, room.id, member.id)
     if probed and (queue := outbox.collect(session, room.id, member.id)).waiting:
         held = wake_policy.due(session, room.id, member.id, queue, now).why
         undelivered, why = len(queue.waiting), probed[1] or queue.why or held
@@ -217,6 +221,7 @@ def member_status(session: Session, room: Room, member: Member, probed: Probe | 
         undelivered_why=why,
         wakes=cost.wakes,
         tokens=cost.tokens,
+        exited=bool(binding and has_ended(session.local, binding) and not is_hidden(session.local, member.id)),
     )
 
 

@@ -205,11 +205,15 @@ class Tasks(RoomClient):
 
     def actions(self, id: str) -> builtins.list[str]:
         """Name the actions that you could take on a task now."""
+        from foxroom.features.landing.reviews import may_review
         from foxroom.features.tasks.operations import allowed_actions
 
-        return self._possible(
-            lambda session, room, member: allowed_actions(session, room, member, get_current_task(session, room, id))
-        )
+        def find(session: Session, room: Room, member: Member) -> builtins.list[str]:
+            task = get_current_task(session, room, id)
+            verdict = ["review"] if task.unmerged and may_review(member, task) else []
+            return [*allowed_actions(session, room, member, task), *verdict]
+
+        return self._possible(find)
 
     def assign(
         self, id: str, to: str, *, notes: str | None = None, provision_pane: bool = False, pane_agent: str | None = None

@@ -9,6 +9,7 @@ const STROKES = {
   reminders: `${RING}M12 7v5l3 2`,
   members: "M6 8a3 3 0 1 0 6 0a3 3 0 1 0-6 0M3 19c0-7 12-7 12 0M16 5c3 1 3 5 0 6M18 14c2 1 3 2 3 5",
   panes: "M3 5h18v14H3zM7 10l3 2-3 2M12 15h4",
+  code: "M8 7l-5 5 5 5M16 7l5 5-5 5M13.5 5l-3 14",
   search: "M4 11a7 7 0 1 0 14 0a7 7 0 1 0-14 0M16 16l5 5",
   reply: "M9 6l-5 5 5 5M4 11h10c4 0 6 2 6 7",
   send: "M12 19V5M6 11l6-6 6 6",

@@ -74,6 +74,15 @@ async function poll() {
     if (state.locked) continue;
     sendWhatWaits();
     if (document.hidden) await reload("unread");
-    else await reload("unread", "rooms", "members", "screen", ...(count % STATUS_EVERY ? [] : ["status", "inbox"]));
+    else
+      await reload(
+        "unread",
+        "rooms",
+        "members",
+        "screen",
+        "needs",
+        "work",
+        ...(count % STATUS_EVERY ? [] : ["status"]),
+      );
   }
 }

@@ -57,6 +57,6 @@ async function markWhatIsDue() {
 async function markRead(room, sightings) {
   for (const [isOpened, some] of Map.groupBy(sightings, (one) => one.isOpened)) {
     await state.source.markRead(room, { ids: some.map(({ id }) => id), keep_inbox: !isOpened });
-    await (isOpened ? reload("unread", "inbox") : reload("unread"));
+    await (isOpened ? reload("unread", "needs") : reload("unread"));
   }
 }

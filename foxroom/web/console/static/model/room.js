@@ -11,6 +11,11 @@ export function roomStatus() {
   return load("status", state.route.room).data;
 }
 
+/** What needs the reader, in all rooms. */
+export function needs() {
+  return (state.source.live && load("needs").data) || [];
+}
+
 /** With their presence, where that is known. */
 export function roomMembers() {
   return (state.source.live && load("members", state.route.room).data) || roomInfo().members;

@@ -17,7 +17,7 @@ export function addressOf({ room, view = "timeline", ...rest }) {
 
 /** The present view, with a thread or a task beside it, or with neither. */
 export function beside(panel = {}) {
-  return addressOf({ ...currentRoute(), entry: null, thread: null, task: null, at: null, ...panel });
+  return addressOf({ ...currentRoute(), entry: null, thread: null, task: null, at: null, diff: null, ...panel });
 }
 
 /** Where an entry is seen with all that belongs to it. `at` marks a reply among the others. */

@@ -2,7 +2,6 @@
 import { call, get, postOnce } from "./http.js";
 import { entriesFrom } from "./stream.js";
 
-const PAGE = 100;
 const MOST_LISTED = 1000;
 const MOST_OFFERED = 8;
 const MOST_PARSED = 100_000; // characters in a request, which may have a megabyte
@@ -42,7 +41,8 @@ export const server = {
   peers: () => get("peers"),
   status: (room) => get(within(room, "status")),
   members: (room) => get(within(room, "members"), { limit: MOST_LISTED }),
-  inbox: async (room) => withTrees(await get(within(room, "inbox"), { limit: PAGE })),
+  work: (room) => get(within(room, "work")),
+  diff: (room, id) => get(within(room, "tasks", id, "diff")),
   search: async (room, q, limit) => withTrees(await get("search", { room, q, limit })),
   thread: async (room, thread) => withTrees(await get(within(room, "messages"), { thread, limit: MOST_LISTED })),
   settled: (room, ids) => get(within(room, "messages", "settled"), { ids }),
@@ -55,6 +55,12 @@ export const server = {
   reminders: (room, all) => get(within(room, "reminders"), { all, limit: MOST_LISTED }),
   cancelable: (room) => get(within(room, "reminders", "cancelable")),
   screen: (room, member) => get(within(room, "members", member, "screen"), { lines: 60 }),
+
+  async needs() {
+    const needs = await get("needs");
+    await withTrees(needs.flatMap(({ entry }) => entry ?? []));
+    return needs;
+  },
 
   /** `where` is `{around, older, newer}`. */
   async entries(room, where) {
@@ -87,8 +93,8 @@ export const server = {
 
   createRoom: (fields, key) => postOnce("rooms", fields, key),
   send: (room, fields, key) => call("POST", within(room, "messages"), fields, key), // the outbox tries again
-  ack: (room, id) => postOnce(within(room, "messages", id, "ack")),
-  resolve: (room, id) => postOnce(within(room, "messages", "resolve"), { id }),
+  settle: (id, fields, key) => call("POST", `needs/${id}/settle`, fields, key),
+  land: (room) => call("POST", within(room, "land")),
   markRead: (room, which) => call("POST", within(room, "messages", "read"), which),
   setCoordinator: (room, fields, key) => postOnce(within(room, "coordinator"), fields, key),
   addTask: (room, fields, key) => postOnce(within(room, "tasks"), fields, key),

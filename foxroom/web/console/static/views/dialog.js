@@ -65,7 +65,10 @@ function refusal(form) {
   const { error, spec } = form;
   const overrides = {
     secret: button("Store it anyway", () => submit(form, { allow_secret: true })),
-    changed: button(`${spec.verb ?? spec.title} anyway`, () => (form.acceptChange(), submit(form))),
+    changed:
+      spec.seen === undefined && !spec.edits
+        ? null
+        : button(`${spec.verb ?? spec.title} anyway`, () => (form.acceptChange(), submit(form))),
   };
   return h(
     "div.refusal",

@@ -23,7 +23,7 @@ export function epicsPage() {
   return page("Epics", null, loaded(load("epics", state.route.room), show));
 }
 
-export function answerButton(questionId, about) {
+function answerButton(questionId, about) {
   const { room } = state.route;
   const fields = [{ name: "text", label: "Your answer", type: "long", required: true }];
   const submit = (values, key) => state.source.answer(room, questionId, values, key);

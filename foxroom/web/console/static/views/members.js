@@ -10,6 +10,7 @@ import { avatar, button, empty, page, tag } from "./parts.js";
 
 const PRESENCE = {
   gone: "Gone",
+  exited: "Exited",
   waiting: "Waiting for approval",
   busy: "Busy",
   idle: "Idle",
@@ -18,10 +19,10 @@ const PRESENCE = {
   away: "Away",
 };
 
-export function presenceOf({ delivery_binding, activity, engagement }) {
+export function presenceOf({ delivery_binding, activity, engagement, exited }) {
   if (!engagement) return null; // an exported file does not know
-  const word =
-    delivery_binding?.health === "dead" ? "gone" : (activity ?? (engagement === "idle" ? "away" : engagement));
+  const ended = delivery_binding?.health === "dead" ? "gone" : exited ? "exited" : null;
+  const word = ended ?? activity ?? (engagement === "idle" ? "away" : engagement);
   return h("span.presence", { class: word }, PRESENCE[word]);
 }
 
@@ -29,7 +30,7 @@ export function hasPane({ delivery_binding }) {
   return Boolean(delivery_binding) && delivery_binding.transport_kind !== "hooks";
 }
 
-export function addressOfMember(member) {
+function addressOfMember(member) {
   const { room } = state.route;
   return addressOf(hasPane(member) ? { room, view: "panes", member: member.id } : { room, view: "members" });
 }

@@ -3,12 +3,11 @@ import { h } from "../lib/dom.js";
 import { icon } from "../lib/icons.js";
 import { label } from "../lib/text.js";
 import { load } from "../model/loading.js";
-import { roomInfo, roomStatus } from "../model/room.js";
+import { needs, roomInfo, roomStatus } from "../model/room.js";
 import { addressOf } from "../model/route.js";
 import { changed, state } from "../model/state.js";
 import { dialogView } from "./dialog.js";
 import { membersAtAGlance } from "./members.js";
-import { needs } from "./need_items.js";
 import { needsAtAGlance } from "./needs.js";
 import { notices } from "./notices.js";
 import { attempt, badge, button, empty, iconButton, loaded, tag } from "./parts.js";
@@ -57,7 +56,8 @@ function menuButton() {
     changed({ menuOpen: true });
     queueMicrotask(() => document.querySelector(".sidebar [aria-current], .sidebar button").focus());
   }
-  const elsewhere = unreadRows().some(({ room, unread }) => unread > 0 && room !== state.route.room);
+  const withNews = [...unreadRows().filter(({ unread }) => unread > 0), ...needs()];
+  const elsewhere = withNews.some(({ room }) => room !== state.route.room);
   return iconButton("menu", "Rooms", open, { class: `narrow-only ${elsewhere ? "has-news" : ""}` });
 }
 

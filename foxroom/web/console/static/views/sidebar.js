@@ -3,6 +3,7 @@ import { h } from "../lib/dom.js";
 import { logo } from "../lib/icons.js";
 import { dateAndTime } from "../lib/time.js";
 import { load } from "../model/loading.js";
+import { needs } from "../model/room.js";
 import { addressOf, go } from "../model/route.js";
 import { changed, state } from "../model/state.js";
 import { nextTheme, theme } from "../model/theme.js";
@@ -66,7 +67,7 @@ export function sidebar(rooms) {
 }
 
 function roomLink({ id, title, closed }) {
-  const { unread = 0, capped = false, needs = 0 } = unreadRows().find(({ room }) => room === id) ?? {};
+  const { unread = 0, capped = false } = unreadRows().find(({ room }) => room === id) ?? {};
   const props = {
     href: addressOf({ room: id }),
     title: title || id,
@@ -81,7 +82,8 @@ function roomLink({ id, title, closed }) {
       "a.room",
       props,
       h("span.room-name", null, id),
-      needs > 0 && h("span.needs-dot", { role: "img", "aria-label": "needs you", title: "Something needs you" }),
+      needs().some(({ room }) => room === id) &&
+        h("span.needs-dot", { role: "img", "aria-label": "needs you", title: "Something needs you" }),
       badge(unread, { capped, what: "unread" }),
     ),
   );

@@ -1,6 +1,7 @@
 // The views of a room, in the order of their tabs and number keys.
 import { state } from "../model/state.js";
 import { board } from "./board.js";
+import { codePage } from "./code.js";
 import { composer } from "./composer.js";
 import { epicsPage } from "./epics.js";
 import { membersPage } from "./members.js";
@@ -19,6 +20,7 @@ const VIEWS = [
   { id: "members", name: "Members", show: membersPage },
   { id: "panes", name: "Panes", show: panesPage, live: true },
   { id: "search", name: "Search", show: searchPage },
+  { id: "code", name: "Code", show: codePage, live: true },
 ];
 
 export function views() {

@@ -11,11 +11,12 @@ import { entryView } from "./entry.js";
 import { panel, showTheSought } from "./panel.js";
 import { bullets, button, factList, loaded } from "./parts.js";
 import { offersFor } from "./task_actions.js";
+import { taskCode } from "./task_code.js";
 import { addSubtask, takesWork } from "./task_forms.js";
 import { taskLinks } from "./task_links.js";
 import { stateTag, taskTags } from "./task_tags.js";
 
-const FOREMOST = ["accept", "claim", "validate", "complete", "unblock"];
+const FOREMOST = ["accept", "approve", "claim", "validate", "complete", "unblock"];
 
 export function taskPanel(id) {
   const task = load("task", state.route.room, id);
@@ -43,6 +44,7 @@ function details(task) {
       canWrite() && controls(task, home),
       task.description && prose(task.description, task.tree),
       factList(facts(task, home)),
+      taskCode(task),
     ),
     h("p.divider", null, "History", at && h("a", { href: addressOf({ room, entry: at }) }, "Show in the timeline")),
     task.history.map((entry) => entryView(entry, { sought: entry.id === at })),

@@ -40,7 +40,9 @@ export function offersFor(task, { actions, moves }) {
   // A lead's way to take a story from its owner is to reclaim it.
   const further = moves.filter(({ action }) => !actions.includes(action) && action !== "abandon");
   return [
-    ...actions.map((action) => ({ action, name: nameOf(action, task), run: () => actOn(task, action) })),
+    ...actions.flatMap((action) =>
+      action === "review" ? verdicts(task) : { action, name: nameOf(action, task), run: () => actOn(task, action) },
+    ),
     ...further.map((move) => ({ action: move.action, name: nameOfMove(move, task), run: () => moveStory(task, move) })),
   ];
 }
@@ -52,6 +54,15 @@ export function actOn(task, action) {
   const send = (fields, key) => state.source.act(room, task.id, action, fields, key);
   const seen = action === "comment" ? undefined : seenOf(task);
   return ask(task, nameOf(action, task), FIELDS[action]?.(), seen, send);
+}
+
+function verdicts(task) {
+  const { room } = state.route;
+  function offer(verdict, name, fields) {
+    const send = (values, key) => state.source.act(room, task.id, "review", { ...values, verdict }, key);
+    return { action: verdict, name, run: () => ask(task, name, fields, seenOf(task), send) };
+  }
+  return [offer("approve", "Approve"), offer("block", "Block", [why])];
 }
 
 function moveStory(story, move) {
