@@ -19,5 +19,5 @@ with tempfile.TemporaryDirectory() as folder, closing(Sandbox(Path(folder))) as 
     page.get_by_text("Waiting for approval", exact=True).wait_for()
     page.get_by_text("Ship today").nth(1).wait_for()
     box(page, "payments").fill("Today. @claude open the pull request")
-    page.wait_for_function("() => document.title.startsWith('(11)')")  # what is in sight has been marked read
+    page.get_by_role("link", name="Needs you").get_by_text("waiting").wait_for(state="attached")
     page.screenshot(path=sys.argv[1])

@@ -76,6 +76,10 @@ def squashed_under_live_work(session: Session, room: Room, bases: Bases) -> list
     ]
 
 
+def needs_a_verdict(room: Room, task: Task) -> bool:
+    return bool(room.review_required or task.blocker) and not task.reviewer
+
+
 def _is_this_clones(session: Session, task: Task) -> bool:
     """Say whether the work was finished here. An agent in a sandbox leaves no mark on its events, but is known here."""
     completion = session.timeline.get(task.room, task.completion or "")
@@ -95,7 +99,7 @@ def _obstacle(
     is_deleted = is_ours and task.branch and f"{HEADS}{task.branch}" not in branches
     if is_deleted and not git(checkout, "for-each-ref", "--count=1", f"--contains={task.commit}", HEADS):
         return f"its branch is not here. To land it all the same: git branch {quote(task.branch or '')} {task.commit}"
-    if (room.review_required or task.blocker) and not task.reviewer:
+    if needs_a_verdict(room, task):
         why = f"{task.blocker} has blocked this very commit" if task.blocker else "nobody has approved it"
         return f"{why}: " + suggest("task review", room.id, task.id, "approve")
     return None

@@ -9,6 +9,7 @@ from foxroom.features.agents.report import MAY_BE_RUNNING, agents
 from foxroom.features.approvals.queries import approvals
 from foxroom.features.delivery import wake_policy
 from foxroom.features.landing.base import trouble_of
+from foxroom.features.landing.queue import needs_a_verdict
 from foxroom.features.landing.reviews import is_with_a_reviewer
 from foxroom.features.loop.report import LoopStatus
 from foxroom.features.members.agent_records import launch_of
@@ -127,7 +128,7 @@ def of_finished_work(session: Session, room: Room, now: int) -> Iterator[Stall]:
             cause = f'"{first_line(task.title, _QUOTED)}" was completed on {task.branch}, which was deleted unmerged'
             fix = stalls.as_coordinator(session, room, f"task reopen {room.id} {task.id}")
             yield Stall(task.id, room.id, "unmerged", task.completed_by, task.updated_at, cause, fix, ("reopen",))
-        elif (room.review_required or task.blocker) and not task.reviewer:
+        elif needs_a_verdict(room, task):
             waiting.append(task)
     yield from (stalls.unreviewed(room, task) for task in waiting if not is_with_a_reviewer(session, task, now))
     if not running_shift(session, room.id, now):  # or its lead sees to them

@@ -6,7 +6,7 @@ from typing import NamedTuple
 from foxroom.core.ids import derived_id
 from foxroom.core.text import in_brief
 from foxroom.features.landing.base import bases_of
-from foxroom.features.landing.queue import pieces_of
+from foxroom.features.landing.queue import needs_a_verdict, pieces_of
 from foxroom.features.landing.reviews import may_review
 from foxroom.features.members.admission import member_for
 from foxroom.features.members.identity import Actor
@@ -62,8 +62,10 @@ def queue(session: Session, room: Room, actor: Actor) -> Iterator[Need]:
     for piece in pieces_of(session, room, bases_of(session.checkout, room), may_be_anyones=() if has_a_check else None):
         task, first = piece.task, f"{in_brief(piece.after)} must land first" if piece.after else None
         why = (piece.fault[0] if piece.fault else None) or piece.obstacle or first or "it is ready to land"
+        if is_held := needs_a_verdict(room, task):
+            why = why.partition(": foxroom ")[0]  # its remedies take the command's place
         text = f"{task.title}\n{why}\n{task.outcome}"
-        names = ["land", *([] if task.reviewer else ["accept"]), "send_back"]
+        names = [*([] if is_held else ["land"]), *([] if task.reviewer else ["accept"]), "send_back"]
         remedies, command = [REMEDIES[name].remedy for name in names], f"foxroom land {room.id} {task.id}"
         need = Need(
             "",
