@@ -17,10 +17,11 @@ AGENTS, TURNS = 8, 15
 @cache
 def team(scene: Scene) -> Checkout:
     work = scene.sandbox.repository("topped")
+    scene.sandbox.pane("cat")  # the server would end with each pane of top
     work.commit_all()
     work.project().init()
     work.project().create_room("dev")
-    for name in (f"w{number}" for number in range(AGENTS)):
+    for name in (f"agent{number}" for number in range(AGENTS)):
         _, tree = start(work, name)
         commit(tree, {f"{name}.txt": "fine\n"})
         Agent(tree, name=name, session=name).at_work()

@@ -1,22 +1,27 @@
 """The screen, and what its keys do."""
 
+from __future__ import annotations
+
 import asyncio
 import shlex
 import subprocess
 from collections.abc import Callable
-from typing import ClassVar, TypeVar
+from typing import TYPE_CHECKING, ClassVar, TypeVar
 
 from textual.app import App, ComposeResult
 from textual.binding import Binding, BindingType
 from textual.containers import Horizontal, Vertical, VerticalScroll
 from textual.widgets import DataTable, Footer, Static
 
-from foxroom import AgentAtWork, Entry, FoxroomError, Need, Project, Remedy, Task, Work
+from foxroom.core.errors import FoxroomError
 from foxroom.core.names import same_name
 from foxroom.core.text import first_line, visible
 from foxroom.top import wording
 from foxroom.top.feed import Feed
 from foxroom.top.widgets import Box, Page, Rows, Settling
+
+if TYPE_CHECKING:
+    from foxroom import Entry, Need, Project, Remedy, Task, Work
 
 T = TypeVar("T")
 
@@ -119,9 +124,8 @@ class Top(App[None]):
             if found := await self._try(lambda: self._project.room(task.room).tasks.diff(task.id)):
                 self.push_screen(Page(wording.diff(f"{task.title}: {found.diffstat}", found.patch)))
 
-        row = self._in_hand()
-        if row and row.task:
-            self.run_worker(show(row.task))
+        if task := self._in_hand()[1]:
+            self.run_worker(show(task))
         else:
             self.notify("Move to a row that has a task, with Tab and the arrows.")
 
@@ -135,21 +139,21 @@ class Top(App[None]):
         self.run_worker(land())
 
     def action_pane(self) -> None:
-        row, agents = self._in_hand(), self._work.agents if self._work else []
-        name = row.member if isinstance(row, Need) else row.id if row else None
+        name, agents = self._in_hand()[0], self._work.agents if self._work else []
         if not (command := next((one.show for one in agents if same_name(one.id, name)), None)):
             self.notify("Move to the row of an agent that has a pane, with Tab and the arrows.")
             return
         with self.suspend():
             subprocess.run(shlex.split(command), check=False)
 
-    def _in_hand(self) -> Need | AgentAtWork | None:
-        """Return the row that is open, or else under the cursor."""
+    def _in_hand(self) -> tuple[str | None, Task | None]:
+        """Return the member and the task of the row that is open, or else under the cursor."""
         if isinstance(self.screen, Settling):
-            return self.screen.need
-        if isinstance(self.focused, Rows) and self.focused.current:
-            return self.focused.current
-        return self._work.agents[self._agents.cursor_row] if self._work and self._work.agents else None
+            return self.screen.need.member, self.screen.need.task
+        if isinstance(self.focused, Rows) and (need := self.focused.current):
+            return need.member, need.task
+        agent = self._work.agents[self._agents.cursor_row] if self._work and self._work.agents else None
+        return (agent.id, agent.task) if agent else (None, None)
 
     async def _settle(self, need: Need, remedy: Remedy, text: str) -> bool:
         if said := await self._try(lambda: self._project.needs.settle(need.id, remedy.name, text)):

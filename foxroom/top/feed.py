@@ -1,13 +1,18 @@
 """Keeping the screen's data fresh, in threads. The timeline follows every write, and the rest what looking costs."""
 
+from __future__ import annotations
+
 import os
 import threading
 import time
 from collections.abc import Callable
-from typing import Protocol
+from typing import TYPE_CHECKING, Protocol
 
-from foxroom import Entry, FoxroomError, Need, Project, Work
 from foxroom.api.serving import Serving
+from foxroom.core.errors import FoxroomError
+
+if TYPE_CHECKING:
+    from foxroom import Entry, Need, Project, Work
 
 _ENTRIES = 100
 _POLL = 1.0  # seconds

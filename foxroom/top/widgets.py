@@ -1,7 +1,9 @@
 """The parts of the screen: a list of rows, a box to write in, and what opens over them."""
 
+from __future__ import annotations
+
 from collections.abc import Awaitable, Callable
-from typing import ClassVar
+from typing import TYPE_CHECKING, ClassVar
 
 from rich.text import Text
 from textual import events, work
@@ -11,8 +13,10 @@ from textual.containers import VerticalScroll
 from textual.screen import Screen
 from textual.widgets import Footer, OptionList, Static, TextArea
 
-from foxroom import Need, Remedy
 from foxroom.top import wording
+
+if TYPE_CHECKING:
+    from foxroom import Need, Remedy
 
 
 class Rows(OptionList):

@@ -1,12 +1,17 @@
 """Rows and entries as styled text. Whatever a user wrote is made visible, and never read as markup."""
 
+from __future__ import annotations
+
 import time
+from typing import TYPE_CHECKING
 
 from rich.text import Text
 
-from foxroom import AgentAtWork, Entry, Need, Work
 from foxroom.core import clock
 from foxroom.core.text import first_line, in_brief, one_line, visible
+
+if TYPE_CHECKING:
+    from foxroom import AgentAtWork, Entry, Need, Work
 
 _LONGEST_ENTRY, _LONGEST_DIFF = 1500, 5000  # characters, and lines
 _QUEUED_TITLE = 22  # so that a narrow list still says why it waits
