@@ -28,7 +28,8 @@ class Waiting(NamedTuple):
     stalls: list[Stall]  # what has stopped for anyone
 
 
-def what_waits(store: Store, actor: Actor | None, only_room: str | None) -> Waiting:
+def what_waits(store: Store, actor: Actor | None, only_room: str | None, most_stale: int = _MOST) -> Waiting:
+    """`most_stale` limits the stale debts and claims of each kind, for each member."""
     names = store.run(lambda session: [get_room(session, only_room).id] if only_room else session.timeline.rooms())
     probes, loop = {name: probe_bindings(store, name) for name in names}, loop_status(store)
 
@@ -37,7 +38,7 @@ def what_waits(store: Store, actor: Actor | None, only_room: str | None) -> Wait
         for_you = [one for room in rooms if actor for one in requests_of(session, room, actor)]
         for_you.sort(key=lambda one: (one.entry.priority, not one.entry.reply_expected, one.entry.at))
         found = list(holdups.of_approvals(session, names))
-        found += [stall for room in rooms for stall in _stalls(session, room, probes[room.id], loop, now)]
+        found += [stall for room in rooms for stall in _stalls(session, room, probes[room.id], loop, most_stale, now)]
         yours, shown = {one.entry.id for one in for_you}, dict[object, Stall]()
         ended = {stall.member for stall in found if stall.kind in ("lost", "gone")}
         for stall in (one for one in found if not (one.kind == "delivery" and one.member in ended)):
@@ -48,7 +49,9 @@ def what_waits(store: Store, actor: Actor | None, only_room: str | None) -> Wait
     return store.run(gather)
 
 
-def _stalls(session: Session, room: Room, probes: dict[str, Probe], loop: LoopStatus, now: int) -> Iterator[Stall]:
+def _stalls(
+    session: Session, room: Room, probes: dict[str, Probe], loop: LoopStatus, most_stale: int, now: int
+) -> Iterator[Stall]:
     """Yield a room's stalls. What holds up the whole room comes first."""
     present = members(session, room)
     states = [member_status(session, room, member, probes.get(member.id.casefold()), now) for member in present]
@@ -63,4 +66,4 @@ def _stalls(session: Session, room: Room, probes: dict[str, Probe], loop: LoopSt
     yield from stalls.blocked(session, room, _MOST)
     yield from holdups.of_returned_work(session, room)
     yield from holdups.of_finished_work(session, room, now)
-    yield from stalls.stale(session, room, present, _MOST, now)
+    yield from stalls.stale(session, room, present, most_stale, now)

@@ -24,6 +24,7 @@ from foxroom.git.settings import Settings
 from foxroom.store.session import Session
 from foxroom.store.store import Store
 
+_MOST_STALE = 5  # a live view reads its list again and again, and shows the next ones as these are settled
 _ABOUT_A_TASK = ("assigned", "claimed", "blocked", "gone", "returned", "review", "unmerged", "merge")
 
 
@@ -44,7 +45,7 @@ class Need(NamedTuple):
 
 def needs(store: Store, actor: Actor, only_room: str | None) -> list[Need]:
     """List the approvals first, since an agent stands still for each. Then come your entries, and the rest."""
-    waiting = what_waits(store, actor, only_room)
+    waiting = what_waits(store, actor, only_room, _MOST_STALE)
 
     def rows(session: Session) -> list[Need]:
         found = [
