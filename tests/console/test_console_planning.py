@@ -134,6 +134,7 @@ def test_a_story_goes_from_proposed_through_review_to_done(work, plan, console):
     (story,) = stories.list()
     stories.move(story.id, "in_progress")
     stories.move(story.id, "in_review")
+    expect(status).to_have_text("In review")
     button(actions(page), "Send back").click()
     fill_in(page, "Send back", Reason="No test")
     expect(status).to_have_text("In progress")

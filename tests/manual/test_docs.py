@@ -138,7 +138,7 @@ def test_the_api_example_runs(sandbox, scratch):
 def test_the_readme_leads_from_an_epic_through_a_night_to_a_squash_and_a_second_day(sandbox):
     evening, morning, next_day = blocks(page("README.md").partition("## From an epic")[2], "sh")[:3]
     work = sandbox.repository()
-    work.write("Makefile", "test:\n\t@true\n")
+    work.write("Makefile", "test:\n\t@cat Makefile\n")
     work.commit_all("Start")
     sandbox.publish(work)
 

@@ -28,7 +28,9 @@ def test_no_action_of_the_library_is_left_out():
     assert set(ACTIONS) <= set(TOOLS["room_task"].arguments)
     assert {name for name in vars(foxroom.Interviews) if name[0] != "_"} == set(TOOLS["room_interview"].arguments)
     for part, kind in (("epic", foxroom.Epics), ("milestone", foxroom.Milestones), ("log", foxroom.DeliveryLog)):
-        actions = {f"{part}_{name}" for name in vars(kind) if name[0] != "_" and name not in ("pulse", "mermaid")}
+        actions = {
+            f"{part}_{name}" for name in vars(kind) if name[0] != "_" and name not in ("pulse", "mermaid", "answerable")
+        }
         assert actions <= set(TOOLS["room_agile"].arguments)
 
 

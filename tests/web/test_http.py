@@ -235,6 +235,7 @@ def test_no_field_of_any_route_can_be_given_a_value_that_fails_the_server(work, 
         "question": "x",
         "milestone": "x",
         "state": "done",
+        "remedy": "ack",
         "delivery_binding": None,
     }
     work.allow_floods()

@@ -58,8 +58,8 @@ class Lander(threading.Thread):
                         if isinstance(error, FoxroomError)
                         else FoxroomError("system_error", f"Could not land: {error}.", "")
                     )
-            has_news = self._news.wait(_LOOK_EVERY)
-            self._news.clear()
+            if has_news := self._news.wait(_LOOK_EVERY):
+                self._news.clear()
 
     def _land_if_due(self, has_news: bool) -> None:
         """Land when the queue, a base or git's config has changed. With none of that, it only looks at a few files."""

@@ -205,7 +205,7 @@ def test_stopping_it_pushes_what_waits_or_says_that_it_could_not(sandbox, work, 
         work.room("ann").send(f"Before: {text}")
         work.loop("--sync", "--sync-interval", str(NEVER))
         wait_for(lambda text=text: f"Before: {text}" in pushed_messages(sandbox), "the first push")
-        wait_for(lambda: not sync_status(work).unpushed, "the loop to note it")
+        wait_for(lambda: (status := sync_status(work)) and not status.unpushed, "the loop to note it")
         work.room("ann").send(text)
         with offline(work) if text == "Not heard" else nullcontext():
             said = work.fox("loop", "stop").stderr
