@@ -113,7 +113,7 @@ def _count_unplaced(session: Session) -> int:
     for checkout in (session.checkout, *session.checkout.siblings()):
         seqs -= placements.present(checkout.name, seqs)
     ours = session.timeline.at_positions(filter(placements.is_from_this_clone, seqs))
-    return sum(not (event.flag("by_hand") or event.text("commit")) for event in ours)
+    return sum(not (event.flag("by_hand") or event.text("commit") or event.text("as")) for event in ours)
 
 
 def _mending(checkout: Checkout, path: str) -> str:
