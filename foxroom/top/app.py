@@ -42,9 +42,10 @@ class Top(App[None]):
     def __init__(self, open_project: Callable[[Callable[[str], None]], Project], room: str | None) -> None:
         """`open_project` is given the function that shows a warning."""
         super().__init__(ansi_color=True)
-        self._project, self.theme = open_project(self.show_problem), "ansi-dark"
+        self._problem, self.theme = "", "ansi-dark"
+        self._project = open_project(self.show_problem)
         self._room = self._project.room(room)
-        self._you, self._problem = self._project.whoami(self._room.info().id).id, ""
+        self._you = self._project.whoami(self._room.info().id).id
         self._feed = Feed(self._project, self._room.name, self, self.call_later)
         self._work: Work | None = None
         self._drafts: dict[str, str] = {}

@@ -188,3 +188,10 @@ def test_a_warning_about_a_message_is_shown(work, top):
     screen.shows("┃Write")
     screen.press("@cluade hello", "Enter")
     screen.shows("Did you mean")
+
+
+def test_a_damaged_file_is_a_warning_and_an_unknown_room_an_error(sandbox, work, top):
+    work.write(".foxroom/rooms/dev/timeline/broken.jsonl", "not json\n")
+    top().shows("valid JSON")
+    pane = sandbox.pane("sh", "-c", f"foxroom top deb -C {work.path}; exec cat")
+    Screen(sandbox, pane.id).shows("error:", "dev")
