@@ -3,9 +3,9 @@
 from collections.abc import Callable
 from typing import TYPE_CHECKING, Self, TypeVar
 
-from foxroom.features.members.admission import admit, member_for, reader
+from foxroom.features.members.admission import admit, member_or_newcomer, reader
 from foxroom.features.members.identity import Actor, identify, try_to_identify
-from foxroom.features.rooms.model import AGENT, PERSON, Member, Room
+from foxroom.features.rooms.model import Member, Room
 from foxroom.features.rooms.queries import get_room
 from foxroom.store.session import Session
 from foxroom.store.stand_ins import Source
@@ -118,7 +118,7 @@ class RoomClient:
         actor = self._actor()
 
         def run(session: Session, room: Room) -> list[T]:
-            member = member_for(session, room, actor) or Member(actor.id, PERSON if actor.person else AGENT)
+            member = member_or_newcomer(session, room, actor)
             found = find(session, room, member)  # in any case, since it refuses an unknown id
             return [] if room.closed or member.read_only else found
 

@@ -86,10 +86,10 @@ def _read_rooms_from_head(session: Session) -> None:
     seen = cache.answer  # the last commit whose files were all taken in
     from foxroom.features.revisions import files_at, take_in_files
     from foxroom.git import trees
-    from foxroom.git.program import ask
+    from foxroom.git.program import object_named
     from foxroom.git.provenance import provenance
 
-    if head := ask(checkout, "rev-parse", "--verify", "--quiet", "HEAD"):
+    if head := object_named(checkout, "HEAD"):
         contents = files_at(checkout, head, seen if seen and trees.exists(checkout, seen) else None)
         origins = provenance(checkout, layout.ROOMS, contents) if contents else {}
         trusted = {path: data for path, data in contents.items() if origins[path].unvouched is None}

@@ -167,6 +167,11 @@ def ask(checkout: Checkout, *args: str) -> str | None:
         return None
 
 
+def object_named(checkout: Checkout, name: str) -> str | None:
+    """Return the id that a ref or a revision stands for, or None if git knows no such thing."""
+    return ask(checkout, "rev-parse", "--verify", "--quiet", name)
+
+
 def git_paths(checkout: Checkout, command: str, *args: str) -> list[str]:
     return [path for path in git(checkout, command, "-z", *args).split("\0") if path]
 

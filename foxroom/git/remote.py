@@ -10,7 +10,7 @@ from foxroom.core import files
 from foxroom.core.errors import FoxroomError
 from foxroom.git.checkout import Checkout
 from foxroom.git.head import branch_of
-from foxroom.git.program import ask, git, run_git, unattended
+from foxroom.git.program import git, object_named, run_git, unattended
 from foxroom.git.refs import default_branch
 from foxroom.git.settings import Settings
 
@@ -194,7 +194,7 @@ def clear_stale_locks(checkout: Checkout) -> None:
 def local_tip(checkout: Checkout) -> str | None:
     if os.path.isfile(loose := f"{checkout.common_dir}/{LOCAL_REF}") and (tip := files.read(loose)):  # saves a process
         return tip.decode().strip()
-    return ask(checkout, "rev-parse", "--verify", "--quiet", LOCAL_REF)
+    return object_named(checkout, LOCAL_REF)
 
 
 def _gist(said: str) -> str:

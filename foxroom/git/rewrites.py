@@ -3,7 +3,7 @@
 from itertools import pairwise
 
 from foxroom.git.checkout import Checkout
-from foxroom.git.program import ask, git
+from foxroom.git.program import git, object_named
 from foxroom.git.refs import reflog
 from foxroom.git.trees import is_ancestor
 
@@ -22,7 +22,7 @@ def successor(checkout: Checkout, commit: str, ref: str) -> str | None:
             is_intact = _last(checkout, before.commit, later) == _last(checkout, move.commit, later)
             if not (move.how.startswith(_REWRITES) and is_intact):
                 return None
-            commit = ask(checkout, "rev-parse", "--verify", "--quiet", f"{move.commit}~{later}") or commit
+            commit = object_named(checkout, f"{move.commit}~{later}") or commit
     return commit if is_ancestor(checkout, commit, ref) else None
 
 

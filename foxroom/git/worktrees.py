@@ -8,7 +8,7 @@ from foxroom.core import files
 from foxroom.core.errors import BadInput, Refused
 from foxroom.git.checkout import Checkout
 from foxroom.git.head import branch_of
-from foxroom.git.program import GitFailed, ask, git, git_paths, run_git
+from foxroom.git.program import GitFailed, ask, git, git_paths, object_named, run_git
 
 
 def path_for(checkout: Checkout, name: str) -> str:
@@ -47,7 +47,7 @@ def worktree_at(checkout: Checkout, path: str) -> Checkout | None:
 
 
 def require_commit(checkout: Checkout) -> None:
-    if ask(checkout, "rev-parse", "--verify", "--quiet", "HEAD") is None:
+    if object_named(checkout, "HEAD") is None:
         hint = "Make one: git commit --allow-empty -m Start"
         raise Refused("no_commit", "A worktree needs a commit to start from.", hint)
 
@@ -67,7 +67,7 @@ def require_room_for(checkout: Checkout, path: str) -> None:
 
 
 def has_branch(checkout: Checkout, path: str) -> bool:
-    return ask(checkout, "rev-parse", "--verify", "--quiet", f"refs/heads/{branch_for(checkout, path)}") is not None
+    return object_named(checkout, f"refs/heads/{branch_for(checkout, path)}") is not None
 
 
 def add(checkout: Checkout, path: str, start: str) -> str | None:

@@ -2,6 +2,7 @@
 
 from foxroom.core import clock
 from foxroom.features.agent_hooks import batches
+from foxroom.features.agent_hooks.confirming import keep_unconfirmed
 from foxroom.features.conflicts import notices
 from foxroom.features.delivery import outbox, wake_policy
 from foxroom.features.delivery.parcels import DELIVERING, LONGEST_BATCH
@@ -44,12 +45,7 @@ class Inbox:
             handful = batches.take(session, self._name, LONGEST_BATCH, wakes=not turn_begins, turn_begins=turn_begins)
             if not (handful.text or turn_begins):
                 return "", self._until_a_digest(session)
-            for parcel, attempt in handful.taken:  # first, so that no kill can come between and lose them
-                if queue := outbox.load(session, parcel.binding.room, self._name):
-                    seqs = [letter.seq for letter in attempt.covered]
-                    outbox.save(
-                        session, parcel.binding.room, self._name, outbox.with_unconfirmed(queue, _THIS_TURN, seqs)
-                    )
+            keep_unconfirmed(session, self._name, handful, _THIS_TURN)  # first, so that no kill can lose them
             batches.hand_over(session, handful, "over the Agent Client Protocol")
             note_activity(session, self._name, presence.BUSY)
             return "\n".join(filter(None, (handful.text, notices.take(session, self._name)))), 0

@@ -35,6 +35,13 @@ def review_earlier(session: Session, member: str, hooks: Hooks, phase: str, payl
             outbox.save(session, room, member, reviewed)
 
 
+def keep_unconfirmed(session: Session, member: str, said: Handful, occasion: str) -> None:
+    for parcel, attempt in said.taken:
+        if queue := outbox.load(session, parcel.binding.room, member):
+            seqs = [letter.seq for letter in attempt.covered]
+            outbox.save(session, parcel.binding.room, member, outbox.with_unconfirmed(queue, occasion, seqs))
+
+
 def note_said(
     session: Session, member: str, hooks: Hooks, phase: str, payload: Mapping[str, Any], said: Handful
 ) -> None:
@@ -45,10 +52,7 @@ def note_said(
         occasion = _step_of(payload)
     else:
         return
-    for parcel, attempt in said.taken:
-        if queue := outbox.load(session, parcel.binding.room, member):
-            seqs = [letter.seq for letter in attempt.covered]
-            outbox.save(session, parcel.binding.room, member, outbox.with_unconfirmed(queue, occasion, seqs))
+    keep_unconfirmed(session, member, said, occasion)
 
 
 def awaits_a_step(session: Session, member: str, hooks: Hooks) -> bool:

@@ -11,8 +11,8 @@ from foxroom.core.names import SYSTEM
 from foxroom.features.landing.base import HEADS, Bases
 from foxroom.git import merging, worktrees
 from foxroom.git.checkout import MAIN, Checkout
-from foxroom.git.log import log
-from foxroom.git.program import ask
+from foxroom.git.log import Commit, log
+from foxroom.git.program import object_named
 from foxroom.git.snapshots import uncommitted, with_scratch_objects
 from foxroom.store import layout
 
@@ -46,18 +46,22 @@ def earlier_work(here: Checkout, bases: Bases, branches: dict[str, str], elsewhe
 
 
 def _on_branch(here: Checkout, bases: Bases, branch: str, member: str, is_elsewhere: bool) -> EarlierWork | None:
-    local = None if is_elsewhere else ask(here, "rev-parse", "--verify", "--quiet", HEADS + branch)
-    commit = local or ask(here, "rev-parse", "--verify", "--quiet", bases.remote_prefix + branch)
+    local = None if is_elsewhere else object_named(here, HEADS + branch)
+    commit = local or object_named(here, bases.remote_prefix + branch)
     if commit is None:
         return EarlierWork(member, branch, None, [], None, [], False) if is_elsewhere else None
     holder = worktrees.holder_of(here, branch) if local else None
     worktree = holder if holder and holder.name != MAIN else None  # the main checkout's files may be anyone's
     changed = sorted(uncommitted(worktree, layout.FOLDER)) if worktree else []
-    revisions = [commit, *(f"^{tip}" for tip in bases.tips)]
-    commits = log(here, revisions, "--no-merges", paths=merging.outside(layout.FOLDER))
-    subjects = [] if not commits or has_landed(here, commit, bases.tips) else [one.subject for one in commits]
+    subjects = [one.subject for one in unlanded_commits(here, commit, bases.tips)]
     name = branch if local else bases.remote_prefix.removeprefix("refs/remotes/") + branch
     return EarlierWork(member, name, commit, subjects, worktree, changed, bool(local)) if subjects or changed else None
+
+
+def unlanded_commits(checkout: Checkout, commit: str, tips: list[str]) -> list[Commit]:
+    """List the commits of code that lead to one and are in none of the tips, unless a squash has brought them all."""
+    commits = log(checkout, [commit, *(f"^{tip}" for tip in tips)], "--no-merges", paths=merging.outside(layout.FOLDER))
+    return [] if not commits or has_landed(checkout, commit, tips) else commits
 
 
 def has_landed(checkout: Checkout, commit: str, tips: Iterable[str]) -> bool:

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from foxroom.core.errors import FoxroomError, suggest
 from foxroom.core.text import counted, first_line, in_brief
-from foxroom.features.claims.earlier_work import EarlierWork, copy_uncommitted, has_landed
+from foxroom.features.claims.earlier_work import EarlierWork, copy_uncommitted, has_landed, unlanded_commits
 from foxroom.features.landing.base import HEADS, Bases, Tip
 from foxroom.features.tasks.model import Task
 from foxroom.features.worktrees import branches
@@ -15,7 +15,7 @@ from foxroom.git import merging, trees
 from foxroom.git.head import branch_of
 from foxroom.git.log import log
 from foxroom.git.orphan import commit_tree
-from foxroom.git.program import ask
+from foxroom.git.program import object_named
 from foxroom.git.settings import Settings, loop_lands
 from foxroom.store import layout
 from foxroom.store.store import Store
@@ -57,7 +57,7 @@ def _onto_its_own_branch(store: Store, start: Start) -> Iterator[str]:
     branch, old_branch = branches.name_for(here, task), branch_of(here)
     if start.is_resumed and task.returns and task.branch and task.branch not in start.bases.names:
         branch = task.branch  # where the commits are that came back
-    own = ask(here, "rev-parse", "--verify", "--quiet", HEADS + branch)
+    own = object_named(here, HEADS + branch)
     if branch == old_branch and (start.is_resumed or (earlier and earlier.branch == branch)):
         return
     require_movable(here, may_carry_untracked=not start.leaves_open_work)
@@ -79,9 +79,7 @@ def _unrecorded_commits(store: Store, start: Start, branch: str | None, taken_ov
     here = store.checkout
     if branch is None or branches.work_of(store.local, branch) or (taken_over and taken_over.branch == branch):
         return 0
-    revisions = ["HEAD", *(f"^{tip}" for tip in start.bases.tips)]
-    commits = log(here, revisions, "--no-merges", paths=merging.outside(layout.FOLDER))
-    return 0 if not commits or has_landed(here, "HEAD", start.bases.tips) else len(commits)
+    return len(unlanded_commits(here, "HEAD", start.bases.tips))
 
 
 def _first_commit(store: Store, start: Start, own: str | None, taken_over: EarlierWork | None) -> str:

@@ -17,7 +17,7 @@ from foxroom.features.tasks.queries import list_tasks, unmerged_tasks
 from foxroom.git import merging, refs, worktrees
 from foxroom.git.checkout import MAIN, Checkout
 from foxroom.git.head import branch_of
-from foxroom.git.program import ask
+from foxroom.git.program import object_named
 from foxroom.store.session import Session
 from foxroom.store.store import Store
 
@@ -49,9 +49,7 @@ def sides_of(store: Store, on_skip: Callable[[str], None]) -> list[Side]:
     sides = {}
     for checkout in checkouts:
         branch = branch_of(checkout)
-        commit = (
-            commits.get(f"{HEADS}{branch}") if branch else ask(checkout, "rev-parse", "--verify", "--quiet", "HEAD")
-        )
+        commit = commits.get(f"{HEADS}{branch}") if branch else object_named(checkout, "HEAD")
         if unfinished := refs.unfinished_operation(checkout):
             on_skip(f"{checkout.root}, which is in the middle of a {unfinished}")
         elif commit:
@@ -77,7 +75,7 @@ def _work(session: Session) -> tuple[list[Room], list[Task]]:
 def _tip_of(checkouts: list[Checkout]) -> Tip | None:
     """Where there is no default branch, the main checkout stands in for the base."""
     main = next((one for one in checkouts if one.name == MAIN), checkouts[0])
-    commit = ask(main, "rev-parse", "--verify", "--quiet", "HEAD")
+    commit = object_named(main, "HEAD")
     return Tip(branch_of(main) or commit, commit) if commit else None
 
 

@@ -17,7 +17,7 @@ from foxroom.features.tasks.workflow import Fields
 from foxroom.git import merging
 from foxroom.git.checkout import MAIN, Checkout
 from foxroom.git.head import branch_of
-from foxroom.git.program import ask, git_paths
+from foxroom.git.program import ask, git_paths, object_named
 from foxroom.git.refs import unfinished_operation
 from foxroom.store import layout
 from foxroom.store.session import Session
@@ -85,7 +85,7 @@ def _places(here: Checkout, claim: Claim, bases: Bases) -> Iterator[_Place]:
     """Yield where the code may be, the likeliest first: the claim's branch, or one that its owner has begun since."""
     branch, checkouts = claim.task.branch, {one: branch_of(one) for one in (here, *here.siblings())}
     for ref in (HEADS + branch, bases.remote_prefix + branch) if branch and branch.isprintable() else ():
-        if tip := ask(here, "rev-parse", "--verify", "--quiet", f"{ref}^{{commit}}"):
+        if tip := object_named(here, f"{ref}^{{commit}}"):
             yield _Place(branch, tip, next((one for one in checkouts if checkouts[one] == branch), None))
             break
     for checkout, its_branch in checkouts.items():

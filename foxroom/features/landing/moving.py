@@ -9,7 +9,7 @@ from foxroom.features.worktrees import own_files
 from foxroom.git import merging, trees, worktrees
 from foxroom.git.checkout import Checkout
 from foxroom.git.orphan import commit_tree
-from foxroom.git.program import ask, gist, git, run_git, unattended
+from foxroom.git.program import gist, git, object_named, run_git, unattended
 from foxroom.git.refs import unfinished_operation
 from foxroom.git.settings import Settings
 from foxroom.store import layout
@@ -111,7 +111,7 @@ def push_base(checkout: Checkout, settings: Settings, base: Branch, commit: str)
 def move_here(store: Store, base: Branch, commit: str, new_files: list[str]) -> None:
     """Move this clone's base by compare-and-swap. Where it is checked out, it moves as `git merge --ff-only` does."""
     checkout, ref = store.checkout, HEADS + base.name
-    if ask(checkout, "rev-parse", "--verify", "--quiet", ref) != base.local:
+    if object_named(checkout, ref) != base.local:
         raise BaseMoved
     holder = worktrees.holder_of(checkout, base.name)
     if holder and (unfinished := unfinished_operation(holder)):
@@ -125,7 +125,7 @@ def move_here(store: Store, base: Branch, commit: str, new_files: list[str]) -> 
             failed, _, said = run_git(holder, ["merge", *options, commit], env={"GIT_REFLOG_ACTION": "foxroom land"})
         else:
             failed, _, said = run_git(checkout, ["update-ref", "-m", "foxroom land", ref, commit, base.local or ""])
-        if failed and ask(checkout, "rev-parse", "--verify", "--quiet", ref) != base.local:
+        if failed and object_named(checkout, ref) != base.local:
             raise BaseMoved
         if failed:
             where = (

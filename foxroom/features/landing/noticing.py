@@ -19,7 +19,7 @@ from foxroom.features.tasks.code import is_commit_id
 from foxroom.features.tasks.model import FINISHED, Task
 from foxroom.features.tasks.queries import find_task, reloaded, task_of, unmerged_tasks
 from foxroom.git import merging, rewrites
-from foxroom.git.program import ask
+from foxroom.git.program import object_named
 from foxroom.git.stamps import refs_stamp
 from foxroom.store import layout
 from foxroom.store.index import StampCache
@@ -91,7 +91,7 @@ def _find_by_content(session: Session, task: Task, tips: list[str]) -> bool:
 def follow_rewrites(session: Session, task: Task, tips: list[str]) -> Task | None:
     """Return the work with its commit as amended or rebased. None if its branch has dropped that commit."""
     checkout, ref = session.checkout, f"{HEADS}{task.branch}"
-    if not (task.branch and ref.isprintable() and ask(checkout, "rev-parse", "--verify", "--quiet", ref)):
+    if not (task.branch and ref.isprintable() and object_named(checkout, ref)):
         return task
     if not is_commit_id(task.commit) or not merging.existing(checkout, [task.commit or ""]):
         return task  # the branch here is only a namesake of another clone's

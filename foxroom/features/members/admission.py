@@ -21,6 +21,11 @@ def member_for(session: Session, room: Room, actor: Actor) -> Member | None:
     return by_name if by_name and by_name.kind == PERSON and by_name.name is None else None
 
 
+def member_or_newcomer(session: Session, room: Room, actor: Actor) -> Member:
+    """Return the member that an actor is, or would be after their first write."""
+    return member_for(session, room, actor) or Member(actor.id, PERSON if actor.person else AGENT)
+
+
 def name_in(session: Session, room: Room, actor: Actor) -> str:
     """Return what the room calls an actor, or will once they join."""
     return (member_for(session, room, actor) or actor).id

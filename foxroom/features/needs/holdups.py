@@ -66,7 +66,7 @@ def of_the_room(
 
 
 def of_owners_that_have_gone(session: Session, room: Room, states: list[MemberStatus]) -> Iterator[Stall]:
-    ended = {one.id.casefold(): one for one in agents(session.local) if one.state not in MAY_BE_RUNNING}
+    ended = {one.id.casefold() for one in agents(session.local) if one.state not in MAY_BE_RUNNING}
     has_no_pane = {one.id for one in states if one.delivery_binding and one.delivery_binding.health == "dead"}
     gone = {*ended, *(one.id.casefold() for one in states if one.exited or one.id in has_no_pane)}
     for task in list_tasks(session, room, [IN_PROGRESS], None) if gone else ():

@@ -65,7 +65,7 @@ def _mend_base(case: Case) -> None:
 def _mark_read(case: Case) -> None:
     from foxroom.features.messages.browsing_api import Browser
 
-    case.room._as(Browser).mark_read([case.need.entry.id if case.need.entry else case.id])
+    case.room._as(Browser).mark_read([case.id])
 
 
 def _verdict(verdict: str) -> Callable[[Case], object]:

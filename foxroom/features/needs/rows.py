@@ -8,12 +8,12 @@ from foxroom.core.text import in_brief
 from foxroom.features.landing.base import bases_of
 from foxroom.features.landing.queue import needs_a_verdict, pieces_of
 from foxroom.features.landing.reviews import may_review
-from foxroom.features.members.admission import member_for
+from foxroom.features.members.admission import member_or_newcomer
 from foxroom.features.members.identity import Actor
 from foxroom.features.needs.remedies import REMEDIES, Remedy
 from foxroom.features.needs.report import what_waits
 from foxroom.features.needs.requests import Request
-from foxroom.features.rooms.model import AGENT, PERSON, Member, Room
+from foxroom.features.rooms.model import PERSON, Member, Room
 from foxroom.features.rooms.queries import get_room, oversees
 from foxroom.features.status.stalls import Stall
 from foxroom.features.tasks.model import Task
@@ -52,13 +52,20 @@ def needs(store: Store, actor: Actor, only_room: str | None) -> list[Need]:
             *(_of_request(session, one) for one in waiting.for_you),
             *(_of_stall(session, one) for one in waiting.stalls),
         ]
-        return sorted((_for(session, actor, need) for need in found), key=lambda need: need.kind != "approval")
+        known = session.timeline.rooms()  # an agent in no room asks under the mail, which may not exist yet
+        rooms = {name: get_room(session, name) if name in known else Room(name) for name in {one.room for one in found}}
+        members = {name: member_or_newcomer(session, room, actor) for name, room in rooms.items()}
+        offered = (_for(session, rooms[need.room], members[need.room], need) for need in found)
+        return sorted(offered, key=lambda need: need.kind != "approval")
 
     return store.run(rows)
 
 
 def queue(session: Session, room: Room, actor: Actor) -> Iterator[Need]:
     """Yield the finished work in the order in which it would land."""
+    if not session.states.unmerged(room.id):  # which spares a live view the calls of git below
+        return
+    member = member_or_newcomer(session, room, actor)
     has_a_check = bool(Settings(session.checkout).get("foxroom.check"))
     for piece in pieces_of(session, room, bases_of(session.checkout, room), may_be_anyones=() if has_a_check else None):
         task, first = piece.task, f"{in_brief(piece.after)} must land first" if piece.after else None
@@ -80,7 +87,7 @@ def queue(session: Session, room: Room, actor: Actor) -> Iterator[Need]:
             remedies,
             task=task,
         )
-        yield _for(session, actor, need)
+        yield _for(session, room, member, need)
 
 
 def _of_request(session: Session, request: Request) -> Need:
@@ -99,10 +106,9 @@ def _of_stall(session: Session, stall: Stall) -> Need:
     return Need("", *about, stall.cause, stall.fix, [REMEDIES[name].remedy for name in stall.remedies], task=task)
 
 
-def _for(session: Session, actor: Actor, need: Need) -> Need:
-    """Give a row its id, and keep only the remedies that this actor would not be refused."""
-    room, task = get_room(session, need.room) if need.room in session.timeline.rooms() else Room(need.room), need.task
-    member = member_for(session, room, actor) or Member(actor.id, PERSON if actor.person else AGENT)
+def _for(session: Session, room: Room, member: Member, need: Need) -> Need:
+    """Give a row its id, and keep only the remedies that this member would not be refused."""
+    task = need.task
 
     def may_use(remedy: Remedy) -> bool:
         rule = REMEDIES[remedy.name]

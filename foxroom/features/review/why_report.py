@@ -20,7 +20,7 @@ from foxroom.features.timeline.entries import Entry, entry_of
 from foxroom.git import merging, refs, trees
 from foxroom.git.checkout import Checkout
 from foxroom.git.log import Commit, CommitLine, blame, commits_with_trailers, log, merge_that_brought
-from foxroom.git.program import ask, git
+from foxroom.git.program import ask, git, object_named
 from foxroom.store.session import Session
 from foxroom.store.store import Store
 
@@ -175,7 +175,7 @@ def _change_around(checkout: Checkout, commit: str) -> tuple[str | None, str]:
         end = "HEAD" if trees.is_ancestor(checkout, commit, "HEAD") else commit
         return ask(checkout, "merge-base", end, *tips), trees.resolve(checkout, end)
     end = (landed_on and merge_that_brought(checkout, commit, landed_on)) or commit
-    return ask(checkout, "rev-parse", "--verify", "--quiet", f"{end}^"), end
+    return object_named(checkout, f"{end}^"), end
 
 
 def _tasks_nearby(session: Session, commits: list[Commit], events: list[Event]) -> list[Task]:

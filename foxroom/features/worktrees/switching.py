@@ -14,7 +14,7 @@ from foxroom.features.worktrees.preparing import update_submodules
 from foxroom.git import trees, worktrees
 from foxroom.git.checkout import Checkout
 from foxroom.git.head import branch_of
-from foxroom.git.program import ask, gist, run_git, unattended
+from foxroom.git.program import ask, gist, object_named, run_git, unattended
 from foxroom.git.refs import unfinished_operation
 from foxroom.git.snapshots import UNTRACKED, uncommitted
 from foxroom.store import layout
@@ -62,7 +62,7 @@ def go_back_to(store: Store, task: Task) -> None:
     if worktree is None or presence.activity_of(store.local, owner, clock.now_ms()) != presence.IDLE:
         return
     held = store.run(lambda session: held_by(session, get_room(session, task.room), owner))
-    commit = ask(worktree, "rev-parse", "--verify", "--quiet", f"refs/heads/{branch}")
+    commit = object_named(worktree, f"refs/heads/{branch}")
     if commit and branch_of(worktree) != branch and not any(one.owner and one.id != task.id for one in held):
         with suppress(CannotMove):  # its claim will say why
             require_movable(worktree, may_carry_untracked=False)
